@@ -1,0 +1,1 @@
+"""The load tester. Its interface is `moguls loadtest`; every module here is private."""

@@ -1,0 +1,1 @@
+"""The wire: messages, codecs, patches, and a client."""

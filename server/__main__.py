@@ -1,0 +1,4 @@
+from moguls.server.cli import main
+
+if __name__ == "__main__":
+    main(prog_name="moguls")
