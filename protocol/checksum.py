@@ -1,0 +1,12 @@
+"""The number by which a client checks its patched state against the server's."""
+
+import zlib
+
+import msgspec
+
+_canonical_json = msgspec.json.Encoder(order="sorted").encode
+
+
+def checksum(state: object) -> int:
+    """CRC-32 of the state as JSON with no spaces and with keys sorted as text, so "10" precedes "2"."""
+    return zlib.crc32(_canonical_json(state))

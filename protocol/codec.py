@@ -1,0 +1,143 @@
+"""Messages to bytes and back, in CBOR or JSON. This is the one place where input is validated."""
+
+import io
+import typing
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, NoReturn
+
+import cbor2
+import msgspec
+
+from moguls.engine.events import Event
+from moguls.protocol.client_messages import ClientMessage, Configure, Create
+from moguls.protocol.server_messages import ServerMessage
+from moguls.protocol.values import MoveId, Settings
+
+_MAX_DEPTH = 16
+_MAX_CAUSE_CHARS = 200
+
+
+class BadMessage(ValueError):
+    """A frame that is no valid message. `move_id` is its `id`, if that much could be read."""
+
+    def __init__(self, cause: str, move_id: int | None = None) -> None:
+        super().__init__(cause[:_MAX_CAUSE_CHARS])
+        self.move_id = move_id
+
+
+def _refuse_tag(*_: object) -> NoReturn:
+    raise ValueError("tags are not allowed")
+
+
+class _NoTags(Mapping[int, Any]):
+    """Answers for every tag, since cbor2's own decoders build regexes, bignums and cycles."""
+
+    def __getitem__(self, tag: int) -> Any:
+        return _refuse_tag
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(())
+
+    def __len__(self) -> int:
+        return 0
+
+
+_NO_TAGS = _NoTags()
+
+
+def _load_cbor(data: bytes) -> Any:
+    source = io.BytesIO(data)
+    try:
+        value = cbor2.CBORDecoder(
+            source,
+            max_depth=_MAX_DEPTH,
+            allow_indefinite=False,
+            allow_duplicate_keys=False,
+            strict_hashable_types=True,
+            semantic_decoders=_NO_TAGS,
+        ).decode()
+    except cbor2.CBORDecodeError as error:
+        raise BadMessage(f"Not valid CBOR: {error.__cause__ or error}") from error
+    if source.tell() != len(data):
+        raise BadMessage("Not valid CBOR: bytes follow the message")
+    return value
+
+
+def _load_json(data: bytes) -> Any:
+    try:
+        return msgspec.json.decode(data)
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        raise BadMessage(f"Not valid JSON: {error}") from error
+
+
+def _dump_cbor(message: object) -> bytes:
+    return cbor2.dumps(msgspec.to_builtins(message))
+
+
+def _by_type(union: Any) -> dict[str, Any]:
+    return {member.__struct_config__.tag: member for member in typing.get_args(union)}
+
+
+CLIENT_MESSAGES = _by_type(ClientMessage)
+SERVER_MESSAGES = _by_type(ServerMessage)
+EVENTS = _by_type(Event)
+
+
+def _type_of(document: Any) -> str:
+    if not isinstance(document, dict) or not isinstance(name := document.get("type"), str):
+        raise BadMessage("A message is one map with a text `type`")
+    return name
+
+
+def _move_id(document: dict[str, Any]) -> int | None:
+    try:
+        return typing.cast(int, msgspec.convert(document.get("id"), MoveId))
+    except msgspec.ValidationError:
+        return None
+
+
+def _convert(document: dict[str, Any], shape: Any) -> Any:
+    try:
+        return msgspec.convert(document, shape)
+    except msgspec.ValidationError as error:
+        raise BadMessage(f"Invalid `{document['type']}`: {error}", _move_id(document)) from error
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Codec:
+    """One encoding of wire version 1. JSON travels in text frames, CBOR in binary ones."""
+
+    subprotocol: str
+    text: bool
+    encode: Callable[[object], bytes]
+    load: Callable[[bytes], Any]
+
+    def decode_from_client(self, data: bytes) -> ClientMessage:
+        document = self.load(data)
+        name = _type_of(document)
+        if (shape := CLIENT_MESSAGES.get(name)) is None:
+            raise BadMessage(f"Unknown message type {name!r}")
+        message: ClientMessage = _convert(document, shape)
+        if shape is Create or shape is Configure:
+            # A misspelt setting would otherwise start a game that nobody asked for.
+            for key in document.get("settings", ()):
+                if key not in Settings.__struct_fields__:
+                    raise BadMessage(f"Unknown setting {key!r}")
+        return message
+
+    def decode_from_server(self, data: bytes) -> ServerMessage | None:
+        """Decode a message, less the events of a later release; None if the whole message is of one."""
+        document = self.load(data)
+        if (shape := SERVER_MESSAGES.get(_type_of(document))) is None:
+            return None
+        for field in ("events", "past"):
+            if isinstance(events := document.get(field), list):
+                document[field] = [event for event in events if _type_of(event) in EVENTS]
+        message: ServerMessage = _convert(document, shape)
+        return message
+
+
+CBOR = Codec("moguls.v1.cbor", text=False, encode=_dump_cbor, load=_load_cbor)
+JSON = Codec("moguls.v1.json", text=True, encode=msgspec.json.encode, load=_load_json)
+CODECS = {codec.subprotocol: codec for codec in (CBOR, JSON)}

@@ -1,0 +1,190 @@
+"""What the server sends. A field that does not apply is absent, never null."""
+
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from moguls.engine.documents import Legal, State
+from moguls.engine.events import Event
+from moguls.protocol.values import Cause, Level, Settings, Status
+
+LeftReason = Literal["left", "removed", "expired", "closed", "broken"]
+
+
+class SeatInfo(Struct, frozen=True, omit_defaults=True):
+    """A player or a bot at a table. `seat` and `colour` appear once the game has begun."""
+
+    player: str
+    name: str
+    present: bool
+    bot: Level | None = None
+    entropy: str | None = None
+    seat: int | None = None
+    colour: str | None = None
+
+
+class Deadline(Struct, frozen=True):
+    """The turn clock moves for `seat` this long after the message was sent."""
+
+    seat: int
+    in_ms: int
+
+
+class Listing(Struct, frozen=True, omit_defaults=True):
+    """One public table. `host` is a name, and `players` counts bots too."""
+
+    table: str
+    status: Status
+    host: str
+    players: int
+    spectators: int
+    settings: Settings
+    quick: bool = False
+
+
+class ChatLine(Struct, frozen=True):
+    """One line of a table's chat."""
+
+    player: str
+    name: str
+    text: str
+
+
+class _Message(Struct, frozen=True, omit_defaults=True, tag_field="type"):
+    pass
+
+
+class Welcome(_Message, frozen=True, tag="welcome"):
+    """The answer to `hello`. `table` is there when you have a seat, and then a `table` message follows."""
+
+    player: str
+    token: str
+    name: str
+    table: str | None = None
+
+
+class TableInfo(_Message, frozen=True, tag="table"):
+    """The table as it now stands. `seats` is in joining order in the lobby, then in seat order.
+
+    `host` is a player id. `starts_in_ms` counts a quick match down. A finished table reveals its
+    `secret`, and names its `rematch` table once someone has asked for one.
+    """
+
+    table: str
+    status: Status
+    settings: Settings
+    seats: list[SeatInfo]
+    spectators: int
+    commitment: str
+    host: str | None = None
+    starts_in_ms: int | None = None
+    secret: str | None = None
+    rematch: str | None = None
+
+
+class Snapshot(_Message, frozen=True, tag="snapshot"):
+    """The whole game at `seq`. `past` holds recent events, to show but not to animate.
+
+    A spectator's snapshot has no `seat` and no `last_id`.
+    """
+
+    table: str
+    seq: int
+    seats: list[SeatInfo]
+    board: dict[str, Any]
+    state: State
+    legal: Legal
+    checksum: int
+    past: list[Event]
+    seat: int | None = None
+    last_id: int | None = None
+    deadline: Deadline | None = None
+
+
+class Update(_Message, frozen=True, tag="update"):
+    """One move by `seat`. It has the `id` of the player's `act`, or else the `cause` that made it."""
+
+    seq: int
+    seat: int
+    events: list[Event]
+    patch: dict[str, Any]
+    legal: Legal
+    id: int | None = None
+    cause: Cause | None = None
+    deadline: Deadline | None = None
+
+
+class Left(_Message, frozen=True, tag="left"):
+    """You are no longer at the table: by your own wish (`left`), or for another `reason`."""
+
+    reason: LeftReason
+
+
+class Pong(_Message, frozen=True, tag="pong"):
+    """The answer to `ping`. In a game it has the latest `seq`, and the `checksum` of the state there."""
+
+    seq: int | None = None
+    checksum: int | None = None
+
+
+class Moved(_Message, frozen=True, tag="moved"):
+    """That table is on another node: connect to `url`, say `hello`, and ask again."""
+
+    url: str
+
+
+class Error(_Message, frozen=True, tag="error"):
+    """A refusal; nothing changed. `id` is that of the refused `act`."""
+
+    code: str
+    message: str
+    id: int | None = None
+
+
+class Tables(_Message, frozen=True, tag="tables"):
+    """A page of the public tables, lobbies first. It is sent again when it changes, once a second at most."""
+
+    page: int
+    pages: int
+    total: int
+    tables: list[Listing]
+
+
+class Chat(_Message, frozen=True, tag="chat"):
+    """A new line of chat or, marked `past`, the recent lines for someone who has just come."""
+
+    lines: list[ChatLine]
+    past: bool = False
+
+
+class Notice(_Message, frozen=True, tag="notice"):
+    """An announcement by the server's operator."""
+
+    text: str
+
+
+class Paused(_Message, frozen=True, tag="paused"):
+    """The server cannot store moves for now. Moves wait, and clocks and grace periods stand still."""
+
+    message: str
+
+
+class Resumed(_Message, frozen=True, tag="resumed"):
+    """Play goes on after `paused`."""
+
+
+ServerMessage = (
+    Welcome
+    | TableInfo
+    | Snapshot
+    | Update
+    | Left
+    | Pong
+    | Moved
+    | Error
+    | Tables
+    | Chat
+    | Notice
+    | Paused
+    | Resumed
+)

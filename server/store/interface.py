@@ -1,0 +1,117 @@
+"""What the server asks of a store. A store keeps bytes and knows nothing of the game.
+
+A table is a `head` (who sits there, with what settings), a journal of moves numbered from 1,
+and the latest checkpoint, which spares a restart from reading the whole journal.
+"""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from msgspec import Struct
+
+from moguls.protocol.values import Status
+
+# `claim` also returns this many moves from before the checkpoint, for the recent events.
+RECENT_MOVES = 16
+
+
+class StoreError(Exception):
+    """The store cannot do its work. The text names the cause for an operator, and holds no secret."""
+
+
+class Guest(Struct, frozen=True):
+    """A player known by a token. As a write, it adds the guest or replaces the name and `seen_at`."""
+
+    token_hash: bytes
+    player: str
+    name: str
+    seen_at: float
+
+
+class SaveBoard(Struct, frozen=True):
+    """Keep a board for good, so that tables outlive a change of `--board`."""
+
+    digest: str
+    body: bytes
+
+
+class SaveTable(Struct, frozen=True):
+    """Add a table or replace its head.
+
+    `members` are all the players whose seat is now at this table; a player has one seat, the latest.
+    A table that is no longer `live` is never claimed again, and only waits for `sweep`.
+    `listing` is its entry in the public list, for other nodes to show.
+    """
+
+    table: str
+    status: Status
+    live: bool
+    head: bytes
+    members: tuple[str, ...]
+    listing: bytes | None
+    saved_at: float
+
+
+class AppendMove(Struct, frozen=True):
+    """Add move `seq`, and with it perhaps a checkpoint of the game after that move."""
+
+    table: str
+    seq: int
+    entry: bytes
+    checkpoint: bytes | None = None
+
+
+class DropTable(Struct, frozen=True):
+    """Forget a table that never became a game."""
+
+    table: str
+
+
+Write = Guest | SaveBoard | SaveTable | AppendMove | DropTable
+
+
+class StoredTable(Struct, frozen=True):
+    """A table as read back. `entries` are `(seq, entry)` in order."""
+
+    table: str
+    status: Status
+    head: bytes
+    checkpoint: bytes | None
+    entries: list[tuple[int, bytes]]
+
+
+class Store(Protocol):
+    """Every method may raise StoreError.
+
+    A `blocking` store is called from worker threads: one `commit` at a time, and reads beside it.
+    """
+
+    blocking: bool
+
+    def commit(self, writes: Sequence[Write]) -> set[str]:
+        """Make all the writes durable in order, or none. After an error the same call is safe to repeat.
+
+        Returns the tables that another node has taken over; their writes are left out.
+        An empty commit still proves that the store can be reached.
+        """
+
+    def claim(self) -> list[StoredTable]:
+        """Take some live tables that no server runs, each once; an empty list when there are no more."""
+
+    def read(self, table: str) -> StoredTable | None:
+        """One table, live or not, with its whole journal."""
+
+    def board(self, digest: str) -> bytes | None: ...
+
+    def guest(self, token_hash: bytes) -> Guest | None: ...
+
+    def seat_of(self, player: str) -> str | None:
+        """The live table that has this player among its members."""
+
+    def sweep(self, tables_before: float, guests_before: float) -> int:
+        """Forget tables that are not live and guests with no seat, if last saved before those times.
+
+        Returns the number of guests that remain.
+        """
+
+    def close(self) -> None: ...
