@@ -1,0 +1,137 @@
+"""A store that lasts as long as the process: for trying things out, tests and benchmarks."""
+
+import zlib
+from collections.abc import Sequence
+
+import msgspec
+from msgspec import Struct
+
+from moguls.server.store.interface import (
+    RECENT_MOVES,
+    AppendMove,
+    DropTable,
+    Guest,
+    SaveBoard,
+    SaveTable,
+    StoredTable,
+    Write,
+)
+
+# Older ones are forgotten, so that memory levels off however many games are played.
+FINISHED_TABLES_KEPT = 200
+
+_encode_into = msgspec.msgpack.Encoder().encode_into
+_decode_moves = msgspec.msgpack.Decoder(list[tuple[int, bytes]]).decode
+
+
+class _Table(Struct):
+    """`tail` holds the moves since the checkpoint, and `chapters` the earlier ones, compressed."""
+
+    saved: SaveTable
+    chapters: list[tuple[int, bytes]] = []
+    tail: bytearray = bytearray()
+    checkpoint: bytes | None = None
+    checkpoint_seq: int = 0
+    seq: int = 0
+
+    def append(self, move: AppendMove) -> None:
+        if move.seq <= self.seq:
+            return
+        self.seq = move.seq
+        _encode_into((move.seq, move.entry), self.tail, -1)
+        if move.checkpoint is not None:
+            self.chapters.append((move.seq - self.checkpoint_seq, zlib.compress(self.tail, 1)))
+            self.tail = bytearray()
+            self.checkpoint, self.checkpoint_seq = move.checkpoint, move.seq
+
+    def stored(self, after: int) -> StoredTable:
+        parts, count = [bytes(self.tail)], self.seq - self.checkpoint_seq
+        for moves, packed in reversed(self.chapters):
+            if self.seq - count <= after:
+                break
+            parts.append(zlib.decompress(packed))
+            count += moves
+        array = b"\xdd" + count.to_bytes(4) + b"".join(reversed(parts))  # MessagePack's "array 32"
+        entries = [move for move in _decode_moves(array) if move[0] > after]
+        return StoredTable(self.saved.table, self.saved.status, self.saved.head, self.checkpoint, entries)
+
+
+class MemoryStore:
+    """Implements `Store` with dictionaries."""
+
+    blocking = False
+
+    def __init__(self) -> None:
+        self._live: dict[str, _Table] = {}
+        self._finished: dict[str, _Table] = {}
+        self._unclaimed: list[str] = []
+        self._boards: dict[str, bytes] = {}
+        self._guests: dict[bytes, Guest] = {}
+        self._seats: dict[str, str] = {}
+
+    def reopen(self) -> None:
+        """Act as a file does after a restart: `claim` hands out the live tables again."""
+        self._unclaimed = list(self._live)
+
+    def commit(self, writes: Sequence[Write]) -> set[str]:
+        for write in writes:
+            match write:
+                case AppendMove():
+                    if table := self._live.get(write.table) or self._finished.get(write.table):
+                        table.append(write)
+                case SaveTable():
+                    self._save(write)
+                case DropTable():
+                    self._remove(write.table)
+                case Guest():
+                    self._guests[write.token_hash] = write
+                case SaveBoard():
+                    self._boards[write.digest] = write.body
+        return set()
+
+    def _save(self, saved: SaveTable) -> None:
+        table = self._remove(saved.table) or _Table(saved)
+        table.saved = saved
+        if saved.live:
+            self._live[saved.table] = table
+            self._seats.update(dict.fromkeys(saved.members, saved.table))
+        else:
+            self._finished[saved.table] = table
+            if len(self._finished) > FINISHED_TABLES_KEPT:
+                del self._finished[next(iter(self._finished))]
+
+    def _remove(self, name: str) -> _Table | None:
+        table = self._live.pop(name, None) or self._finished.pop(name, None)
+        for player in table.saved.members if table else ():
+            if self._seats.get(player) == name:
+                del self._seats[player]
+        return table
+
+    def claim(self) -> list[StoredTable]:
+        tables = [self._live[name] for name in self._unclaimed if name in self._live]
+        self._unclaimed = []
+        return [table.stored(after=table.checkpoint_seq - RECENT_MOVES) for table in tables]
+
+    def read(self, table: str) -> StoredTable | None:
+        found = self._live.get(table) or self._finished.get(table)
+        return found.stored(after=0) if found else None
+
+    def board(self, digest: str) -> bytes | None:
+        return self._boards.get(digest)
+
+    def guest(self, token_hash: bytes) -> Guest | None:
+        return self._guests.get(token_hash)
+
+    def seat_of(self, player: str) -> str | None:
+        return self._seats.get(player)
+
+    def sweep(self, tables_before: float, guests_before: float) -> int:
+        for name in [name for name, table in self._finished.items() if table.saved.saved_at < tables_before]:
+            del self._finished[name]
+        for guest in [guest for guest in self._guests.values() if guest.seen_at < guests_before]:
+            if guest.player not in self._seats:
+                del self._guests[guest.token_hash]
+        return len(self._guests)
+
+    def close(self) -> None:
+        """There is nothing to let go of."""
