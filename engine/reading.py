@@ -1,0 +1,147 @@
+"""JSON files that people edit by hand: read generously, and refused with the place and the cause."""
+
+import difflib
+import json
+import re
+from collections.abc import Collection
+from functools import cache
+from typing import Any, TypeVar
+
+import msgspec
+from msgspec import inspect
+
+T = TypeVar("T")
+
+# Control characters, line separators, marks that reorder text, and halves of surrogate pairs.
+UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_MAX_MESSAGE = 400
+
+
+def printable(text: str) -> str:
+    """`text`, with whatever could steer a terminal or forge a line replaced."""
+    return UNSAFE.sub("\ufffd", text)
+
+
+class BadFile(ValueError):
+    """A board or record is wrong. `place` is a line and column, or a path such as `squares[3].price`."""
+
+    def __init__(self, place: str, cause: str) -> None:
+        super().__init__(place, cause)
+        self.place = place
+        self.cause = cause
+
+    def __str__(self) -> str:
+        text = printable(f"{self.place}: {self.cause}" if self.place else self.cause)
+        return text if len(text) <= _MAX_MESSAGE else text[:_MAX_MESSAGE] + "..."
+
+    def within(self, outer: str) -> "BadFile":
+        """The same fault, in a document that is the field `outer` of another."""
+        return BadFile(_join(outer, self.place), self.cause)
+
+
+def read_json(data: bytes, max_bytes: int) -> Any:
+    """Parse UTF-8, UTF-16 or UTF-32, with or without a byte order mark."""
+    if len(data) > max_bytes:
+        raise BadFile("", f"the file is larger than the limit of {max_bytes // 2**20} MB")
+    encoding = json.detect_encoding(data)
+    try:
+        text = data.decode(encoding)
+    except UnicodeDecodeError as error:
+        line = data[: error.start].decode(encoding, "replace").count("\n") + 1
+        raise BadFile(f"line {line}", "this is not UTF-8 or UTF-16 text; save the file as UTF-8") from None
+    if not text.strip():
+        raise BadFile("", "the file is empty")
+    try:
+        return json.loads(re.sub(r"\r\n?", "\n", text), object_pairs_hook=_without_repeats)
+    except json.JSONDecodeError as error:
+        cause = error.msg.removesuffix(" at").removesuffix(" starting")
+        raise BadFile(f"line {error.lineno}, column {error.colno}", f"not valid JSON ({cause})") from None
+    except RecursionError:
+        raise BadFile("", "lists or objects are nested too deeply") from None
+    except BadFile:
+        raise
+    except ValueError:
+        raise BadFile("", "a number has too many digits") from None
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in found:
+            raise BadFile("", f'"{key}" is given twice in the object that begins with "{pairs[0][0]}"')
+        found[key] = value
+    return found
+
+
+def convert(value: Any, kind: type[T], place: str = "") -> T:
+    """Check a JSON value against a type. Names of fields and fixed words may be in any letter case.
+
+    An unknown field is ignored, unless it looks like a slip for a known one that is missing.
+    """
+    try:
+        return msgspec.convert(_tidy(value, _shape(kind), place), kind)
+    except msgspec.ValidationError as error:
+        cause, _, path = str(error).rpartition(" - at `$")
+        if not cause:
+            cause, path = path, ""
+        raise BadFile(_join(place, path.rstrip("`").lstrip(".")), cause[0].lower() + cause[1:]) from None
+
+
+@cache
+def _shape(kind: Any) -> inspect.Type:
+    return inspect.type_info(kind)
+
+
+def _join(outer: str, inner: str) -> str:
+    return f"{outer}.{inner}" if outer and inner and inner[0] != "[" else outer + inner
+
+
+def _tidy(value: Any, shape: inspect.Type, place: str) -> Any:
+    match shape, value:
+        case inspect.StructType() as struct, dict():
+            return _tidy_struct(value, [struct], place)
+        case inspect.UnionType(types=options), dict() if isinstance(options[0], inspect.StructType):
+            return _tidy_struct(value, [s for s in options if isinstance(s, inspect.StructType)], place)
+        case inspect.UnionType(types=options), _ if value is not None:
+            return _tidy(value, options[0], place)
+        case inspect.ListType(item_type=item) | inspect.VarTupleType(item_type=item), list():
+            return [_tidy(each, item, f"{place}[{index}]") for index, each in enumerate(value)]
+        case inspect.LiteralType(values=words), str():
+            return _word(value, words, place)
+        case inspect.AnyType(), _:
+            return value
+        case _, str() if re.search("[\ud800-\udfff]", value):
+            raise BadFile(place, "the text has half of a Unicode surrogate pair")
+    return value
+
+
+def _word(given: object, words: Collection[object], place: str) -> str:
+    known = [str(word) for word in words]
+    if isinstance(given, str) and given.lower() in words:
+        return given.lower()
+    shown = json.dumps(given[:40]) if isinstance(given, str) else "something else"
+    raise BadFile(place, f"expected one of {', '.join(known)}; got {shown}")
+
+
+def _tidy_struct(value: dict[str, Any], options: list[inspect.StructType], place: str) -> dict[str, Any]:
+    given = {printable(key).lower(): each for key, each in value.items()}
+    if len(given) < len(value):
+        raise BadFile(place, "a field is given twice, in different letter case")
+    struct, tidy = options[0], {}
+    if (tag := struct.tag_field) is not None:
+        if tag not in given:
+            raise BadFile(place, f"object missing required field `{tag}`")
+        by_tag = {option.tag: option for option in options}
+        tidy[tag] = _word(given.pop(tag), by_tag, _join(place, tag))
+        struct = by_tag[tidy[tag]]
+    missing = []
+    for field in struct.fields:
+        name = field.encode_name
+        if name in given:
+            tidy[name] = _tidy(given.pop(name), field.type, _join(place, name))
+        else:
+            missing.append(name)
+    for key in given if missing else ():
+        if close := difflib.get_close_matches(key[:40], missing, n=1, cutoff=0.8):
+            raise BadFile(_join(place, key), f"unknown field; did you mean `{close[0]}`?")
+    return tidy

@@ -1,0 +1,1 @@
+"""The rules. `allowed` says what may be done, and the other modules do it."""
