@@ -48,7 +48,9 @@ class SideState(TypedDict):
     cards: int
 
 
-OfferState = TypedDict("OfferState", {"id": int, "from": int, "to": int, "give": SideState, "take": SideState})
+OfferState = TypedDict(
+    "OfferState", {"id": int, "from": int, "to": int, "give": SideState, "take": SideState}
+)
 
 
 class Standing(TypedDict):

@@ -41,7 +41,10 @@ class Reason(StrEnum):
     NOT_MORTGAGED = "not_mortgaged", "That square is not mortgaged."
     OFFER_OPEN = "offer_open", "An offer is waiting for its answer."
     NO_SUCH_OFFER = "no_such_offer", "That offer is not open."
-    NOT_YOUR_OFFER = "not_your_offer", "Only an offer's receiver can answer it, and only its maker withdraw it."
+    NOT_YOUR_OFFER = (
+        "not_your_offer",
+        "Only an offer's receiver can answer it, and only its maker withdraw it.",
+    )
     BAD_PARTNER = "bad_partner", "Make the offer to another player who is still in the game."
     EMPTY_OFFER = "empty_offer", "The offer has nothing in it."
     NEGATIVE_AMOUNT = "negative_amount", "An offer cannot have less than nothing in it."

@@ -57,7 +57,9 @@ def _text(text: str, place: str) -> str:
 
 def _square(entry: SquareEntry, at: int) -> Square:
     if entry.at not in (None, at):
-        raise BadFile(f"squares[{at}].at", f"squares are listed in order from 0: expected {at}, got {entry.at}")
+        raise BadFile(
+            f"squares[{at}].at", f"squares are listed in order from 0: expected {at}, got {entry.at}"
+        )
     square = msgspec.convert(msgspec.to_builtins(entry) | {"at": at}, Square)
     mortgage = square.price // 2
     return replace(
@@ -77,7 +79,9 @@ def _check_layout(squares: Sequence[Square], file: BoardFile) -> None:
         if not found:
             raise BadFile("squares", f"a board needs a `{kind}` square")
         if len(found) > 1:
-            raise BadFile(f"squares[{found[1]}].kind", f"square {found[0]} is already the one `{kind}` square")
+            raise BadFile(
+                f"squares[{found[1]}].kind", f"square {found[0]} is already the one `{kind}` square"
+            )
     for kind, rents in (("station", file.station_rent), ("farm", file.farm_rent)):
         count = sum(square.kind == kind for square in squares)
         if count > len(rents):
@@ -87,7 +91,9 @@ def _check_layout(squares: Sequence[Square], file: BoardFile) -> None:
 def _group(square: Square, squares: Sequence[Square]) -> tuple[int, ...]:
     if not square.price:
         return ()
-    return tuple(other.at for other in squares if (other.kind, other.district) == (square.kind, square.district))
+    return tuple(
+        other.at for other in squares if (other.kind, other.district) == (square.kind, square.district)
+    )
 
 
 def _districts(entries: Sequence[DistrictEntry], squares: Sequence[Square]) -> tuple[District, ...]:
@@ -137,6 +143,8 @@ def _check_drawing_ends(board: Board, deck: Deck) -> None:
         return any(end is not None and board.squares[end].kind in DECKS for end in ends)
 
     if stops and not staying:
-        raise BadFile(deck, f"square {stops[0]} draws from this deck, so it needs a card besides Green Lights")
+        raise BadFile(
+            deck, f"square {stops[0]} draws from this deck, so it needs a card besides Green Lights"
+        )
     if stops and all(map(draws_again, staying)):
         raise BadFile(deck, "every card can lead to another card square, so a move might never end")

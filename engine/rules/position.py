@@ -145,7 +145,9 @@ class Position:
     def value(self, square: int) -> int:
         """What a square adds to its owner's net worth."""
         deed = self.board.squares[square]
-        return deed.mortgage if self.mortgaged[square] else deed.price + deed.building * self.buildings[square]
+        return (
+            deed.mortgage if self.mortgaged[square] else deed.price + deed.building * self.buildings[square]
+        )
 
     def set_deed(self, square: int, owner: int | None, buildings: int = 0, mortgaged: bool = False) -> None:
         """The one way in which a deed changes, so that net worth and `choices` stay true."""
