@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from moguls.server.store.interface import Store, StoreError
+from moguls.server.store.interface import Store
 from moguls.server.store.memory import MemoryStore
 
 _URL = re.compile(r"\s*([a-z][a-z0-9+.-]*)://", re.IGNORECASE)

@@ -1,0 +1,121 @@
+"""Opening the file, keeping other servers out, and saying what is wrong with it."""
+
+import fcntl
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from moguls.server.store.interface import StoreError
+from moguls.server.store.sqlite.schema import APPLICATION_ID, MIGRATIONS, migrate
+
+LOCK_WAIT_S = 2.0
+OWNER_ONLY = 0o600  # The file holds the secrets of running games.
+
+_CAUSES = {
+    sqlite3.SQLITE_FULL: "cannot be written: the disk is full",
+    sqlite3.SQLITE_IOERR: "cannot be read or written: the disk is full or failing",
+    sqlite3.SQLITE_BUSY: "is locked by another program",
+    sqlite3.SQLITE_CORRUPT: "is damaged: restore it from a backup",
+    sqlite3.SQLITE_NOTADB: "is damaged, or is not a Moguls store",
+    sqlite3.SQLITE_READONLY: "cannot be written: check the permissions of the file and its folder",
+    sqlite3.SQLITE_CANTOPEN: "cannot be opened: check the permissions of the file and its folder",
+}
+
+
+def explain(path: Path, error: sqlite3.Error | OSError) -> StoreError:
+    if isinstance(error, OSError):
+        return StoreError(f"The store {path} cannot be opened: {error.strerror}.")
+    cause = _CAUSES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF, "cannot be used")
+    return StoreError(f"The store {path} {cause} ({error}).")
+
+
+@contextmanager
+def explained(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (sqlite3.Error, OSError) as error:
+        raise explain(path, error) from error
+
+
+def lock(path: Path) -> BinaryIO:
+    """Be the file's only server until the result is closed or the process dies. Creates a missing file."""
+    if path.is_dir():
+        raise StoreError(f"The store {path} is a folder: name a file, such as {path / 'moguls.db'}.")
+    if not path.parent.is_dir():
+        raise StoreError(f"The store {path} cannot be created: the folder {path.parent} does not exist.")
+    # A file of its own, because closing any handle on the database would drop SQLite's locks on it.
+    held = os.fdopen(os.open(f"{path.resolve()}.lock", os.O_RDWR | os.O_CREAT, OWNER_ONLY), "rb")
+    try:
+        fcntl.flock(held, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        if not path.exists():
+            path.touch(OWNER_ONLY)
+    except OSError as error:
+        held.close()
+        if isinstance(error, BlockingIOError):
+            raise StoreError(
+                f"The store {path} is in use by another Moguls server. Stop that one, or name another file."
+            ) from None
+        raise
+    return held
+
+
+def connect(path: Path, *, read_only: bool) -> sqlite3.Connection:
+    """A connection in autocommit mode. One that writes needs the `lock`, and migrates the file."""
+    if not path.is_file():
+        raise StoreError(f"There is no store file at {path}.")
+    db = sqlite3.connect(
+        f"{path.resolve().as_uri()}?mode={'ro' if read_only else 'rw'}",
+        uri=True,
+        timeout=LOCK_WAIT_S,
+        isolation_level=None,
+        check_same_thread=False,
+        cached_statements=512,
+    )
+    try:
+        version = _format_of(db, path)
+        if not read_only:
+            _prepare_to_write(db, path, version)
+        elif version == 0:
+            raise StoreError(f"The file {path} is empty: no server has stored anything in it.")
+        elif version < len(MIGRATIONS):
+            raise StoreError(f"The store {path} has an older format: run `moguls serve` on it once.")
+    except BaseException:
+        db.close()
+        raise
+    return db
+
+
+def _format_of(db: sqlite3.Connection, path: Path) -> int:
+    """The file's format version; 0 for a new file."""
+    application, version, objects = db.execute(
+        "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id, pragma_user_version"
+    ).fetchone()
+    if application != APPLICATION_ID and (application or version or objects):
+        raise StoreError(f"The file {path} is another program's database, not a Moguls store.")
+    if version > len(MIGRATIONS):
+        raise StoreError(
+            f"The store {path} has format {version}, from a newer Moguls; "
+            f"this one reads up to format {len(MIGRATIONS)}. Upgrade Moguls."
+        )
+    return int(version)
+
+
+def _prepare_to_write(db: sqlite3.Connection, path: Path, version: int) -> None:
+    if version == 0 and path.stat().st_uid == os.geteuid():
+        path.chmod(OWNER_ONLY)
+    db.executescript(
+        """
+        PRAGMA synchronous = FULL;
+        PRAGMA fullfsync = ON;
+        PRAGMA journal_mode = WAL;
+        PRAGMA journal_size_limit = 33554432;
+        PRAGMA secure_delete = FAST;
+        PRAGMA temp_store = MEMORY;
+        BEGIN IMMEDIATE;  -- Find out now, not at the first move, that the file is locked.
+        COMMIT;
+        """
+    )
+    migrate(db, version)

@@ -1,0 +1,144 @@
+"""How moves lie in the file.
+
+Filing each move under its table would rewrite one page of the file for each move. Instead the moves of
+all tables are appended to `recent`, which has no index, so that a commit fills a few pages at its end.
+Once `recent` is long, the tables with the oldest moves in it have their *tails* (all their moves there)
+compressed into a row of `chapters` each, and the start of `recent` is cut off. A table that ends is filed
+at once. So `recent` stays in proportion to the games being played, and a restart can read all of it.
+"""
+
+import sqlite3
+import zlib
+from collections.abc import Collection, Iterable
+from itertools import islice
+
+import msgspec
+from msgspec import Struct
+
+from moguls.server.store.interface import RECENT_MOVES, AppendMove, StoredTable
+from moguls.server.store.sqlite.statements import Statement, for_rows
+
+RECENT_PER_TAIL = 48
+RECENT_SPARE = 1024
+TAILS_AT_ONCE = 8
+
+_decode_chapter = msgspec.msgpack.Decoder(list[tuple[int, bytes]]).decode
+
+_OF_KNOWN_TABLES = "SELECT * FROM (VALUES {}) WHERE column1 IN (SELECT id FROM tables)"
+_ADD_CHAPTERS = f"INSERT OR IGNORE INTO chapters {_OF_KNOWN_TABLES}"
+_ADD_CHECKPOINTS = f"""
+    INSERT INTO checkpoints {_OF_KNOWN_TABLES} ON CONFLICT (table_id)
+    DO UPDATE SET seq = excluded.seq, body = excluded.body WHERE excluded.seq > seq
+"""
+_UNFILED = """
+    SELECT recent.* FROM recent CROSS JOIN tables ON tables.id = table_id
+    WHERE live AND seq > (SELECT coalesce(max(last_seq), 0) FROM chapters WHERE table_id = tables.id)
+    ORDER BY recent.id
+"""
+
+
+class Unreadable(Exception):
+    """One table's rows make no sense."""
+
+
+class _Tail(Struct):
+    first_id: int
+    moves: list[AppendMove]
+
+
+class Tails:
+    """The writer's copy of the moves in `recent` that are in no chapter yet, oldest tail first."""
+
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._tails: dict[str, _Tail] = {}
+        for row_id, *move in db.execute(_UNFILED):
+            self._add(row_id, [AppendMove(*move)])
+        self._next_id: int = db.execute("SELECT coalesce(max(id), 0) + 1 FROM recent").fetchone()[0]
+
+    def of(self, table: str) -> list[AppendMove]:
+        tail = self._tails.get(table)
+        return tail.moves if tail else []
+
+    def overdue(self, arriving: int) -> list[str]:
+        """The tables to file now: enough to keep pace with the moves arriving, too few to stall them."""
+        oldest = next(iter(self._tails.values()), None)
+        if oldest and self._next_id - oldest.first_id > RECENT_PER_TAIL * len(self._tails) + RECENT_SPARE:
+            return list(islice(self._tails, TAILS_AT_ONCE + arriving // 16))
+        return []
+
+    def statements(self, moves: list[AppendMove], filing: Collection[str]) -> list[Statement]:
+        """What stores the moves and files those tables. Call `committed` once it has been done."""
+        numbered = enumerate(moves, self._next_id)
+        rows = [(n, m.table, m.seq, m.entry, m.checkpoint) for n, m in numbered if m.table not in filing]
+        statements = for_rows("INSERT OR REPLACE INTO recent VALUES {}", rows)
+        if not filing:
+            return statements
+        chapters = {table: list(self.of(table)) for table in filing}
+        for move in moves:
+            if move.table in chapters:
+                chapters[move.table].append(move)
+        kept = (tail.first_id for table, tail in self._tails.items() if table not in chapters)
+        cut = ("DELETE FROM recent WHERE id < ?", [next(kept, self._next_id)])
+        return [*statements, *_file([chapter for chapter in chapters.values() if chapter]), cut]
+
+    def committed(self, moves: list[AppendMove], filing: Iterable[str]) -> None:
+        self._add(self._next_id, moves)
+        self._next_id += len(moves)
+        self.forget(filing)
+
+    def forget(self, tables: Iterable[str]) -> None:
+        for table in tables:
+            self._tails.pop(table, None)
+
+    def _add(self, first_id: int, moves: list[AppendMove]) -> None:
+        for move in moves:
+            if tail := self._tails.get(move.table):
+                tail.moves.append(move)
+            else:
+                self._tails[move.table] = _Tail(first_id, [move])
+
+
+def _file(chapters: list[list[AppendMove]]) -> list[Statement]:
+    packed = [
+        (
+            moves[0].table,
+            max(move.seq for move in moves),
+            zlib.compress(msgspec.msgpack.encode([(move.seq, move.entry) for move in moves]), 1),
+        )
+        for moves in chapters
+    ]
+    checkpoints = [(m.table, m.seq, m.checkpoint) for m in map(_last_checkpoint, chapters) if m]
+    return for_rows(_ADD_CHAPTERS, packed) + for_rows(_ADD_CHECKPOINTS, checkpoints)
+
+
+def _last_checkpoint(moves: list[AppendMove]) -> AppendMove | None:
+    return max((m for m in moves if m.checkpoint is not None), key=lambda move: move.seq, default=None)
+
+
+def read_table(
+    db: sqlite3.Connection, table: str, tail: list[AppendMove] | None = None, *, whole: bool
+) -> StoredTable | None:
+    """A table with its `whole` journal, or just what `claim` needs. Without a `tail`, searches `recent`."""
+    found = db.execute(
+        "SELECT status, live, head, coalesce(seq, 0), body"
+        " FROM tables LEFT JOIN checkpoints ON table_id = id WHERE id = ?",
+        [table],
+    ).fetchone()
+    if found is None:
+        return None
+    status, live, head, checkpoint_seq, checkpoint = found
+    if tail is None:
+        unfiled = "SELECT table_id, seq, entry, checkpoint FROM recent WHERE table_id = ?"
+        tail = [AppendMove(*row) for row in db.execute(unfiled, [table])] if live else []
+    try:
+        if (newer := _last_checkpoint(tail)) and newer.seq > checkpoint_seq:
+            checkpoint_seq, checkpoint = newer.seq, newer.checkpoint
+        after = 0 if whole else checkpoint_seq - RECENT_MOVES
+        entries = {move.seq: move.entry for move in tail}
+        chapters = "SELECT moves FROM chapters WHERE table_id = ? AND last_seq > ?"
+        for (packed,) in db.execute(chapters, [table, after]).fetchall():
+            entries.update(_decode_chapter(zlib.decompress(packed)))
+        wanted = sorted(entry for entry in entries.items() if entry[0] > after)
+    except (zlib.error, msgspec.DecodeError, TypeError) as error:
+        raise Unreadable(f"The stored moves of table {table} are damaged ({error}).") from error
+    return StoredTable(table, status, head, checkpoint, wanted)

@@ -1,0 +1,157 @@
+"""The store's interface, on one connection that writes and one that reads beside it."""
+
+import sqlite3
+import threading
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+import structlog
+
+from moguls.server.store.batch import Batch
+from moguls.server.store.interface import Guest, StoredTable, StoreError, Write
+from moguls.server.store.sqlite import file
+from moguls.server.store.sqlite.journal import Tails, Unreadable, read_table
+from moguls.server.store.sqlite.statements import Statement, delete, for_rows, run_atomically
+
+CLAIMED_AT_ONCE = 250
+SWEPT_AT_ONCE = 192
+
+log = structlog.get_logger()
+
+_SAVE_TABLES = """
+    INSERT INTO tables VALUES {} ON CONFLICT (id) DO UPDATE
+    SET status = excluded.status, live = excluded.live, saved_at = excluded.saved_at, head = excluded.head
+"""
+_SWEEP_GUESTS = """
+    DELETE FROM guests WHERE token_hash IN (
+        SELECT token_hash FROM guests WHERE seen_at < ? AND player NOT IN (SELECT player FROM seats) LIMIT ?)
+"""
+
+
+class SqliteStore:
+    """Implements `Store` in one file, which only one server may write at a time."""
+
+    blocking = True
+
+    def __init__(self, path: Path, *, read_only: bool = False) -> None:
+        self._path, self._read_only = path, read_only
+        self._read_lock, self._write_lock = threading.Lock(), threading.Lock()
+        with file.explained(path), ExitStack() as opened:
+            if not read_only:
+                opened.enter_context(file.lock(path))
+                self._writer = opened.enter_context(closing(file.connect(path, read_only=False)))
+                self._tails = Tails(self._writer)
+                live = self._writer.execute("SELECT id FROM tables WHERE live = 1")
+                self._unclaimed: list[str] = [table for (table,) in live]
+                self._live = set(self._unclaimed)
+            self._reader = opened.enter_context(closing(file.connect(path, read_only=True)))
+            self._opened = opened.pop_all()
+
+    @contextmanager
+    def _writing(self) -> Iterator[sqlite3.Connection]:
+        if self._read_only:
+            raise StoreError(f"The store {self._path} was opened only for reading.")
+        with self._write_lock, file.explained(self._path):
+            yield self._writer
+
+    def commit(self, writes: Sequence[Write]) -> set[str]:
+        batch = Batch(writes)
+        with self._writing() as db:
+            ended = {table for table, saved in batch.saved.items() if not saved.live}
+            strays = {move.table for move in batch.moves}.difference(self._live).difference(batch.saved)
+            filing = ended.union(strays, self._tails.overdue(len(batch.moves))) - batch.dropped
+            statements = self._tails.statements(batch.moves, filing)
+            if not batch.only_moves:
+                played = [table for table in batch.dropped if self._tails.of(table)]
+                statements = delete("recent", "table_id", played) + _all_but_moves(batch) + statements
+            run_atomically(db, statements)
+            self._tails.forget(batch.dropped)
+            self._tails.committed(batch.moves, filing)
+            self._live -= batch.dropped
+            self._live.update(batch.saved)
+            self._live -= ended
+        return set()
+
+    def claim(self) -> list[StoredTable]:
+        claimed: list[StoredTable] = []
+        with self._writing() as db:
+            while self._unclaimed and not claimed:
+                tables = [table for table in self._unclaimed[:CLAIMED_AT_ONCE] if table in self._live]
+                claimed = [found for table in tables if (found := self._restore(db, table))]
+                del self._unclaimed[:CLAIMED_AT_ONCE]
+        return claimed
+
+    def _restore(self, db: sqlite3.Connection, table: str) -> StoredTable | None:
+        try:
+            return read_table(db, table, self._tails.of(table), whole=False)
+        except Unreadable as error:
+            log.error("table.unreadable", table=table, cause=str(error))
+        except sqlite3.DatabaseError as error:
+            if getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) != sqlite3.SQLITE_CORRUPT:
+                raise
+            log.error("table.unreadable", table=table, cause=str(file.explain(self._path, error)))
+        return None
+
+    def read(self, table: str) -> StoredTable | None:
+        with self._read_lock, file.explained(self._path):
+            self._reader.execute("BEGIN")  # One snapshot, although moves are being filed meanwhile.
+            try:
+                return read_table(self._reader, table, whole=True)
+            except Unreadable as error:
+                raise StoreError(str(error)) from error
+            finally:
+                self._reader.rollback()
+
+    def board(self, digest: str) -> bytes | None:
+        rows = self._query("SELECT body FROM boards WHERE digest = ?", digest)
+        return rows[0][0] if rows else None
+
+    def guest(self, token_hash: bytes) -> Guest | None:
+        rows = self._query("SELECT * FROM guests WHERE token_hash = ?", token_hash)
+        return Guest(*rows[0]) if rows else None
+
+    def seat_of(self, player: str) -> str | None:
+        rows = self._query("SELECT table_id FROM seats WHERE player = ?", player)
+        return rows[0][0] if rows else None
+
+    def _query(self, sql: str, *values: object) -> list[Any]:
+        with self._read_lock, file.explained(self._path):
+            return self._reader.execute(sql, values).fetchall()
+
+    def sweep(self, tables_before: float, guests_before: float) -> int:
+        """Works in slices, so that commits get their turn."""
+        expired = "SELECT id FROM tables WHERE live = 0 AND saved_at < ? LIMIT ?"
+        while rows := self._query(expired, tables_before, SWEPT_AT_ONCE):
+            with self._writing() as db:
+                tables = [table for (table,) in rows if table not in self._live]
+                run_atomically(db, _forget(tables) + delete("recent", "table_id", tables))
+        while True:
+            with self._writing() as db:
+                if db.execute(_SWEEP_GUESTS, [guests_before, SWEPT_AT_ONCE]).rowcount < SWEPT_AT_ONCE:
+                    break
+        return int(self._query("SELECT count(*) FROM guests")[0][0])
+
+    def close(self) -> None:
+        with self._write_lock, self._read_lock, file.explained(self._path):
+            self._opened.close()
+
+
+def _all_but_moves(batch: Batch) -> list[Statement]:
+    tables = [(t.table, t.status, t.live, t.saved_at, t.head) for t in batch.saved.values()]
+    guests = [(g.token_hash, g.player, g.name, g.seen_at) for g in batch.guests.values()]
+    return [
+        *_forget(batch.dropped),
+        *for_rows(_SAVE_TABLES, tables),
+        *delete("seats", "table_id", batch.saved),
+        *delete("seats", "player", [player for player, table in batch.seats.items() if table is None]),
+        *for_rows("INSERT OR REPLACE INTO seats VALUES {}", [s for s in batch.seats.items() if s[1]]),
+        *for_rows("INSERT OR REPLACE INTO guests VALUES {}", guests),
+        *for_rows("INSERT OR IGNORE INTO boards VALUES {}", list(batch.boards.items())),
+    ]
+
+
+def _forget(tables: Collection[str]) -> list[Statement]:
+    parts = (s for part in ("seats", "chapters", "checkpoints") for s in delete(part, "table_id", tables))
+    return [*delete("tables", "id", tables), *parts]
