@@ -25,6 +25,7 @@ from moguls.engine.board import Board, default_board, parse_board
 from moguls.engine.chance import Seed, commitment, seat_colour, seat_order
 from moguls.engine.documents import Legal, Moves, Result, State
 from moguls.engine.events import Event, Rolled
+from moguls.engine.game import Game
 from moguls.engine.reading import BadFile
 from moguls.engine.refusals import Reason, Refused
 from moguls.engine.rules.position import Position, Rules
@@ -40,6 +41,7 @@ __all__ = [
     "Decline",
     "EndTurn",
     "Event",
+    "Game",
     "Legal",
     "Mortgage",
     "Moves",

@@ -16,6 +16,7 @@ class Reason(StrEnum):
 
     GAME_OVER = "game_over", "The game is over."
     NO_SUCH_SEAT = "no_such_seat", "There is no such seat in this game."
+    OUT_OF_RANGE = "out_of_range", "A number in the action is out of range."
     PLAYER_OUT = "player_out", "You are out of the game."
     NOT_YOUR_TURN = "not_your_turn", "It is not your turn."
     MUST_ROLL = "must_roll", "You cannot do that now: it is your roll."

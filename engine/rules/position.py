@@ -70,6 +70,7 @@ class Position:
         "players",
         "round",
         "rules",
+        "touched",
         "turn",
     )
 
@@ -90,6 +91,16 @@ class Position:
         self.outcome: Outcome | None = None
         # By seat, what `allowed` has worked out about its deeds. Dropped when one of them changes.
         self.choices: list[dict[str, tuple[int, ...]] | None] = [None] * players
+        self.touched: set[int] = set()  # Squares whose deeds changed since the last patch.
+
+    @property
+    def dice_total(self) -> int:
+        return self.dice[0] + self.dice[1] if self.dice else 0
+
+    @property
+    def owed(self) -> int:
+        """The open debt's amount, or 0."""
+        return self.debt.amount if self.debt else 0
 
     def worth(self, seat: int) -> int:
         player = self.players[seat]
@@ -108,6 +119,9 @@ class Position:
             if self.owners[other] != seat:
                 return False
         return self.owners[square] == seat
+
+    def is_for_sale(self, square: int) -> bool:
+        return self.owners[square] is None and self.board.squares[square].price > 0
 
     def is_built_up(self, square: int) -> bool:
         """Whether anything is built in a square's district."""
@@ -150,10 +164,11 @@ class Position:
         )
 
     def set_deed(self, square: int, owner: int | None, buildings: int = 0, mortgaged: bool = False) -> None:
-        """The one way in which a deed changes, so that net worth and `choices` stay true."""
+        """The one way in which a deed changes, so that net worth, `choices` and `touched` stay true."""
         if (previous := self.owners[square]) is not None:
             self.players[previous].estate -= self.value(square)
             self.choices[previous] = None
+        self.touched.add(square)
         self.owners[square] = owner
         self.buildings[square] = buildings
         self.mortgaged[square] = mortgaged

@@ -1,0 +1,129 @@
+"""Who may do what, and when. `legal` and `refusal` read the same tables, so they cannot disagree.
+
+A turn begins in `roll`. The roll may stop at `buy` or at a `debt`, and then leads to `roll` again after a
+double, or else to `end`. An open offer holds up every phase. Whoever is still in may always resign.
+"""
+
+from collections.abc import Callable
+from operator import attrgetter
+from typing import Any, get_args
+
+from moguls.engine.actions import Accept, Action, Build, Decline, Mortgage, Offer, Redeem, Sell, Withdraw
+from moguls.engine.board import Square
+from moguls.engine.documents import Legal, Phase
+from moguls.engine.refusals import Reason
+from moguls.engine.rules import conditions
+from moguls.engine.rules.position import Player, Position
+
+_MANAGING = ("build", "sell", "mortgage", "redeem")
+_DEBTOR = ("pay", "bankrupt", "sell", "mortgage")
+_ANSWERS = ("accept", "decline", "withdraw")
+
+_ON_TURN: dict[Phase, tuple[str, ...]] = {
+    "roll": ("roll", "pay_toll", "use_card", "offer", *_MANAGING),
+    "buy": ("buy", "pass"),
+    "debt": (*_DEBTOR, "offer"),
+    "end": ("end_turn", "offer", *_MANAGING),
+}
+_WRONG_PHASE: dict[Phase, Reason] = {
+    "roll": Reason.MUST_ROLL,
+    "buy": Reason.MUST_BUY_OR_PASS,
+    "debt": Reason.MUST_SETTLE_DEBT,
+    "end": Reason.MUST_END_TURN,
+}
+
+_CONDITIONS: dict[str, Callable[[Position, Player], Reason | None]] = {
+    "buy": conditions.against_buying,
+    "pay_toll": conditions.against_toll,
+    "use_card": conditions.against_green_light,
+    "pay": conditions.against_paying,
+    "bankrupt": conditions.against_bankruptcy,
+}
+_SQUARE_CONDITIONS: dict[str, Callable[[Position, int, int], Reason | None]] = {
+    "build": conditions.against_building,
+    "sell": conditions.against_selling,
+    "mortgage": conditions.against_mortgaging,
+    "redeem": conditions.against_redeeming,
+}
+_COSTS: dict[str, Callable[[Square], int]] = {"build": attrgetter("building"), "redeem": attrgetter("redeem")}
+
+_NAMES: dict[type, str] = {kind: kind.__struct_config__.tag for kind in get_args(Action)}
+_ON_A_SQUARE = (Build, Sell, Mortgage, Redeem)
+_ON_AN_OFFER = (Accept, Decline, Withdraw)
+
+
+def legal(position: Position) -> Legal:
+    """Exactly what `refusal` would let through, `resign` aside."""
+    found: dict[str, Any] = {}
+    for seat, names in _open_moves(position).items():
+        player = position.players[seat]
+        moves = found[str(seat)] = {}
+        for name in names:
+            if name in _SQUARE_CONDITIONS:
+                choices = (position.choices[seat] or _choices(position, seat))[name]
+                if choices and (squares := _affordable(position, player, name, choices)):
+                    moves[name] = squares
+            elif name not in _CONDITIONS or not _CONDITIONS[name](position, player):
+                moves[name] = True
+    return found
+
+
+def refusal(position: Position, seat: int, action: Action) -> Reason | None:
+    """Why `seat` may not take `action` now, or None."""
+    if position.phase == "over":
+        return Reason.GAME_OVER
+    if not 0 <= seat < len(position.players):
+        return Reason.NO_SUCH_SEAT
+    player, name = position.players[seat], _NAMES[type(action)]
+    if player.out:
+        return Reason.PLAYER_OUT
+    if name not in _open_moves(position).get(seat, ()):
+        return None if name == "resign" else _wrong_moment(position, seat, name)
+    if name in _CONDITIONS:
+        return _CONDITIONS[name](position, player)
+    if isinstance(action, _ON_A_SQUARE):
+        return (
+            conditions.against_owning(position, seat, action.square)
+            or _SQUARE_CONDITIONS[name](position, seat, action.square)
+            or (None if _affordable(position, player, name, (action.square,)) else Reason.NOT_ENOUGH_CASH)
+        )
+    if isinstance(action, _ON_AN_OFFER):
+        return None if position.offer and position.offer.id == action.offer else Reason.NO_SUCH_OFFER
+    if isinstance(action, Offer):
+        return conditions.against_offering(position, player, action)
+    return None
+
+
+def _open_moves(position: Position) -> dict[int, tuple[str, ...]]:
+    """By seat, the actions for which it is the right moment."""
+    if (offer := position.offer) is not None:
+        return {offer.seat: ("withdraw",), offer.to: ("accept", "decline")}
+    if (debt := position.debt) is not None and debt.seat != position.turn:
+        return {debt.seat: _DEBTOR}
+    return {} if position.phase == "over" else {position.turn: _ON_TURN[position.phase]}
+
+
+def _wrong_moment(position: Position, seat: int, name: str) -> Reason:
+    if name in _ANSWERS:
+        return Reason.NOT_YOUR_OFFER if position.offer else Reason.NO_SUCH_OFFER
+    if position.offer:
+        return Reason.OFFER_OPEN
+    if seat in _open_moves(position):
+        return _WRONG_PHASE[position.phase]
+    return Reason.AWAITING_DEBTOR if seat == position.turn else Reason.NOT_YOUR_TURN
+
+
+def _choices(position: Position, seat: int) -> dict[str, tuple[int, ...]]:
+    owned = position.squares_of(seat)
+    choices = position.choices[seat] = {
+        name: tuple([square for square in owned if not against(position, seat, square)])
+        for name, against in _SQUARE_CONDITIONS.items()
+    }
+    return choices
+
+
+def _affordable(position: Position, player: Player, name: str, squares: tuple[int, ...]) -> list[int]:
+    if name not in _COSTS:
+        return list(squares)
+    cost, deeds = _COSTS[name], position.board.squares
+    return [square for square in squares if cost(deeds[square]) <= player.cash]
