@@ -37,11 +37,17 @@ class Join(_Message, frozen=True, tag="join"):
 
     table: Id
 
+    def __post_init__(self) -> None:
+        require_plain_text("table", self.table)
+
 
 class Watch(_Message, frozen=True, tag="watch"):
     """Follow a table without a seat."""
 
     table: Id
+
+    def __post_init__(self) -> None:
+        require_plain_text("table", self.table)
 
 
 class QuickMatch(_Message, frozen=True, tag="quick_match"):
@@ -66,6 +72,9 @@ class Remove(_Message, frozen=True, tag="remove"):
     """Host only, before the start: remove a player or a bot."""
 
     player: Id
+
+    def __post_init__(self) -> None:
+        require_plain_text("player", self.player)
 
 
 class Configure(_Message, frozen=True, tag="configure"):

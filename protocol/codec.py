@@ -11,7 +11,7 @@ import msgspec
 
 from moguls.engine.events import Event
 from moguls.protocol.client_messages import ClientMessage, Configure, Create
-from moguls.protocol.server_messages import ServerMessage
+from moguls.protocol.server_messages import ServerMessage, Snapshot
 from moguls.protocol.values import MoveId, Settings
 
 _MAX_DEPTH = 16
@@ -92,7 +92,7 @@ def _type_of(document: Any) -> str:
 
 def _move_id(document: dict[str, Any]) -> int | None:
     try:
-        return typing.cast(int, msgspec.convert(document.get("id"), MoveId))
+        return int(msgspec.convert(document.get("id"), MoveId))
     except msgspec.ValidationError:
         return None
 
@@ -135,6 +135,9 @@ class Codec:
             if isinstance(events := document.get(field), list):
                 document[field] = [event for event in events if _type_of(event) in EVENTS]
         message: ServerMessage = _convert(document, shape)
+        if isinstance(message, Snapshot):
+            # The checksum covers the fields of a later release too, which conversion drops.
+            return msgspec.structs.replace(message, state=document["state"])
         return message
 
 

@@ -1,12 +1,15 @@
 """The values that messages in both directions are made of."""
 
 import re
+import unicodedata
 from typing import Annotated, Literal
 
 from msgspec import UNSET, Meta, Struct, UnsetType
 
 MAX_MESSAGE_BYTES = 4096
 MAX_PLAYERS = 12
+MAX_NAME_CHARS = 40
+MAX_ROUNDS = 10_000
 
 Level = Literal["easy", "normal", "hard"]
 Status = Literal["lobby", "running", "finished"]
@@ -15,26 +18,33 @@ Cause = Literal["bot", "clock", "left", "disconnected", "idle", "removed"]
 # JavaScript counts exactly only this far.
 MoveId = Annotated[int, Meta(ge=0, le=2**53 - 1)]
 Id = Annotated[str, Meta(min_length=1, max_length=128)]
-Name = Annotated[str, Meta(min_length=1, max_length=40)]
+Name = Annotated[str, Meta(min_length=1, max_length=MAX_NAME_CHARS)]
 TurnSeconds = Annotated[int, Meta(ge=0, le=86_400)] | Annotated[float, Meta(ge=0, le=86_400)]
 
 # Controls, line separators and direction overrides: each can make text pose as something else.
 _NOT_PLAIN = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+# Letters, symbols and unassigned code points that are drawn as nothing.
+_BLANK = re.compile("[\u115f\u1160\u2065\u2800\u3164\uffa0\ufff0-\ufff8\U0001d159\U000e0000-\U000e0fff]")
+_INKLESS_CATEGORIES = ("Zs", "Cf", "Mn", "Me")
+
+
+def _is_visible(character: str) -> bool:
+    return unicodedata.category(character) not in _INKLESS_CATEGORIES and not _BLANK.match(character)
 
 
 def require_plain_text(field: str, text: str) -> None:
     """Raise ValueError unless `text` is one visible line."""
-    if not text.strip():
-        raise ValueError(f"`{field}` is blank")
     if found := _NOT_PLAIN.search(text):
         raise ValueError(f"`{field}` contains the control character U+{ord(found[0]):04X}")
+    if not any(map(_is_visible, text)):
+        raise ValueError(f"`{field}` is blank")
 
 
 class Settings(Struct, frozen=True, kw_only=True):
     """How a table plays. `round_limit` is absent for none, and `turn_seconds` is 0 for no clock."""
 
     start_cash: Literal[1000, 1500, 2000] = 1500
-    round_limit: Annotated[int, Meta(ge=1, le=10_000)] | UnsetType = UNSET
+    round_limit: Annotated[int, Meta(ge=1, le=MAX_ROUNDS)] | UnsetType = UNSET
     jackpot: bool = False
     max_players: Annotated[int, Meta(ge=2, le=MAX_PLAYERS)] = MAX_PLAYERS
     turn_seconds: TurnSeconds = 90

@@ -1,0 +1,188 @@
+"""`connect`, and the `Client` that it gives."""
+
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from typing import Literal, cast
+
+import trio
+
+from moguls.engine.actions import Action
+from moguls.protocol import client_messages as ask
+from moguls.protocol.client.errors import Refusal
+from moguls.protocol.client.link import check_url
+from moguls.protocol.client.session import Listener, Session
+from moguls.protocol.client.view import GameView
+from moguls.protocol.codec import CODECS
+from moguls.protocol.errors import CloseCode, ErrorCode
+from moguls.protocol.server_messages import TableInfo, Tables, Welcome
+from moguls.protocol.values import Level, Settings, Status
+
+
+class Client:
+    """One player. Each call returns once its effect shows in `table` or `game`.
+
+    A call raises `Refusal` if it is turned down, and `Disconnected` once the client has given up.
+    While the link is down, calls wait.
+    """
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._view = session.view
+        self._last_sent_id = 0
+
+    @property
+    def player(self) -> str:
+        """Your public id."""
+        return cast(Welcome, self._view.me).player
+
+    @property
+    def token(self) -> str:
+        """The secret with which a later `connect` returns as this player."""
+        return cast(Welcome, self._view.me).token
+
+    @property
+    def online(self) -> bool:
+        """False while the client is reconnecting."""
+        return self._session.online
+
+    @property
+    def table(self) -> TableInfo | None:
+        return self._view.table
+
+    @property
+    def game(self) -> GameView | None:
+        return self._view.game
+
+    async def create(self, settings: Settings = Settings()) -> str:  # noqa: B008 (frozen)
+        """Open a table and host it. Returns its id."""
+        return await self._sit(ask.Create(settings, anywhere=True))
+
+    async def join(self, table: str) -> None:
+        await self._session.request(ask.Join(table))
+
+    async def watch(self, table: str) -> None:
+        await self._session.request(ask.Watch(table))
+
+    async def quick_match(self) -> str:
+        """Sit at a table that starts by itself. Returns its id."""
+        return await self._sit(ask.QuickMatch())
+
+    async def rematch(self) -> str:
+        """Move from a finished table to the next. Returns its id."""
+        return await self._sit(ask.Rematch())
+
+    async def leave(self) -> None:
+        """In a running game this is a resignation."""
+        await self._session.request(ask.Leave())
+
+    async def list_tables(self, page: int = 0, status: Status | None = None) -> Tables:
+        """A page of the public tables. Its changes go to `on_message` until you are at a table."""
+        return cast(Tables, await self._session.request(ask.ListTables(page, status)))
+
+    async def add_bot(self, level: Level = "normal") -> None:
+        await self._session.request(ask.AddBot(level))
+
+    async def remove(self, player: str) -> None:
+        await self._session.request(ask.Remove(player))
+
+    async def configure(self, settings: Settings) -> None:
+        await self._session.request(ask.Configure(settings))
+
+    async def start(self) -> None:
+        await self._session.request(ask.Start())
+
+    async def act(self, action: Action) -> None:
+        """Make a move. However often the link drops, it is applied at most once."""
+        self._last_sent_id = max(self._last_sent_id, self._view.last_id) + 1
+        await self._session.request(ask.Act(self._last_sent_id, action))
+
+    async def say(self, text: str) -> None:
+        await self._session.request(ask.Say(text))
+
+    async def wait_until(self, condition: Callable[[], object]) -> None:
+        """Return once `condition()` is true. It is tried after messages and when `online` changes."""
+        await self._session.wait_until(condition)
+
+    def turns(self) -> AsyncIterator[GameView]:
+        """The game, each time that it waits for a move of yours. Ends with the game, or with your leaving."""
+        return _Turns(self._session)
+
+    async def _sit(self, message: ask.ClientMessage) -> str:
+        await self._session.request(message)
+        if self._view.table_id is None:
+            raise Refusal(ErrorCode.NO_SUCH_TABLE.value, ErrorCode.NO_SUCH_TABLE.sentence)
+        return self._view.table_id
+
+
+class _Turns(AsyncIterator[GameView]):
+    """No generator, so that a `break` leaves nothing to finalise."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+
+    async def __anext__(self) -> GameView:
+        view = self._session.view
+        await self._session.wait_until(lambda: self._ended() or self._awaited())
+        if view.game is None or self._ended():
+            raise StopAsyncIteration
+        return view.game
+
+    def _ended(self) -> bool:
+        view = self._session.view
+        return view.table is None or (view.table.status == "finished" and view.whole)
+
+    def _awaited(self) -> bool:
+        view = self._session.view
+        return self._session.online and view.whole and view.game is not None and bool(view.game.moves)
+
+
+@asynccontextmanager
+async def connect(
+    url: str,
+    *,
+    name: str | None = None,
+    token: str | None = None,
+    encoding: Literal["cbor", "json"] = "cbor",
+    on_message: Listener | None = None,
+    patience_s: float = 300,
+) -> AsyncIterator[Client]:
+    """Connect as a new player with a `name`, or as an earlier one with their `token`.
+
+    `on_message` hears each server message, once `table` and `game` reflect it. A lost link is dialled
+    again for `patience_s`. Reaching the end of the block resigns a running game; an exception or a
+    cancellation leaves the seat to its grace period.
+    """
+    check_url(url)
+    if (codec := CODECS.get(f"moguls.v1.{encoding}")) is None:
+        raise ValueError(f"The encoding is 'cbor' or 'json', not {encoding!r}")
+    session = Session(url, ask.Hello(name, token), codec, on_message)
+    lone: BaseException | None = None
+    try:
+        async with trio.open_nursery() as nursery:
+            # The session is shielded so that a cancelled block can still say goodbye on its link.
+            lifetime = trio.CancelScope(shield=True)
+            nursery.start_soon(_run_within, lifetime, session, patience_s)
+            code = CloseCode.GOING_AWAY
+            try:
+                await session.wait_until(lambda: session.online)
+                yield Client(session)
+                code = CloseCode.NORMAL
+            finally:
+                try:
+                    await session.close(code)
+                finally:
+                    lifetime.cancel()
+    except BaseExceptionGroup as group:
+        if group.subgroup(KeyboardInterrupt):
+            lone = KeyboardInterrupt()  # It may strike in any of our tasks.
+        elif len(group.exceptions) == 1:
+            lone = group.exceptions[0]
+        else:
+            raise
+    if lone is not None:
+        raise lone  # Out here, so that the group does not become its context.
+
+
+async def _run_within(scope: trio.CancelScope, session: Session, patience_s: float) -> None:
+    with scope:
+        await session.run(patience_s)

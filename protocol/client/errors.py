@@ -1,0 +1,17 @@
+"""The two ways in which a call on the client fails."""
+
+
+class Refusal(Exception):
+    """A request was turned down and nothing changed. `code` is stable; `message` is for people."""
+
+    def __init__(self, code: str, message: str) -> None:
+        super().__init__(code, message)
+        self.code = code
+        self.message = message
+
+    def __str__(self) -> str:
+        return f"{self.message} ({self.code})"
+
+
+class Disconnected(ConnectionError):
+    """The client has stopped for good: no server answers, or another connection has taken its place."""
