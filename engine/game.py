@@ -6,8 +6,8 @@ from typing import Any
 from moguls.engine import actions
 from moguls.engine.actions import MAX_PLAYERS, MIN_PLAYERS, Action
 from moguls.engine.board import Board
-from moguls.engine.chance import Seed, Stream
-from moguls.engine.documents import DECKS, Legal, State
+from moguls.engine.chance import Seed
+from moguls.engine.documents import Legal, State
 from moguls.engine.events import Event
 from moguls.engine.journal.changes import Changes
 from moguls.engine.journal.hidden import hidden_of, play_from
@@ -16,7 +16,6 @@ from moguls.engine.patch import Patch
 from moguls.engine.refusals import Refused
 from moguls.engine.rules import allowed, leaving, managing, trading, turns
 from moguls.engine.rules.fallback import fallback
-from moguls.engine.rules.pile import Pile
 from moguls.engine.rules.play import Play
 from moguls.engine.rules.position import Player, Position, Rules
 
@@ -56,10 +55,7 @@ class Game:
         """The opening position. `seat_order` says who sits where."""
         if not MIN_PLAYERS <= players <= MAX_PLAYERS:
             raise ValueError(f"a game has {MIN_PLAYERS} to {MAX_PLAYERS} players, not {players}")
-        stream = Stream(seed)
-        stream.shuffled(range(players))  # The seats take the stream's first bytes.
-        piles = {deck: Pile(tuple(stream.shuffled(board.decks[deck]))) for deck in DECKS}
-        return cls(Play(Position(board, rules, players), stream, piles))
+        return cls(Play.dealt(Position(board, rules, players), seed))
 
     @classmethod
     def restore(

@@ -4,7 +4,7 @@ import difflib
 import json
 import re
 from collections.abc import Collection
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, TypeVar
 
 import msgspec
@@ -37,6 +37,10 @@ class BadFile(ValueError):
     def within(self, outer: str) -> "BadFile":
         """The same fault, in a document that is the field `outer` of another."""
         return BadFile(_join(outer, self.place), self.cause)
+
+
+class OutOfRange(BadFile):
+    """A whole number stands where one should, but it is too small or too large."""
 
 
 def read_json(data: bytes, max_bytes: int) -> Any:
@@ -84,7 +88,8 @@ def convert(value: Any, kind: type[T], place: str = "") -> T:
         cause, _, path = str(error).rpartition(" - at `$")
         if not cause:
             cause, path = path, ""
-        raise BadFile(_join(place, path.rstrip("`").lstrip(".")), cause[0].lower() + cause[1:]) from None
+        fault = OutOfRange if re.match("Expected `int` [<>]", cause) else BadFile
+        raise fault(_join(place, path.rstrip("`").lstrip(".")), cause[0].lower() + cause[1:]) from None
 
 
 @cache
@@ -106,8 +111,10 @@ def _tidy(value: Any, shape: inspect.Type, place: str) -> Any:
             return _tidy(value, options[0], place)
         case inspect.ListType(item_type=item) | inspect.VarTupleType(item_type=item), list():
             return [_tidy(each, item, f"{place}[{index}]") for index, each in enumerate(value)]
-        case inspect.LiteralType(values=words), str():
+        case inspect.LiteralType(values=words), _:
             return _word(value, words, place)
+        case inspect.DictType(value_type=item), dict():
+            return {key: _tidy(each, item, _join(place, key)) for key, each in value.items()}
         case inspect.AnyType(), _:
             return value
         case _, str() if re.search("[\ud800-\udfff]", value):
@@ -115,12 +122,20 @@ def _tidy(value: Any, shape: inspect.Type, place: str) -> Any:
     return value
 
 
-def _word(given: object, words: Collection[object], place: str) -> str:
-    known = [str(word) for word in words]
-    if isinstance(given, str) and given.lower() in words:
-        return given.lower()
-    shown = json.dumps(given[:40]) if isinstance(given, str) else "something else"
-    raise BadFile(place, f"expected one of {', '.join(known)}; got {shown}")
+def _word(given: object, words: Collection[object], place: str) -> str | int:
+    if not isinstance(given, str | int):
+        shown = "something else"
+    elif (word := given.lower() if isinstance(given, str) else given) in words:
+        return word
+    else:
+        shown = json.dumps(given)[:40]
+    choice = "one of " if len(words) > 1 else ""
+    raise BadFile(place, f"expected {choice}{', '.join(map(str, words))}; got {shown}")
+
+
+@lru_cache(maxsize=1024)
+def _meant(key: str, missing: tuple[str, ...]) -> str | None:
+    return next(iter(difflib.get_close_matches(key, missing, n=1, cutoff=0.8)), None)
 
 
 def _tidy_struct(value: dict[str, Any], options: list[inspect.StructType], place: str) -> dict[str, Any]:
@@ -142,6 +157,6 @@ def _tidy_struct(value: dict[str, Any], options: list[inspect.StructType], place
         else:
             missing.append(name)
     for key in given if missing else ():
-        if close := difflib.get_close_matches(key[:40], missing, n=1, cutoff=0.8):
-            raise BadFile(_join(place, key), f"unknown field; did you mean `{close[0]}`?")
+        if meant := _meant(key[:40], tuple(missing)):
+            raise BadFile(_join(place, key), f"unknown field; did you mean `{meant}`?")
     return tidy

@@ -1,7 +1,7 @@
 """A game as the rules see it: the public position, and all that lies behind it."""
 
-from moguls.engine.chance import Dice
-from moguls.engine.documents import Deck, Phase
+from moguls.engine.chance import Dice, Seed, Stream
+from moguls.engine.documents import DECKS, Deck, Phase
 from moguls.engine.events import Event, GreenLightMoved, Paid, Party, Purpose
 from moguls.engine.rules.pile import Pile
 from moguls.engine.rules.position import Debt, Player, Position
@@ -34,6 +34,14 @@ class Play:
         self.departed: tuple[int, ...] = ()  # Seats that are out, in the order they went.
         self.step = 0
         self.events: list[Event] = []
+
+    @classmethod
+    def dealt(cls, position: Position, seed: Seed) -> "Play":
+        """The stream shuffles the seats, then each deck. The rest of it is dice."""
+        stream = Stream(seed)
+        stream.shuffled(position.players)
+        piles = {deck: Pile(tuple(stream.shuffled(position.board.decks[deck]))) for deck in DECKS}
+        return cls(position, stream, piles)
 
     def enter(self, phase: Phase) -> None:
         """Play has moved on, even if to a phase of the same name."""

@@ -1,0 +1,64 @@
+"""The parts of a played record in the one form in which they are written and hashed."""
+
+import hashlib
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import msgspec
+
+from moguls.engine.actions import Action, Offer
+from moguls.engine.board import Board, default_board
+from moguls.engine.chance import Seed, commitment
+from moguls.engine.events import CardDrawn, Event, Rolled
+from moguls.engine.rules.position import Rules
+
+_CHECK_DIGITS = 16
+_canonical = msgspec.json.Encoder(order="sorted").encode
+
+
+def heading(
+    table: str, players: Sequence[str], joined: Sequence[str], rules: Rules, seed: Seed, board: Board | None
+) -> dict[str, Any]:
+    """All that was fixed before the first move."""
+    limit = {} if rules.round_limit is None else {"round_limit": rules.round_limit}
+    return {
+        "table": table,
+        "players": list(players),
+        "joined": list(joined),
+        "settings": {"start_cash": rules.start_cash, **limit, "jackpot": rules.jackpot},
+        "commitment": commitment(seed.secret),
+        "seed": {"secret": seed.secret.hex(), "entropy": list(seed.entropy)},
+        **({} if board is None else {"board": board.document}),
+    }
+
+
+def unless_default(board: Board) -> Board | None:
+    return None if board.digest == default_board().digest else board
+
+
+def move_entry(seat: int, action: Action, events: Iterable[Event]) -> dict[str, Any]:
+    entry: dict[str, Any] = {"seat": seat, **msgspec.to_builtins(action)}
+    if isinstance(action, Offer):
+        for key, side in (("give", action.give), ("take", action.take)):
+            entry[key] = {"cash": side.cash, "squares": list(side.squares), "cards": side.cards}
+    return entry | chance_in(events)
+
+
+def chance_in(events: Iterable[Event]) -> dict[str, list[Any]]:
+    """The `dice` that a move threw and the cards that it `drew`, if any."""
+    found: dict[str, list[Any]] = {}
+    for event in events:
+        if isinstance(event, Rolled):
+            found["dice"] = list(event.dice)
+        elif isinstance(event, CardDrawn):
+            found.setdefault("drew", []).append(event.card)
+    return found
+
+
+def check_of(value: Any, previous: str = "") -> str:
+    """A short hash that shows where a record was edited. It is no signature: anyone can make one."""
+    return hashlib.sha256(previous.encode() + _canonical(value)).hexdigest()[:_CHECK_DIGITS]
+
+
+def checks_of(parts: dict[str, Any]) -> dict[str, str]:
+    return {name: check_of(part) for name, part in parts.items()}

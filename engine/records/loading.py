@@ -1,0 +1,70 @@
+"""From a file's bytes to a `Record` whose every part is well formed."""
+
+import re
+from dataclasses import dataclass
+from typing import Any, NamedTuple, cast
+
+from moguls.engine.actions import Action
+from moguls.engine.board import Board, board_from_json, default_board
+from moguls.engine.chance import Seed
+from moguls.engine.reading import BadFile, OutOfRange, convert, read_json
+from moguls.engine.records.schema import Notes, RecordFile, SeedEntry, Settings
+from moguls.engine.rules.position import Rules
+
+MAX_RECORD_BYTES = 32 * 2**20
+
+
+class Move(NamedTuple):
+    """A number out of range is the game's to refuse, in its turn, so it stands in for its action."""
+
+    notes: Notes
+    action: Action | OutOfRange
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    file: RecordFile
+    board: Board
+    rules: Rules
+    seed: Seed | None
+    moves: list[Move]
+
+
+def parse_record(data: bytes, board: Board | None = None) -> Record:
+    """Read a record or raise `BadFile`. `board` is for one that has none and was not played on a server."""
+    file = convert(read_json(data, MAX_RECORD_BYTES), RecordFile)
+    if file.script is not None and file.seed is not None:
+        raise BadFile("script", "a record has a `script` or a `seed`, not both")
+    if file.board is not None:
+        board = _own_board(file.board)
+    elif board is None or file.commitment is not None:
+        board = default_board()
+    settings = file.settings or Settings()
+    return Record(
+        file=file,
+        board=board,
+        rules=Rules(settings.start_cash, settings.round_limit, settings.jackpot),
+        seed=None if file.seed is None else _seed(file.seed),
+        moves=[_move(entry, f"actions[{index}]") for index, entry in enumerate(file.actions)],
+    )
+
+
+def _own_board(value: Any) -> Board:
+    try:
+        return board_from_json(value)
+    except BadFile as error:
+        raise error.within("board") from None
+
+
+def _seed(entry: SeedEntry) -> Seed:
+    if not re.fullmatch("[0-9A-Fa-f]{64}", entry.secret):
+        raise BadFile("seed.secret", "expected 64 hexadecimal digits")
+    return Seed(bytes.fromhex(entry.secret), entry.entropy)
+
+
+def _move(entry: Any, place: str) -> Move:
+    notes = convert(entry, Notes, place)
+    try:
+        return Move(notes, convert(entry, cast("type[Action]", Action), place))
+    except OutOfRange as error:
+        return Move(notes, error.with_traceback(None))

@@ -1,0 +1,39 @@
+"""The record of a finished game, from what its journal kept."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from moguls.engine.actions import Action
+from moguls.engine.board import Board
+from moguls.engine.chance import Seed, seat_order
+from moguls.engine.documents import Result
+from moguls.engine.events import Event
+from moguls.engine.records.entries import check_of, checks_of, heading, move_entry, unless_default
+from moguls.engine.records.schema import FORMAT
+from moguls.engine.rules.position import Rules
+
+
+def played_record(
+    *,
+    table: str,
+    board: Board,
+    rules: Rules,
+    joined: Sequence[str],
+    seed: Seed,
+    moves: Iterable[tuple[int, Action, Sequence[Event]]],
+    result: Result,
+) -> dict[str, Any]:
+    """Plain JSON values. `joined` has the names in joining order, and a move is (seat, action, events).
+
+    No rule is run, so the record says what players were shown, and `verify_record` is a real test of it.
+    """
+    players = [joined[index] for index in seat_order(seed, len(joined))]
+    parts = heading(table, players, joined, rules, seed, unless_default(board))
+    checks = checks_of(parts)
+    check = check_of(checks)
+    actions = []
+    for move in moves:
+        entry = move_entry(*move)
+        entry["check"] = check = check_of(entry, check)
+        actions.append(entry)
+    return {"format": FORMAT, **parts, "checks": checks, "actions": actions, "result": result}
