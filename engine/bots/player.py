@@ -1,27 +1,103 @@
-"""A bot that buys and builds."""
+"""The bot behind all three levels. Its `Style` decides how well it plays."""
 
 from moguls.engine import actions
+from moguls.engine.actions import Action
 from moguls.engine.bots.interface import Bot
+from moguls.engine.bots.money.building import Work, plan_work
+from moguls.engine.bots.money.moving import should_buy, should_leave_jam
+from moguls.engine.bots.money.raising import cheapest_cash
+from moguls.engine.bots.styles import Style
+from moguls.engine.bots.trade.answering import answer
+from moguls.engine.bots.trade.trader import Trader
+from moguls.engine.bots.value.growth import Growth
+from moguls.engine.bots.value.survey import Survey, bits, survey_of
 from moguls.engine.documents import Moves
 from moguls.engine.rules.position import Position
 
+_ROLL, _END_TURN, _BUY, _PASS = actions.Roll(), actions.EndTurn(), actions.Buy(), actions.Pass()
+_MOVE_NAMES = {actions.Build: "build", actions.Mortgage: "mortgage", actions.Redeem: "redeem"}
+
 
 class Strategist(Bot):
-    def choose(self, position: Position, moves: Moves) -> actions.Action:
+    """A turn is: roll, deal with the square, make a few offers, carry out one plan of work, end."""
+
+    def __init__(self, seat: int, seed: int, style: Style) -> None:
+        super().__init__(seat, seed)
+        self._style = style
+        self._trader = Trader(seat, seed, style)
+        self._owners: list[int | None] = []
+        self._districts: list[tuple[int, tuple[int, ...]]] = []  # Its whole ones, as of `_owners`.
+        self._work: Work = []
+        self._planned_round = 0
+
+    def choose(self, position: Position, moves: Moves) -> Action:
+        if "roll" in moves and not position.players[self.seat].jam:
+            return _ROLL
+        survey = survey_of(position.board)
+        if "end_turn" in moves:
+            return self._finish_turn(survey, position, moves)
+        if "pass" in moves:
+            return _BUY if "buy" in moves and should_buy(survey, position, self.seat) else _PASS
         if offer := position.offer:
-            if "decline" in moves:
-                return actions.Decline(offer.id, "I would rather keep what I have.")
-            return actions.Withdraw(offer.id)
-        if position.phase == "debt":
+            if offer.seat == self.seat:
+                return actions.Withdraw(offer.id)
+            return answer(survey, position, offer, self._style)
+        if debt := position.debt:
             if "pay" in moves:
                 return actions.Pay()
             if "bankrupt" in moves:
                 return actions.Bankrupt()
-            if "mortgage" in moves:
-                return actions.Mortgage(moves["mortgage"][0])
-            return actions.Sell(moves["sell"][0])
-        if position.phase == "buy":
-            return actions.Buy() if "buy" in moves else actions.Pass()
-        if "roll" in moves:
-            return actions.Roll()
-        return actions.Build(moves["build"][0]) if "build" in moves else actions.EndTurn()
+            return cheapest_cash(survey, position, moves, debt.amount - position.players[self.seat].cash)
+        return self._in_jam(survey, position, moves)
+
+    def _in_jam(self, survey: Survey, position: Position, moves: Moves) -> Action:
+        if not self._style.spending.waits_in_jam or should_leave_jam(survey, position, self.seat):
+            if "use_card" in moves:
+                return actions.UseCard()
+            if "pay_toll" in moves:
+                return actions.PayToll()
+        return _ROLL
+
+    def _finish_turn(self, survey: Survey, position: Position, moves: Moves) -> Action:
+        if self._planned_round != position.round:
+            if position.owners != self._owners:
+                self._note_owners(survey, position)
+            if offer := self._trader.next_offer(survey, position):
+                return offer
+            self._planned_round = position.round
+            self._work = []
+            if self._districts or "redeem" in moves:
+                growth = self._growth(survey, position)
+                if "redeem" in moves or (growth and growth.steps):
+                    self._work = plan_work(survey, position, self.seat, moves, growth, self._style.spending)
+                    self._work.reverse()
+        if self._work:
+            action = self._work.pop()
+            # A rival may have resigned, or a clock moved for this seat, since the plan was made.
+            if action.square in moves.get(_MOVE_NAMES[type(action)], ()):
+                return action
+            self._work = []
+        return _END_TURN
+
+    def _note_owners(self, survey: Survey, position: Position) -> None:
+        self._owners = position.owners.copy()
+        mine = bits(position.squares_of(self.seat))
+        self._districts = [each for each in survey.districts.items() if each[0] & mine == each[0]]
+        self._trader.note_owners(survey, position, mine)
+
+    def _growth(self, survey: Survey, position: Position) -> Growth | None:
+        if not self._districts:
+            return None
+        buildings, mortgaged = position.buildings, position.mortgaged
+        return survey.growth(
+            tuple(
+                [
+                    (
+                        squares,
+                        tuple([buildings[at] for at in streets]),
+                        bits([at for at in streets if mortgaged[at]]),
+                    )
+                    for squares, streets in self._districts
+                ]
+            )
+        )

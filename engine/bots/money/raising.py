@@ -1,0 +1,51 @@
+"""Raising cash in the order that loses least."""
+
+from collections.abc import Iterable
+
+from moguls.engine.actions import Mortgage, Sell
+from moguls.engine.bots.value.survey import MEAN_THROW, Survey
+from moguls.engine.documents import Moves
+from moguls.engine.rules.position import Position
+
+_TURNS_SHORT = 30
+"""For how many turns a player who raises cash goes without the rent."""
+
+
+def turns_left(position: Position, at_most: float) -> float:
+    if (limit := position.rules.round_limit) is None:
+        return at_most
+    return min(at_most, (limit - position.round + 0.5) * sum(not player.out for player in position.players))
+
+
+def yield_of(survey: Survey, position: Position, at: int) -> float:
+    """The income that a mortgage gives up, for each dollar that it raises."""
+    return survey.odds[at] * position.rent_due(at, MEAN_THROW) / survey.board.squares[at].mortgage
+
+
+def loose_squares(survey: Survey, position: Position, seat: int, squares: Iterable[int]) -> list[int]:
+    """Those of `squares` that are in no whole district, the one to mortgage first at the front."""
+    deeds = survey.board.squares
+    loose = [at for at in squares if not (deeds[at].district and position.owns_group(seat, at))]
+    return sorted(loose, key=lambda at: yield_of(survey, position, at))
+
+
+def cheapest_cash(survey: Survey, position: Position, moves: Moves, needed: int) -> Mortgage | Sell:
+    """The sale or mortgage that loses least, in fees and rent, for each dollar that it raises."""
+    deeds, turns = survey.board.squares, turns_left(position, _TURNS_SHORT)
+
+    def mortgaging(at: int) -> float:
+        deed = deeds[at]
+        loss = deed.redeem - deed.mortgage + turns * survey.odds[at] * position.rent_due(at, MEAN_THROW)
+        return loss / deed.mortgage
+
+    def selling(at: int) -> float:
+        deed, height = deeds[at], position.buildings[at]
+        loss = (
+            deed.building - deed.sale + turns * survey.odds[at] * (deed.rent[height] - deed.rent[height - 1])
+        )
+        return loss / min(deed.sale, needed)
+
+    losses = [(mortgaging(at), at, False) for at in moves.get("mortgage", ())]
+    losses += [(selling(at), at, True) for at in moves.get("sell", ())]
+    _, at, sells = min(losses)
+    return Sell(at) if sells else Mortgage(at)

@@ -1,0 +1,67 @@
+"""What tells the levels apart. Sums are in `Survey.unit`s: $1,050 on the standard board."""
+
+from msgspec import Struct
+
+from moguls.engine.bots.value.appraisal import Outlook
+
+
+class Spending(Struct, frozen=True):
+    reserve: float  # Kept back whatever lies ahead.
+    caution: float  # And this many times the rent to expect in the next turn.
+    steps_max: int  # Homes and redemptions in one turn.
+    mortgages: bool  # Whether it mortgages loose squares to build.
+    daring: float  # Above 0, it keeps no reserve: each home's rent, times this, is set against its risk.
+    waits_in_jam: bool
+
+
+class Trading(Struct, frozen=True):
+    markup: float  # It wants this part of their price on top, for squares that it gives up.
+    share: float  # It wants to gain at least this much for each point that its partner gains.
+    pause_rounds: int  # Between looks for a trade, while no square changes hands.
+    bargains: bool  # Whether it looks for every kind of trade, and offers no more than it must.
+
+
+class Style(Struct, frozen=True):
+    outlook: Outlook
+    spending: Spending
+    trading: Trading
+
+
+PLAIN = Outlook(
+    district_turns=70,
+    loose_turns=40,
+    hopes=(8, 12, 12, 20, 18, 30),
+    soon=0.5,
+    savings=0.6,
+    forecast_turns=0,
+    luck=0.8,
+    luck_per_wealth=0.3,
+)
+FARSIGHTED = Outlook(
+    district_turns=70,
+    loose_turns=40,
+    hopes=(8, 12, 12, 20, 18, 30),
+    soon=0.3,
+    savings=0.5,
+    forecast_turns=24,
+    luck=0.8,
+    luck_per_wealth=0.3,
+)
+
+EASY = Style(
+    PLAIN,
+    Spending(reserve=0.35, caution=3, steps_max=2, mortgages=False, daring=0, waits_in_jam=False),
+    Trading(markup=0.05, share=0.15, pause_rounds=12, bargains=False),
+)
+NORMAL = Style(
+    PLAIN,
+    Spending(reserve=0.1, caution=1.5, steps_max=60, mortgages=True, daring=0, waits_in_jam=True),
+    Trading(markup=0.1, share=0.33, pause_rounds=5, bargains=False),
+)
+HARD = Style(
+    FARSIGHTED,
+    Spending(reserve=0.1, caution=1.5, steps_max=60, mortgages=True, daring=1.5, waits_in_jam=True),
+    Trading(markup=0.1, share=0.6, pause_rounds=1, bargains=True),
+)
+
+STYLES = {"easy": EASY, "normal": NORMAL, "hard": HARD}

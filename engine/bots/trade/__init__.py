@@ -1,0 +1,1 @@
+"""Judging offers, and making them."""

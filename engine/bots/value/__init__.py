@@ -1,0 +1,1 @@
+"""What squares, cash and whole positions are worth."""
