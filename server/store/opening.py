@@ -1,12 +1,14 @@
 """From the value of `--store` to a store."""
 
-import re
+from importlib.util import find_spec
 from pathlib import Path
 
-from moguls.server.store.interface import Store
+from moguls.server.store.interface import Store, StoreError
+from moguls.server.store.location import describe, postgres_url
 from moguls.server.store.memory import MemoryStore
+from moguls.server.store.sqlite import SqliteStore
 
-_URL = re.compile(r"\s*([a-z][a-z0-9+.-]*)://", re.IGNORECASE)
+__all__ = ["describe", "open_store", "require_postgres_extra"]
 
 
 def open_store(location: str, *, read_only: bool = False) -> Store:
@@ -16,11 +18,14 @@ def open_store(location: str, *, read_only: bool = False) -> Store:
     """
     if location == "memory":
         return MemoryStore()
-    from moguls.server.store.sqlite import SqliteStore
+    if url := postgres_url(location):
+        require_postgres_extra()
+        from moguls.server.store.postgres import PostgresStore
 
-    return SqliteStore(Path(location), read_only=read_only)
+        return PostgresStore(url, read_only=read_only)
+    return SqliteStore(Path(location).expanduser(), read_only=read_only)
 
 
-def describe(location: str) -> str:
-    """The location as it may be shown: no user, password or options."""
-    return re.sub(r"://.*@", "://", location).partition("?")[0]
+def require_postgres_extra() -> None:
+    if not (find_spec("psycopg") and find_spec("psycopg_pool")):
+        raise StoreError("A PostgreSQL store needs an extra: pip install 'moguls[postgres]'")

@@ -95,6 +95,8 @@ class SqliteStore:
         return None
 
     def read(self, table: str) -> StoredTable | None:
+        if not table.isprintable():
+            return None
         with self._read_lock, file.explained(self._path):
             self._reader.execute("BEGIN")  # One snapshot, although moves are being filed meanwhile.
             try:

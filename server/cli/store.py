@@ -1,0 +1,58 @@
+"""`moguls store`: back a store up, or move it to PostgreSQL."""
+
+from pathlib import Path
+
+import click
+
+from moguls.server.store.interface import StoreError
+from moguls.server.store.location import describe, postgres_url
+from moguls.server.store.opening import require_postgres_extra
+from moguls.server.store.sqlite.backup import back_up
+
+
+@click.group()
+def command() -> None:
+    """Back up an SQLite store, or copy it into PostgreSQL."""
+
+
+@command.command()
+@click.argument("sqlite_file")
+@click.argument("backup_file")
+def backup(sqlite_file: str, backup_file: str) -> None:
+    """Copy SQLITE_FILE to the new BACKUP_FILE, even while a server is using it.
+
+    The backup is itself a store: `moguls serve --store BACKUP_FILE` restores it.
+    """
+    try:
+        if postgres_url(sqlite_file) or postgres_url(backup_file):
+            raise StoreError("This backs up one SQLite file to another. For PostgreSQL, use pg_dump.")
+        back_up(Path(sqlite_file), Path(backup_file))
+    except StoreError as error:
+        raise click.ClickException(str(error)) from None
+    click.echo(f"Backed up {sqlite_file} to {backup_file}.")
+
+
+@command.command()
+@click.argument("sqlite_file")
+@click.argument("url", metavar="POSTGRES_URL")
+def copy(sqlite_file: str, url: str) -> None:
+    """Copy all tables and players into PostgreSQL, running games included.
+
+    Stop the server that uses SQLITE_FILE first. The file is left as it was.
+    """
+    try:
+        target = postgres_url(url)
+        if target is None or postgres_url(sqlite_file):
+            raise StoreError("Name the SQLite file first, and then a postgresql:// URL.")
+        require_postgres_extra()
+        from moguls.server.store.postgres.copying import copy_store
+
+        copied = copy_store(Path(sqlite_file), target)
+    except StoreError as error:
+        raise click.ClickException(str(error)) from None
+    click.echo(
+        f"Copied {copied.live:,} live tables, {copied.finished:,} finished ones "
+        f"and {copied.moves:,} moves to {describe(target)}."
+    )
+    if copied.unreadable:
+        raise click.ClickException("\n".join(["These tables were left behind:", *copied.unreadable]))

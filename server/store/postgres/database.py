@@ -1,0 +1,137 @@
+"""Connections that never wait for ever, and errors that never show the password."""
+
+import logging
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any, LiteralString, TypeVar
+
+import psycopg
+from psycopg.abc import PQGen
+from psycopg.conninfo import conninfo_to_dict
+from psycopg.rows import TupleRow
+from psycopg_pool import ConnectionPool, PoolTimeout
+
+from moguls.server.store.interface import StoreError
+from moguls.server.store.location import describe
+
+CONNECTION_WAIT_S = 1.0
+
+_DEFAULTS = {"connect_timeout": "3", "application_name": "moguls", "client_encoding": "utf8"}
+# Every query finds its rows by key, and a plan made while the tables were small must not say otherwise.
+_SESSION = """
+    SELECT set_config('statement_timeout', %s, false),
+           set_config('default_transaction_isolation', 'read committed', false),
+           set_config('enable_seqscan', 'off', false),
+           set_config('jit', 'off', false),
+           set_config('plan_cache_mode', 'force_generic_plan', false),
+           set_config('synchronous_commit',
+                      replace(current_setting('synchronous_commit'), 'off', 'on'), false)
+"""
+
+_T = TypeVar("_T")
+
+# The pool would print each failed attempt to connect. Callers get a StoreError, and log that.
+logging.getLogger("psycopg").addHandler(logging.NullHandler())
+
+
+class _Connection(psycopg.Connection[TupleRow]):
+    """Gives up on a server that is frozen or cut off, which no server-side timeout can do."""
+
+    patience_s = 5.0
+
+    def wait(self, gen: PQGen[_T], *args: Any, **kwargs: Any) -> _T:
+        return super().wait(self._until(time.monotonic() + self.patience_s, gen), *args, **kwargs)
+
+    def _until(self, deadline: float, gen: PQGen[_T]) -> PQGen[_T]:
+        try:
+            waiting_for = next(gen)
+            while (ready := (yield waiting_for)) or time.monotonic() < deadline:
+                waiting_for = gen.send(ready)
+        except StopIteration as done:
+            return done.value  # type: ignore[no-any-return]
+        self.pgconn.finish()
+        raise _NoAnswer(f"no answer for {self.patience_s:g} s")
+
+
+class _NoAnswer(psycopg.OperationalError):
+    pass
+
+
+def _options(url: str) -> dict[str, Any]:
+    try:
+        options = conninfo_to_dict(url)
+    except (psycopg.Error, ValueError):
+        options = None  # The parser's own words would quote the URL.
+    if options is None or str(options.get("port", "")).strip("0123456789,"):
+        raise StoreError(
+            "The store's URL is not like postgresql://USER:PASSWORD@HOST:PORT/DATABASE, "
+            "or has an unknown option. In a password, write % as %25."
+        )
+    return _DEFAULTS | options
+
+
+@contextmanager
+def _explained(url: str) -> Iterator[None]:
+    try:
+        yield
+    except PoolTimeout:
+        raise StoreError(f"The database {describe(url)} cannot be reached.") from None
+    except psycopg.Error as error:
+        cause = error.diag.message_primary or " ".join(str(error).partition("\n")[0].split())
+        raise StoreError(f"The database {describe(url)} cannot be used: {cause}") from None
+
+
+@contextmanager
+def session(url: str) -> Iterator[psycopg.Connection[TupleRow]]:
+    """One connection in autocommit mode and with no deadline, for migrating and copying."""
+    options = _options(url)
+    with _explained(url), psycopg.connect(autocommit=True, **options) as connection:
+        yield connection
+
+
+class Database:
+    """A pool for one kind of work, so that no kind waits behind another."""
+
+    def __init__(self, url: str, *, connections: int, patience_s: float) -> None:
+        self._url, self._patience_s = url, patience_s
+        self._pool = ConnectionPool(
+            connection_class=_Connection,
+            kwargs={"autocommit": True, **_options(url)},
+            configure=self._configure,
+            min_size=0,
+            max_size=connections,
+            timeout=CONNECTION_WAIT_S,
+            reconnect_timeout=0,  # Our callers retry, and sooner than the pool's backoff would.
+            num_workers=1,
+            open=True,
+        )
+
+    def _configure(self, connection: _Connection) -> None:
+        connection.execute(_SESSION, [str(round(self._patience_s * 900))])
+        connection.patience_s = self._patience_s
+
+    def run(self, sql: LiteralString, values: Sequence[object] | Mapping[str, object] = ()) -> list[TupleRow]:
+        """The rows of one statement, which must be safe to repeat.
+
+        It is a transaction of its own, so a node that freezes never holds a lock.
+        """
+        with _explained(self._url):
+            try:
+                return self._run(sql, values)
+            except (PoolTimeout, _NoAnswer, psycopg.errors.QueryCanceled):
+                raise
+            except psycopg.OperationalError:  # A deadlock, or connections from before a restart.
+                self._pool.drain()
+                return self._run(sql, values)
+
+    def _run(self, sql: LiteralString, values: Sequence[object] | Mapping[str, object]) -> list[TupleRow]:
+        connection = self._pool.getconn()
+        try:
+            cursor = connection.execute(sql, values, prepare=True, binary=True)
+            return cursor.fetchall() if cursor.rownumber is not None else []
+        finally:
+            self._pool.putconn(connection)
+
+    def close(self) -> None:
+        self._pool.close(timeout=0)

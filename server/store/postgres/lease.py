@@ -1,0 +1,61 @@
+"""A node's right to run tables, which it must keep renewing. The database's clock decides when it ends."""
+
+import time
+
+from moguls.server.store.interface import StoreError
+from moguls.server.store.postgres.database import Database
+
+LEASE_S = 5.0
+
+_UNTIL = "now() + make_interval(secs => %s)"
+
+
+class Lease:
+    """One row of `moguls.nodes`. Once `revoked` it is of no more use, and the node takes a new one."""
+
+    def __init__(self, database: Database, seconds: float) -> None:
+        self._database, self._seconds = database, seconds
+        asked_at = time.monotonic()
+        [(epoch,)] = database.run(
+            f"INSERT INTO moguls.nodes (expires) VALUES ({_UNTIL}) RETURNING epoch", [seconds]
+        )
+        self.epoch: int = epoch
+        self.revoked = False
+        self._renewed_at = self._steady_since = asked_at
+
+    @property
+    def certain(self) -> bool:
+        """Whether the lease cannot have run out yet."""
+        return not self.revoked and time.monotonic() < self._renewed_at + self._seconds
+
+    def renew(self, report: bytes | None = None) -> None:
+        """Extend the lease, even a late one that nobody has revoked, and leave a `report` for other nodes."""
+        asked_at = time.monotonic()
+        try:
+            renewed = self._database.run(
+                f"UPDATE moguls.nodes SET expires = {_UNTIL}, report = coalesce(%s, report)"
+                " WHERE epoch = %s RETURNING 1",
+                [self._seconds, report, self.epoch],
+            )
+        except StoreError:
+            self._steady_since = float("inf")
+            raise
+        now = time.monotonic()
+        if self._steady_since > now or now - self._renewed_at > self._seconds / 2:
+            self._steady_since = now
+        self._renewed_at = asked_at
+        self.revoked |= not renewed
+
+    def revoke_expired(self) -> list[int]:
+        """Free the tables of the nodes that have stopped renewing, and return those nodes' epochs.
+
+        After an outage every lease has expired, through no fault of its node. So a node judges the others
+        only once it has itself been in touch for a whole lease, in which time they could have renewed too.
+        """
+        if not self.certain or self._renewed_at - self._steady_since < self._seconds:
+            return []
+        return list(self._database.run("SELECT moguls.revoke(NULL)")[0][0])
+
+    def give_up(self) -> None:
+        self.revoked = True
+        self._database.run("SELECT moguls.revoke(%s)", [self.epoch])

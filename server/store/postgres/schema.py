@@ -1,0 +1,186 @@
+"""The database's format, as the steps that build it. A released step never changes: append another.
+
+Nodes of the release before go on running through a rolling upgrade, so a step may add but not take away.
+
+A row of `nodes` is a lease, and its `epoch` is never used again. A table belongs to the lease whose epoch
+it bears. Every write first locks the writer's lease, and tables change hands only after `revoke` has
+deleted that lease. So a write either ends before the next owner reads the journal, or does nothing.
+"""
+
+import psycopg
+from psycopg.rows import TupleRow
+
+from moguls.server.store.interface import StoreError
+
+_MIGRATION_LOCK = int.from_bytes(b"Moguls")
+
+_TABLES = """
+    CREATE SCHEMA IF NOT EXISTS moguls;
+    CREATE TABLE moguls.format (version integer NOT NULL);
+    INSERT INTO moguls.format VALUES (0);
+
+    CREATE TABLE moguls.nodes (
+        epoch bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY, expires timestamptz NOT NULL,
+        report bytea, last_attempt bigint NOT NULL DEFAULT 0, last_claim bigint NOT NULL DEFAULT 0,
+        taken text[]
+    );
+    CREATE TABLE moguls.tables (
+        id text COLLATE "C" PRIMARY KEY, epoch bigint, status text NOT NULL, live boolean NOT NULL,
+        saved_at float8 NOT NULL, head bytea NOT NULL, listing bytea
+    );
+    CREATE INDEX ON moguls.tables (epoch) WHERE live;
+    CREATE INDEX ON moguls.tables (status, saved_at) WHERE live AND listing IS NOT NULL;
+    CREATE INDEX ON moguls.tables (saved_at) WHERE NOT live;
+
+    CREATE TABLE moguls.seats (player text COLLATE "C" PRIMARY KEY, table_id text COLLATE "C" NOT NULL);
+    CREATE INDEX ON moguls.seats (table_id);
+
+    CREATE TABLE moguls.journal (
+        table_id text COLLATE "C", seq integer, entry bytea NOT NULL, PRIMARY KEY (table_id, seq)
+    );
+    CREATE TABLE moguls.checkpoints (
+        table_id text COLLATE "C" PRIMARY KEY, seq integer NOT NULL, body bytea NOT NULL
+    );
+    CREATE TABLE moguls.guests (
+        token_hash bytea PRIMARY KEY, player text COLLATE "C" NOT NULL, name text NOT NULL,
+        seen_at float8 NOT NULL
+    );
+    CREATE INDEX ON moguls.guests (seen_at);
+
+    CREATE TABLE moguls.boards (digest text PRIMARY KEY, body bytea NOT NULL);
+"""
+
+_LEASES = """
+    -- Ends the lease `leaving`, or with NULL the expired ones, and frees their tables.
+    CREATE FUNCTION moguls.revoke(leaving bigint) RETURNS bigint[] LANGUAGE plpgsql AS $$
+    DECLARE ended bigint[];
+    BEGIN
+        WITH gone AS (
+            DELETE FROM moguls.nodes WHERE coalesce(epoch = leaving, expires < now()) RETURNING epoch)
+        SELECT coalesce(array_agg(epoch), '{}') INTO ended FROM gone;
+        UPDATE moguls.tables SET epoch = NULL WHERE live AND epoch = ANY (ended);
+        RETURN ended;
+    END $$;
+
+    -- Gives the lease some free tables. Asked again with the same `claim`, it names the same ones.
+    CREATE FUNCTION moguls.take(me bigint, claim bigint, most integer) RETURNS text[] LANGUAGE plpgsql AS $$
+    DECLARE free text[];
+    BEGIN
+        IF EXISTS (SELECT FROM moguls.tables WHERE live AND epoch IS NULL) THEN
+            PERFORM FROM moguls.nodes WHERE epoch = me AND last_claim < claim FOR UPDATE;
+            IF FOUND THEN
+                free := ARRAY(SELECT id FROM moguls.tables WHERE live AND epoch IS NULL
+                              LIMIT most FOR UPDATE SKIP LOCKED);
+                UPDATE moguls.tables SET epoch = me WHERE id = ANY (free);
+                UPDATE moguls.nodes SET last_claim = claim, taken = free WHERE epoch = me AND free <> '{}';
+            END IF;
+        END IF;
+        RETURN coalesce((SELECT taken FROM moguls.nodes WHERE epoch = me AND last_claim = claim), '{}');
+    END $$;
+"""
+
+_WRITES = """
+    CREATE FUNCTION moguls.forget(ids text[]) RETURNS integer LANGUAGE plpgsql AS $$
+    BEGIN
+        DELETE FROM moguls.tables WHERE id = ANY (ids);
+        DELETE FROM moguls.seats WHERE table_id = ANY (ids);
+        DELETE FROM moguls.journal WHERE table_id = ANY (ids);
+        DELETE FROM moguls.checkpoints WHERE table_id = ANY (ids);
+        RETURN cardinality(ids);
+    END $$;
+
+    -- Everything but moves. Returns the tables that are another lease's.
+    CREATE FUNCTION moguls.save(me bigint, batch jsonb) RETURNS text[] LANGUAGE plpgsql AS $$
+    DECLARE
+        dropped text[] := ARRAY(SELECT jsonb_array_elements_text(batch -> 'dropped'));
+        named text[] := ARRAY(SELECT jsonb_array_elements(batch -> 'saved') ->> 'table');
+        saved text[];
+    BEGIN
+        IF dropped <> '{}' THEN
+            PERFORM moguls.forget(ARRAY(
+                SELECT id FROM moguls.tables WHERE id = ANY (dropped) AND epoch = me));
+        END IF;
+        WITH written AS (
+            INSERT INTO moguls.tables AS t
+            SELECT "table", me, status, live, saved_at, decode(head, 'base64'), decode(listing, 'base64')
+            FROM jsonb_to_recordset(batch -> 'saved')
+                AS ("table" text, status text, live boolean, saved_at float8, head text, listing text)
+            ON CONFLICT (id) DO UPDATE SET (status, live, saved_at, head, listing)
+                = (excluded.status, excluded.live, excluded.saved_at, excluded.head, excluded.listing)
+            WHERE t.epoch = me RETURNING id)
+        SELECT coalesce(array_agg(id), '{}') INTO saved FROM written;
+
+        DELETE FROM moguls.seats WHERE table_id = ANY (saved);
+        DELETE FROM moguls.seats
+        WHERE player = ANY (ARRAY(SELECT key FROM jsonb_each_text(batch -> 'seats') WHERE value IS NULL));
+        INSERT INTO moguls.seats SELECT * FROM jsonb_each_text(batch -> 'seats') WHERE value = ANY (saved)
+        ON CONFLICT (player) DO UPDATE SET table_id = excluded.table_id;
+
+        INSERT INTO moguls.guests SELECT decode(token_hash, 'base64'), player, name, seen_at
+        FROM jsonb_to_recordset(batch -> 'guests')
+            AS (token_hash text, player text, name text, seen_at float8)
+        ON CONFLICT (token_hash) DO UPDATE SET (name, seen_at) = (excluded.name, excluded.seen_at);
+        INSERT INTO moguls.boards SELECT key, decode(value, 'base64') FROM jsonb_each_text(batch -> 'boards')
+        ON CONFLICT DO NOTHING;
+
+        RETURN ARRAY(SELECT id FROM moguls.tables WHERE id = ANY (named || dropped) AND id <> ALL (saved));
+    END $$;
+
+    -- One group commit. Returns the tables that were left out, or NULL if the lease is gone.
+    CREATE FUNCTION moguls.append(
+        me bigint, attempt bigint, batch jsonb,
+        ids text[], seqs integer[], entries bytea[], checkpoints bytea[]
+    ) RETURNS text[] LANGUAGE plpgsql AS $$
+    DECLARE fenced text[] := '{}';
+    BEGIN
+        -- An attempt that the node gave up on may still arrive, and must not undo a later one.
+        UPDATE moguls.nodes SET last_attempt = attempt WHERE epoch = me AND last_attempt <= attempt;
+        IF NOT FOUND THEN RETURN NULL; END IF;
+        IF batch IS NOT NULL THEN fenced := moguls.save(me, batch); END IF;
+        fenced := fenced || ARRAY(
+            SELECT moved FROM unnest(ids) AS moved
+            WHERE me IS DISTINCT FROM (SELECT epoch FROM moguls.tables WHERE id = moved));
+
+        -- A move that is there already comes from an attempt whose outcome the node never learnt.
+        INSERT INTO moguls.journal SELECT * FROM unnest(ids, seqs, entries) AS moves (id, seq, entry)
+        WHERE id <> ALL (fenced) ON CONFLICT DO NOTHING;
+        IF array_remove(checkpoints, NULL) <> '{}' THEN
+            INSERT INTO moguls.checkpoints AS c
+            SELECT DISTINCT ON (id) * FROM unnest(ids, seqs, checkpoints) AS moves (id, seq, body)
+            WHERE body IS NOT NULL AND id <> ALL (fenced) ORDER BY id, seq DESC
+            ON CONFLICT (table_id) DO UPDATE SET (seq, body) = (excluded.seq, excluded.body)
+            WHERE excluded.seq > c.seq;
+        END IF;
+        RETURN fenced;
+    END $$;
+"""
+
+MIGRATIONS = [_TABLES + _LEASES + _WRITES]
+
+
+def format_of(connection: psycopg.Connection[TupleRow]) -> int:
+    """The database's format version; 0 if it has no store. Refuses a newer one."""
+    exists = "SELECT FROM pg_tables WHERE schemaname = 'moguls' AND tablename = 'format'"
+    if not connection.execute(exists).rowcount:
+        return 0
+    [(version,)] = connection.execute("SELECT version FROM moguls.format").fetchall()
+    if version > len(MIGRATIONS):
+        raise StoreError(
+            f"The database has format {version}, from a newer Moguls; "
+            f"this one reads up to format {len(MIGRATIONS)}. Upgrade Moguls."
+        )
+    return int(version)
+
+
+def migrate(connection: psycopg.Connection[TupleRow]) -> None:
+    """Bring the database to the newest format. Of nodes that start together, one does and the rest wait."""
+    encoding = connection.info.parameter_status("server_encoding")
+    if encoding not in ("UTF8", "SQL_ASCII"):
+        raise StoreError(f"The database's encoding is {encoding}, but players' names need UTF8.")
+    with connection.transaction():
+        connection.execute("SET TRANSACTION ISOLATION LEVEL READ COMMITTED")
+        connection.execute("SET LOCAL idle_in_transaction_session_timeout = '10s'")
+        connection.execute("SELECT pg_advisory_xact_lock(%s)", [_MIGRATION_LOCK])
+        for step in MIGRATIONS[format_of(connection) :]:
+            connection.execute(step)
+            connection.execute("UPDATE moguls.format SET version = version + 1")

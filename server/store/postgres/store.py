@@ -1,0 +1,180 @@
+"""The store's interface on PostgreSQL. `schema.py` says why a node that lost its lease cannot write."""
+
+import threading
+from collections.abc import Sequence
+from contextlib import suppress
+from itertools import count
+
+import msgspec
+
+from moguls.server.store.batch import Batch
+from moguls.server.store.interface import RECENT_MOVES, Guest, StoredTable, StoreError, Write
+from moguls.server.store.location import describe
+from moguls.server.store.postgres.database import Database, session
+from moguls.server.store.postgres.lease import LEASE_S, Lease
+from moguls.server.store.postgres.schema import MIGRATIONS, format_of, migrate
+
+CLAIMED_AT_ONCE = 50
+SWEPT_AT_ONCE = 20
+
+_APPEND = (
+    "SELECT moguls.append(%s::int8, %s::int8, %s::jsonb, %b::text[], %b::int[], %b::bytea[], %b::bytea[])"
+)
+_READ = """
+    SELECT id, status, head, body, seqs, entries
+    FROM moguls.tables LEFT JOIN moguls.checkpoints AS c ON table_id = id, LATERAL (
+        SELECT array_agg(seq) AS seqs, array_agg(entry) AS entries FROM moguls.journal
+        WHERE table_id = id AND seq > coalesce(c.seq - %s::int, 0)) AS moves
+    WHERE id = ANY (%s::text[])
+"""
+_SWEEP_TABLES = """
+    SELECT moguls.forget(ARRAY(
+        SELECT id FROM moguls.tables WHERE NOT live AND saved_at < %s LIMIT %s FOR UPDATE SKIP LOCKED))
+"""
+_SWEEP_GUESTS = """
+    DELETE FROM moguls.guests WHERE token_hash = ANY (ARRAY(
+        SELECT token_hash FROM moguls.guests AS g
+        WHERE seen_at < %s AND NOT EXISTS (SELECT FROM moguls.seats WHERE player = g.player)
+        LIMIT 1000 FOR UPDATE SKIP LOCKED)) RETURNING 1
+"""
+
+
+class PostgresStore:
+    """Implements `Store` for one node of many. Somebody must keep calling `lease().renew()`."""
+
+    blocking = True
+
+    def __init__(self, url: str, *, read_only: bool = False, lease_s: float = LEASE_S) -> None:
+        with session(url) as connection:
+            if not read_only:
+                migrate(connection)
+            elif format_of(connection) < len(MIGRATIONS):
+                raise StoreError(f"The database {describe(url)} has no store of this version of Moguls.")
+        self.reads = Database(url, connections=4, patience_s=4)
+        self._writes = Database(url, connections=1, patience_s=4)
+        self._leases = Database(url, connections=1, patience_s=2)
+        self._chores = Database(url, connections=1, patience_s=15)
+        self._read_only, self._lease_s = read_only, lease_s
+        self._lease: Lease | None = None
+        self._lock = threading.RLock()
+        self._attempts = count(1)
+        self._claim = 1
+        self._owned: set[str] = set()
+        self._lost: set[str] = set()  # Owned under an earlier lease, and `commit` has yet to say so.
+
+    def lease(self) -> Lease:
+        """The present lease: a new one at first, and whenever the last was revoked."""
+        if self._lease and not self._lease.revoked:
+            return self._lease
+        if self._read_only:
+            raise StoreError("The store was opened only for reading.")
+        with self._lock:
+            if self._lease is None or self._lease.revoked:
+                self._lost |= self._owned
+                self._owned = set()
+                self._lease = Lease(self._leases, self._lease_s)
+            return self._lease
+
+    def commit(self, writes: Sequence[Write]) -> set[str]:
+        with self._lock:
+            while True:
+                lease = self.lease()
+                fenced = self._append(lease, writes)
+                if fenced is None:
+                    lease.revoked = True
+                elif not lease.certain:  # Frozen or cut off meanwhile: find out before anyone is told.
+                    lease.renew()
+                if fenced is not None and not lease.revoked:
+                    lost, self._lost = self._lost.union(fenced), set()
+                    self._owned -= lost
+                    return lost
+
+    def _append(self, lease: Lease, writes: Sequence[Write]) -> list[str] | None:
+        if self._lost:
+            writes = [write for write in writes if getattr(write, "table", None) not in self._lost]
+        batch = Batch(writes)
+        self._owned.update(batch.saved)
+        moves = batch.moves
+        [(fenced,)] = self._writes.run(
+            _APPEND,
+            [
+                lease.epoch,
+                next(self._attempts),
+                None if batch.only_moves else _all_but_moves(batch),
+                [move.table for move in moves],
+                [move.seq for move in moves],
+                [move.entry for move in moves],
+                [move.checkpoint for move in moves],
+            ],
+        )
+        if fenced is not None:
+            self._owned -= batch.dropped.difference(batch.saved)
+            self._owned -= {table for table, saved in batch.saved.items() if not saved.live}
+        return fenced  # type: ignore[no-any-return]
+
+    def claim(self) -> list[StoredTable]:
+        with self._lock:
+            lease = self.lease()
+            if self._lost:  # Their old selves must stop before they can be taken again.
+                return []
+            take = "SELECT moguls.take(%s::int8, %s::int8, %s::int)"
+            [(taken,)] = self._writes.run(take, [lease.epoch, self._claim, CLAIMED_AT_ONCE])
+            if not taken:
+                return []
+            tables = self._read(taken, RECENT_MOVES)
+            self._claim += 1
+            self._owned.update(taken)
+            return tables
+
+    def read(self, table: str) -> StoredTable | None:
+        return next(iter(self._read([table], None)), None) if table.isprintable() else None
+
+    def _read(self, tables: list[str], before_checkpoint: int | None) -> list[StoredTable]:
+        return [
+            StoredTable(table, status, head, checkpoint, sorted(zip(seqs or (), entries or (), strict=True)))
+            for table, status, head, checkpoint, seqs, entries in self.reads.run(
+                _READ, [before_checkpoint, tables]
+            )
+        ]
+
+    def board(self, digest: str) -> bytes | None:
+        rows = self.reads.run("SELECT body FROM moguls.boards WHERE digest = %s", [digest])
+        return rows[0][0] if rows else None
+
+    def guest(self, token_hash: bytes) -> Guest | None:
+        rows = self.reads.run(
+            "SELECT token_hash, player, name, seen_at FROM moguls.guests WHERE token_hash = %s", [token_hash]
+        )
+        return Guest(*rows[0]) if rows else None
+
+    def seat_of(self, player: str) -> str | None:
+        rows = self.reads.run("SELECT table_id FROM moguls.seats WHERE player = %s", [player])
+        return rows[0][0] if rows else None
+
+    def sweep(self, tables_before: float, guests_before: float) -> int:
+        while self._chores.run(_SWEEP_TABLES, [tables_before, SWEPT_AT_ONCE])[0][0]:
+            pass
+        while self._chores.run(_SWEEP_GUESTS, [guests_before]):
+            pass
+        return int(self._chores.run("SELECT count(*) FROM moguls.guests")[0][0])
+
+    def close(self) -> None:
+        """Hand this node's tables over at once. If the database is away, the lease runs out instead."""
+        self._read_only = True
+        if self._lease and not self._lease.revoked:
+            with self._lock, suppress(StoreError):
+                self._lease.give_up()
+        for database in (self.reads, self._writes, self._leases, self._chores):
+            database.close()
+
+
+def _all_but_moves(batch: Batch) -> str:
+    return msgspec.json.encode(
+        {
+            "dropped": batch.dropped,
+            "saved": list(batch.saved.values()),
+            "seats": batch.seats,
+            "guests": list(batch.guests.values()),
+            "boards": batch.boards,
+        }
+    ).decode()

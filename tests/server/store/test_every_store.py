@@ -1,0 +1,185 @@
+"""One suite for every implementation of `Store`."""
+
+import random
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from moguls.server.store.interface import RECENT_MOVES, DropTable, Guest, SaveBoard, StoredTable
+from moguls.server.store.memory import MemoryStore
+from moguls.server.store.opening import open_store
+from tests.server.store.postgres import new_database
+from tests.server.store.writes import claim_all, entries, moves, table
+
+
+class Restartable:
+    def __init__(self, location):
+        self._location, self._store = location, open_store(location)
+
+    def __getattr__(self, name):
+        return getattr(self._store, name)
+
+    def restart(self):
+        if isinstance(self._store, MemoryStore):
+            self._store.reopen()
+        else:
+            self._store.close()
+            self._store = open_store(self._location)
+
+
+@pytest.fixture(params=["memory", "sqlite", "postgres"])
+def store(request, tmp_path):
+    locations = {
+        "memory": lambda: "memory",
+        "sqlite": lambda: str(tmp_path / "a.db"),
+        "postgres": new_database,
+    }
+    opened = Restartable(locations[request.param]())
+    yield opened
+    opened.close()
+
+
+def test_a_new_store_has_nothing(store):
+    assert store.commit([]) == set()
+    assert store.claim() == []
+    assert [store.read("A"), store.board("b"), store.guest(b"g"), store.seat_of("ann")] == [None] * 4
+    assert store.sweep(1e12, 1e12) == 0
+
+
+@pytest.mark.parametrize("name", ["a\0b", "\udc80", "'; DROP TABLE tables; --", "%", "{}", "ß" * 5000])
+def test_an_odd_name_is_just_an_unknown_table(store, name):
+    store.commit([table("A")])
+    assert store.read(name) is None
+
+
+def test_a_table_is_read_with_its_latest_head_and_checkpoint_and_all_its_moves(store):
+    store.commit([table("A"), *moves("A", 1, 70)])
+    store.commit([*moves("A", 71, 200), table("A", head=b"\xff\0")])
+    assert store.read("A") == StoredTable("A", "running", b"\xff\0", b"after 192", entries("A", 1, 200))
+
+
+def test_a_restart_claims_the_live_tables_from_shortly_before_their_checkpoints(store):
+    store.commit([table("long"), table("short"), table("lobby"), table("over")])
+    store.commit(
+        [*moves("long", 1, 130), *moves("short", 1, 3), *moves("over", 1, 5), table("over", live=False)]
+    )
+    assert store.claim() == []
+    store.restart()
+    assert claim_all(store) == {
+        "long": StoredTable(
+            "long", "running", b"head", b"after 128", entries("long", 129 - RECENT_MOVES, 130)
+        ),
+        "short": StoredTable("short", "running", b"head", None, entries("short", 1, 3)),
+        "lobby": StoredTable("lobby", "running", b"head", None, []),
+    }
+    assert store.read("over").entries == entries("over", 1, 5)
+
+
+def test_hundreds_of_tables_in_one_commit_all_come_back(store):
+    names = [f"T{n}" for n in range(700)]
+    store.commit([write for name in names for write in (table(name, f"p{name}"), *moves(name, 1, 2))])
+    store.restart()
+    assert {name: t.entries for name, t in claim_all(store).items()} == {n: entries(n, 1, 2) for n in names}
+    assert store.seat_of("pT699") == "T699"
+
+
+@pytest.mark.parametrize("live", [True, False])
+def test_repeating_a_commit_doubles_nothing(store, live):
+    store.commit([table("A"), table("B"), *moves("A", 1, 60)])
+    batch = [
+        *moves("A", 61, 66),
+        table("A", "ann", live=live),
+        DropTable("B"),
+        Guest(b"g", "ann", "Ann", 1.0),
+    ]
+    assert store.commit(batch) == store.commit(batch) == set()
+    store.restart()
+    assert store.read("A").entries == entries("A", 1, 66)
+    assert store.read("A").checkpoint == b"after 64"
+
+
+def test_moves_that_follow_the_last_head_are_kept(store):
+    store.commit([table("A"), *moves("A", 1, 2), table("A", live=False)])
+    store.commit(moves("A", 3, 4))
+    assert store.read("A").entries == entries("A", 1, 4)
+
+
+def test_a_player_has_one_seat_the_latest(store):
+    store.commit([table("A", "ann", "bob", "cy")])
+    store.commit([table("B", "ann"), table("A", "bob")])
+    assert [store.seat_of(player) for player in ("ann", "bob", "cy")] == ["B", "A", None]
+    store.commit([table("A", "bob", live=False), DropTable("B")])
+    assert [store.seat_of(player) for player in ("ann", "bob")] == [None, None]
+
+
+@pytest.mark.parametrize("end", [DropTable("A"), table("A", live=False)], ids=["dropped", "swept"])
+def test_a_forgotten_table_leaves_nothing_to_the_next_of_its_name(store, end):
+    store.commit([table("pins the oldest moves"), *moves("pins the oldest moves", 1, 1)])
+    store.commit([table("A", "ann"), *moves("A", 1, 70)])
+    store.commit([end])
+    store.sweep(101, 0)
+    assert store.read("A") is None
+    store.commit([table("A", head=b"new")])
+    store.restart()
+    assert claim_all(store)["A"] == StoredTable("A", "running", b"new", None, [])
+
+
+def test_guests_and_boards_outlast_a_restart(store):
+    renamed = Guest(b"\0hash", "ann", 'Änn "🎲" \\u0000', 1_800_000_000.25)
+    store.commit([Guest(b"\0hash", "ann", "Ann", 1.0), SaveBoard("digest", b"\0board")])
+    store.commit([renamed, SaveBoard("digest", b"\0board")])
+    store.restart()
+    assert (store.guest(b"\0hash"), store.board("digest")) == (renamed, b"\0board")
+
+
+def test_a_sweep_forgets_only_old_finished_tables_and_old_guests_with_no_seat(store):
+    store.commit(
+        [table("live", "seated", at=1), table("old", live=False, at=9), table("new", live=False, at=10)]
+    )
+    store.commit([Guest(b"%d" % n, f"old{n}", "Old", 19) for n in range(1200)])
+    store.commit([Guest(b"seated", "seated", "Sid", 1), Guest(b"new", "new", "Nell", 20)])
+    assert store.sweep(tables_before=10, guests_before=20) == 2
+    assert [name for name in ("live", "old", "new") if store.read(name)] == ["live", "new"]
+    assert [token for token in (b"0", b"seated", b"new") if store.guest(token)] == [b"seated", b"new"]
+
+
+@pytest.mark.parametrize("store", ["sqlite", "postgres"], indirect=True)
+def test_a_reader_beside_the_writer_never_sees_a_gap(store):
+    store.commit([table("A")])
+    with ThreadPoolExecutor(1) as thread:
+        writing = thread.submit(lambda: [store.commit(moves("A", n + 1, n + 40)) for n in range(0, 4000, 40)])
+        while not writing.done():
+            seen = store.read("A").entries
+            assert len(seen) % 40 == 0
+            assert seen == entries("A", 1, len(seen))
+    assert writing.result() == [set()] * 100
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_random_writes_with_restarts_read_back_as_if_applied_one_by_one(store, seed):
+    chance, model = random.Random(seed), MemoryStore()
+    players, seqs, names = [f"p{n}" for n in range(12)], {}, []
+
+    def some_writes():
+        if len(seqs) < 3 or chance.random() < 0.03:
+            names.append(f"T{len(names)}")
+            seqs[names[-1]] = 0
+            return [table(names[-1], *chance.sample(players, 2))]
+        name, roll = chance.choice(list(seqs)), chance.random()
+        if roll < 0.02:
+            del seqs[name]
+            return [DropTable(name) if roll < 0.01 else table(name, live=False)]
+        if roll < 0.2:
+            return [table(name, *chance.sample(players, 2), head=chance.randbytes(4))]
+        first, seqs[name] = seqs[name] + 1, seqs[name] + chance.randint(1, 12)
+        return moves(name, first, seqs[name])
+
+    for number in range(1, 161):
+        batch = [write for _ in range(chance.randint(0, 20)) for write in some_writes()]
+        assert store.commit(batch) == model.commit(batch)
+        assert list(map(store.seat_of, players)) == list(map(model.seat_of, players))
+        if number % 40 == 0:
+            store.restart()
+            model.reopen()
+            assert claim_all(store) == claim_all(model)
+            assert list(map(store.read, names)) == list(map(model.read, names))

@@ -1,0 +1,28 @@
+"""Short ways to say what a test stores."""
+
+from moguls.server.store.interface import AppendMove, SaveTable
+
+
+def table(name, *members, head=b"head", live=True, at=100.0):
+    return SaveTable(name, "running" if live else "finished", live, head, members, None, at)
+
+
+def moves(name, first, last):
+    """Moves `first` to `last`, with a checkpoint at every 64th."""
+    return [
+        AppendMove(name, seq, entry, b"after %d" % seq if seq % 64 == 0 else None)
+        for seq, entry in entries(name, first, last)
+    ]
+
+
+def entries(name, first, last):
+    return [(seq, f"\0{name} moves {seq}".encode()) for seq in range(first, last + 1)]
+
+
+def claim_all(store):
+    claimed = []
+    while some := store.claim():
+        claimed += some
+    by_name = {stored.table: stored for stored in claimed}
+    assert len(by_name) == len(claimed), "a table was claimed twice"
+    return by_name
