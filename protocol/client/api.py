@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
+from functools import partial
 from typing import Literal, cast
 
 import trio
@@ -10,6 +11,7 @@ from moguls.engine.actions import Action
 from moguls.protocol import client_messages as ask
 from moguls.protocol.client.errors import Refusal
 from moguls.protocol.client.link import check_url
+from moguls.protocol.client.requests import compose
 from moguls.protocol.client.session import Listener, Session
 from moguls.protocol.client.view import GameView
 from moguls.protocol.codec import CODECS
@@ -55,49 +57,49 @@ class Client:
 
     async def create(self, settings: Settings = Settings()) -> str:  # noqa: B008 (frozen)
         """Open a table and host it. Returns its id."""
-        return await self._sit(ask.Create(settings, anywhere=True))
+        return await self._sit(partial(ask.Create, settings, anywhere=True))
 
     async def join(self, table: str) -> None:
-        await self._session.request(ask.Join(table))
+        await self._session.request(ask.Join, table)
 
     async def watch(self, table: str) -> None:
-        await self._session.request(ask.Watch(table))
+        await self._session.request(ask.Watch, table)
 
     async def quick_match(self) -> str:
         """Sit at a table that starts by itself. Returns its id."""
-        return await self._sit(ask.QuickMatch())
+        return await self._sit(ask.QuickMatch)
 
     async def rematch(self) -> str:
         """Move from a finished table to the next. Returns its id."""
-        return await self._sit(ask.Rematch())
+        return await self._sit(ask.Rematch)
 
     async def leave(self) -> None:
         """In a running game this is a resignation."""
-        await self._session.request(ask.Leave())
+        await self._session.request(ask.Leave)
 
     async def list_tables(self, page: int = 0, status: Status | None = None) -> Tables:
         """A page of the public tables. Its changes go to `on_message` until you are at a table."""
-        return cast(Tables, await self._session.request(ask.ListTables(page, status)))
+        return cast(Tables, await self._session.request(ask.ListTables, page, status))
 
     async def add_bot(self, level: Level = "normal") -> None:
-        await self._session.request(ask.AddBot(level))
+        await self._session.request(ask.AddBot, level)
 
     async def remove(self, player: str) -> None:
-        await self._session.request(ask.Remove(player))
+        await self._session.request(ask.Remove, player)
 
     async def configure(self, settings: Settings) -> None:
-        await self._session.request(ask.Configure(settings))
+        await self._session.request(ask.Configure, settings)
 
     async def start(self) -> None:
-        await self._session.request(ask.Start())
+        await self._session.request(ask.Start)
 
     async def act(self, action: Action) -> None:
         """Make a move. However often the link drops, it is applied at most once."""
         self._last_sent_id = max(self._last_sent_id, self._view.last_id) + 1
-        await self._session.request(ask.Act(self._last_sent_id, action))
+        await self._session.request(ask.Act, self._last_sent_id, action)
 
     async def say(self, text: str) -> None:
-        await self._session.request(ask.Say(text))
+        await self._session.request(ask.Say, text)
 
     async def wait_until(self, condition: Callable[[], object]) -> None:
         """Return once `condition()` is true. It is tried after messages and when `online` changes."""
@@ -107,8 +109,8 @@ class Client:
         """The game, each time that it waits for a move of yours. Ends with the game, or with your leaving."""
         return _Turns(self._session)
 
-    async def _sit(self, message: ask.ClientMessage) -> str:
-        await self._session.request(message)
+    async def _sit(self, kind: Callable[[], ask.ClientMessage]) -> str:
+        await self._session.request(kind)
         if self._view.table_id is None:
             raise Refusal(ErrorCode.NO_SUCH_TABLE.value, ErrorCode.NO_SUCH_TABLE.sentence)
         return self._view.table_id
@@ -155,7 +157,7 @@ async def connect(
     check_url(url)
     if (codec := CODECS.get(f"moguls.v1.{encoding}")) is None:
         raise ValueError(f"The encoding is 'cbor' or 'json', not {encoding!r}")
-    session = Session(url, ask.Hello(name, token), codec, on_message)
+    session = Session(url, compose(ask.Hello, name, token), codec, on_message)
     lone: BaseException | None = None
     try:
         async with trio.open_nursery() as nursery:

@@ -6,6 +6,7 @@ was lost with its connection.
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import TypeVar
 
 import trio
 
@@ -13,6 +14,7 @@ from moguls.engine.actions import Resign
 from moguls.protocol import client_messages as ask
 from moguls.protocol.client.errors import Refusal
 from moguls.protocol.client.view import GameView, View
+from moguls.protocol.codec import CBOR
 from moguls.protocol.errors import ErrorCode
 from moguls.protocol.server_messages import (
     Chat,
@@ -25,11 +27,22 @@ from moguls.protocol.server_messages import (
     Welcome,
 )
 
+Composed = TypeVar("Composed", bound=ask.ClientMessage)
 Test = Callable[[ServerMessage | None], bool]
 
 CHANGES_TABLE = (ask.Create, ask.Join, ask.Watch, ask.QuickMatch, ask.Leave)
 _NEEDS_TABLE = (ask.Act, ask.AddBot, ask.AddEntropy, ask.Configure, ask.Remove, ask.Say, ask.Start)
 _STALE = "stale", "The game moved on while the connection was down, so the move was dropped."
+
+
+def compose(kind: Callable[..., Composed], *fields: object) -> Composed:
+    """Build a message, and refuse it here if the server would: a bad one may cost the connection."""
+    try:
+        message = kind(*fields)
+        CBOR.decode_from_client(CBOR.encode(message))
+    except ValueError as error:
+        raise Refusal(ErrorCode.BAD_MESSAGE.value, str(error)) from None
+    return message
 
 
 @dataclass(eq=False)

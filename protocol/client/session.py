@@ -11,7 +11,7 @@ from moguls.protocol import client_messages as ask
 from moguls.protocol.client.conversation import Conversation, backoff_s
 from moguls.protocol.client.errors import Disconnected, Refusal
 from moguls.protocol.client.link import Link, LinkLost, check_url, open_link
-from moguls.protocol.client.requests import Request
+from moguls.protocol.client.requests import Request, compose
 from moguls.protocol.client.view import View
 from moguls.protocol.codec import BadMessage, Codec
 from moguls.protocol.errors import CloseCode, ErrorCode
@@ -49,12 +49,8 @@ class Session:
                 raise self._end
             await self._changed.wait()
 
-    async def request(self, message: ask.ClientMessage) -> ServerMessage | None:
-        try:
-            self._codec.decode_from_client(self._codec.encode(message))
-        except (BadMessage, UnicodeError) as error:
-            raise Refusal(ErrorCode.BAD_MESSAGE.value, str(error)) from None
-        request = Request(message, self.view.game)
+    async def request(self, kind: Callable[..., ask.ClientMessage], *fields: object) -> ServerMessage | None:
+        request = Request(compose(kind, *fields), self.view.game)
         self._requests.append(request)
         self._wake()
         try:

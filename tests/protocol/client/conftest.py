@@ -1,0 +1,11 @@
+import pytest
+
+from moguls.protocol.client import link
+from tests.protocol.client.puppet import Puppet
+
+
+@pytest.fixture
+def puppet(monkeypatch):
+    puppet = Puppet()
+    monkeypatch.setattr(link, "_dial", puppet.dial)
+    return puppet

@@ -1,0 +1,102 @@
+"""A server that says what the test tells it to, on memory streams, so that the mock clock works."""
+
+import json
+import math
+from contextlib import asynccontextmanager
+
+import outcome
+import trio
+import trio.testing
+from trio_websocket import ConnectionClosed, wrap_server_stream
+
+from moguls.protocol import connect
+from tests.protocol.samples import SNAPSHOT, TABLE, WELCOME
+
+HOME = "ws://home.test/ws"
+
+
+class Call:
+    """The server's end of one connection."""
+
+    def __init__(self, url, socket, reader):
+        self.url = url
+        self.socket = socket
+        self.go_deaf = reader.cancel
+
+    async def hear(self, kind):
+        message = json.loads(await self.socket.get_message())
+        assert message["type"] == kind
+        return message
+
+    async def say(self, *messages):
+        for message in messages:
+            await self.socket.send_message(json.dumps(message))
+
+    async def refuse(self, code, **fields):
+        await self.say({"type": "error", "code": code, "message": "No.", **fields})
+
+    async def greet(self):
+        hello = await self.hear("hello")
+        await self.say(WELCOME)
+        return hello
+
+    async def greet_seated(self, **snapshot):
+        hello = await self.hear("hello")
+        await self.say(WELCOME | {"table": "t1"}, TABLE, SNAPSHOT | snapshot)
+        return hello
+
+    async def close_code(self):
+        """Fails if the client says anything more first."""
+        try:
+            message = await self.socket.get_message()
+        except ConnectionClosed as closed:
+            return closed.reason.code
+        raise AssertionError(f"The client said {message}")
+
+
+class Puppet:
+    def __init__(self):
+        self.dead = set()
+        self.dialled = []
+        self._nursery = None
+        self._ring, self._calls = trio.open_memory_channel(100)
+
+    def run(self, server, player, url=HOME, cancel_after=math.inf, **options):
+        """Run `server()` against `player(client)`, both to their ends, and raise what the client raised."""
+
+        async def play():
+            with trio.move_on_after(cancel_after):
+                async with connect(url, name="Ada", encoding="json", **options) as client:
+                    await player(client)
+
+        async def main():
+            with trio.fail_after(3600):
+                async with trio.open_nursery() as self._nursery:
+                    async with trio.open_nursery() as script:
+                        script.start_soon(server)
+                        result = await outcome.acapture(play)
+                    self._nursery.cancel_scope.cancel()
+            return result
+
+        trio.run(main, clock=trio.testing.MockClock(autojump_threshold=0)).unwrap()
+
+    async def answer(self):
+        return await self._calls.receive()
+
+    @asynccontextmanager
+    async def dial(self, url):
+        self.dialled.append((url, trio.current_time()))
+        if url in self.dead:
+            raise ConnectionRefusedError
+        near, far = trio.testing.memory_stream_pair()
+        self._nursery.start_soon(self._accept, url, far)
+        try:
+            yield near
+        finally:
+            await trio.aclose_forcefully(near)
+
+    async def _accept(self, url, stream):
+        async with trio.open_nursery() as reader:
+            request = await wrap_server_stream(reader, stream)
+            socket = await request.accept(subprotocol="moguls.v1.json")
+            self._ring.send_nowait(Call(url, socket, reader.cancel_scope))
