@@ -1,0 +1,1 @@
+"""The terminal client behind `moguls play`. It holds no rules: every choice comes from `legal`."""

@@ -1,0 +1,89 @@
+"""Puts the terminal client together, and ends it cleanly whatever ends it."""
+
+import signal
+from contextlib import AsyncExitStack, suppress
+
+import trio
+from rich.console import Console
+
+from moguls.protocol import Client, Disconnected, Refusal, connect
+from moguls.server.terminal.dialogue import Dialogue
+from moguls.server.terminal.keyboard import Keyboard, Quit
+from moguls.server.terminal.local_server import is_served, local_url, private_server
+from moguls.server.terminal.narrator import Narrator
+from moguls.server.terminal.screen import Screen
+from moguls.server.terminal.sitting import Plan, sit
+
+_STOP_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
+_READING_PACE_S = 0.4
+_LEAVE_WITHIN_S = 2
+
+
+async def run(plan: Plan, url: str | None, port: int) -> str | None:
+    """Play at `url`, or else on this machine. Returns what went wrong, if anything did."""
+    screen = Screen(Console(markup=False, highlight=False, emoji=False))
+    keyboard = Keyboard()
+    failure = None
+    try:
+        with trio.open_signal_receiver(*_STOP_SIGNALS) as signals:
+            async with trio.open_nursery() as nursery:
+
+                async def stop_on_signal() -> None:
+                    await anext(signals)
+                    nursery.cancel_scope.cancel()
+
+                nursery.start_soon(stop_on_signal)
+                nursery.start_soon(keyboard.read_all)
+                async with AsyncExitStack() as stack:
+                    if url is None:
+                        url = local_url(port)
+                        # A private server would be of no use to friends, nor hold their table.
+                        if plan.bots and not await is_served(url):
+                            screen.tell("Starting a private server for this game.", "dim")
+                            pace_s = _READING_PACE_S if keyboard.is_live else 0
+                            url = await stack.enter_async_context(private_server(pace_s))
+                    await _visit(url, plan, screen, keyboard)
+                nursery.cancel_scope.cancel()
+    except* (Disconnected, Refusal) as group:
+        failure = _first_cause(group)
+    except* SystemExit:
+        failure = "The output was closed."  # That is how rich reports a broken pipe.
+    return failure
+
+
+async def _visit(url: str, plan: Plan, screen: Screen, keyboard: Keyboard) -> None:
+    narrator = Narrator(screen)
+    async with connect(url, name=plan.name, on_message=narrator.hear) as client:
+        try:
+            async with trio.open_nursery() as nursery:
+                nursery.start_soon(_report_link, client, screen)
+                with suppress(Quit):
+                    await sit(Dialogue(client, screen, keyboard, narrator), plan, url)
+                nursery.cancel_scope.cancel()
+        finally:
+            await _leave(client, screen)
+
+
+async def _leave(client: Client, screen: Screen) -> None:
+    """Even after Ctrl-C: the token dies with this process, so nobody should wait for our return."""
+    if client.online and client.table and client.table.status != "finished":
+        screen.mute()
+        with trio.move_on_after(_LEAVE_WITHIN_S, shield=True), suppress(Refusal, Disconnected):
+            await client.leave()
+        screen.mute(False)
+        if not client.table:
+            screen.tell("You have left the table.")
+
+
+async def _report_link(client: Client, screen: Screen) -> None:
+    while True:
+        await client.wait_until(lambda: not client.online)
+        screen.tell("The connection is down. Trying again; Ctrl-C gives up.", "yellow")
+        await client.wait_until(lambda: client.online)
+        screen.tell("Connected again.", "yellow")
+
+
+def _first_cause(error: BaseException) -> str:
+    while isinstance(error, BaseExceptionGroup):
+        error = error.exceptions[0]
+    return error.message if isinstance(error, Refusal) else str(error)

@@ -1,0 +1,115 @@
+"""A game in words and tables."""
+
+from rich import box
+from rich.table import Table
+from rich.text import Text
+
+from moguls.engine.board import TOWER, Board
+from moguls.engine.documents import SideState
+from moguls.protocol import GameView
+from moguls.protocol.server_messages import SeatInfo
+from moguls.server.terminal.screen import money, plain, swatch
+
+
+class Scene:
+    def __init__(self, game: GameView, seats: list[SeatInfo], board: Board) -> None:
+        self.game = game
+        self.board = board
+        self._seats = seats
+        self.names = [seat.name for seat in seats]
+
+    def player(self, seat: int) -> Text:
+        you = " (you)" if seat == self.game.seat else ""
+        return swatch(self._seats[seat].colour) + plain(self.names[seat] + you)
+
+    def square(self, at: int) -> Text:
+        square = self.board.squares[at]
+        colour = next((each.colour for each in self.board.districts if each.id == square.district), None)
+        return (swatch(colour) if colour else Text("  ")) + plain(square.name)
+
+    def owned_by(self, seat: int) -> list[int]:
+        return sorted(int(at) for at, deed in self.game.state["squares"].items() if deed["owner"] == seat)
+
+    def condition(self, at: int) -> str:
+        deed = self.game.state["squares"].get(str(at))
+        if deed and deed["mortgaged"]:
+            return "mortgaged"
+        buildings = deed["buildings"] if deed else 0
+        return {0: "", 1: "1 home", TOWER: "tower"}.get(buildings, f"{buildings} homes")
+
+    def situation(self) -> str:
+        """What the player has to decide on."""
+        state = self.game.state
+        me = state["players"][str(self.game.seat)]
+        parts = [f"You have {money(me['cash'])}."]
+        if offer := state.get("offer"):
+            give, take = self.side(offer["give"]), self.side(offer["take"])
+            maker = "You offer" if offer["from"] == self.game.seat else f"{self.names[offer['from']]} offers"
+            parts.append(f"{maker} {give} for {take}.")
+        elif debt := state.get("debt"):
+            creditor = self.names[debt["to"]] if "to" in debt else "the bank"
+            parts.append(f"You owe {creditor} {money(debt['amount'])}.")
+            parts.append(f"Sales and mortgages can raise {money(debt['can_raise'])}.")
+        elif state["phase"] == "buy":
+            square = self.board.squares[me["at"]]
+            parts.append(f"{square.name} is for sale at {money(square.price)}.")
+        elif me["jam"]:
+            parts.append(f"You are stuck in the Traffic Jam; the toll is {money(self.board.toll)}.")
+        if (deadline := self.game.deadline) and deadline.seat == self.game.seat:
+            parts.append(f"The clock gives you about {deadline.in_ms / 1000:.0f} s.")
+        return " ".join(parts)
+
+    def side(self, side: SideState) -> str:
+        parts = [money(side["cash"])] if side["cash"] else []
+        for at in side["squares"]:
+            condition = self.condition(at)
+            parts.append(self.board.squares[at].name + (condition and f" ({condition})"))
+        if side["cards"]:
+            parts.append(f"{side['cards']} Green Light{'s' * (side['cards'] > 1)}")
+        return ", ".join(parts) or "nothing"
+
+    def players_table(self) -> Table:
+        table = _table("Player", ">Cash", ">Worth", ">Squares", ">Green Lights", "At")
+        for seat in range(len(self.names)):
+            player = self.game.state["players"][str(seat)]
+            place = self.board.squares[player["at"]].name + " (stuck)" * player["jam"]
+            figures = money(player["cash"]), money(player["worth"]), len(self.owned_by(seat))
+            cells = [*map(str, figures), str(len(player["cards"])), plain(place)]
+            table.add_row(self.player(seat), *(["out"] if player["out"] else cells))
+        if jackpot := self.game.state["jackpot"]:
+            table.caption = f"The jackpot is {money(jackpot)}."
+        return table
+
+    def board_table(self) -> Table:
+        state = self.game.state
+        table = _table(">#", "Square", ">Price", "Owner", "", "Here")
+        for square in self.board.squares:
+            deed = state["squares"].get(str(square.at))
+            here = [
+                self.names[int(seat)]
+                for seat, player in state["players"].items()
+                if player["at"] == square.at and not player["out"]
+            ]
+            table.add_row(
+                str(square.at),
+                self.square(square.at),
+                money(square.price) if square.price else "",
+                self.player(deed["owner"]) if deed else "",
+                self.condition(square.at),
+                plain(", ".join(here)),
+            )
+        return table
+
+    def standings_table(self) -> Table:
+        table = _table(">Place", "Player", ">Worth")
+        for standing in self.game.state["result"]["standings"]:
+            table.add_row(str(standing["place"]), self.player(standing["seat"]), money(standing["worth"]))
+        return table
+
+
+def _table(*headings: str) -> Table:
+    """A heading that begins with `>` is that of a column of figures."""
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
+    for heading in headings:
+        table.add_column(heading.lstrip(">"), justify="right" if heading.startswith(">") else "left")
+    return table

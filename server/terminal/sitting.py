@@ -1,0 +1,144 @@
+"""One sitting: take a seat, wait in the lobby, play, and see the standings."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import TypeVar
+
+import trio
+from msgspec import UNSET
+from msgspec.structs import replace
+
+from moguls.protocol import Client, Refusal, Settings
+from moguls.protocol.errors import ErrorCode
+from moguls.protocol.values import Level
+from moguls.server.terminal.choices import choose_action
+from moguls.server.terminal.dialogue import Back, Dialogue
+from moguls.server.terminal.keyboard import Quit
+
+T = TypeVar("T")
+
+_PAUSE_BEFORE_WITHDRAW_S = 3
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Join `table`, or else open one. With `bots` it starts at once; without, it waits for friends."""
+
+    name: str
+    table: str | None
+    bots: tuple[Level, ...]
+    rounds: int | None
+
+
+async def sit(dialogue: Dialogue, plan: Plan, url: str) -> None:
+    client = dialogue.client
+    await _take_seat(dialogue, plan, url)
+    dialogue.screen.tell("Enter takes the choice in [brackets]. Type `help` for more, or `quit`.", "dim")
+    while client.table and not (client.game and client.game.state["phase"] == "over"):
+        try:
+            await (_play(dialogue) if client.game else _wait_in_lobby(dialogue))
+        except Back:
+            continue
+        except Refusal as refusal:
+            dialogue.screen.tell(refusal.message, "red")
+    if scene := dialogue.scene:
+        dialogue.screen.show(scene.standings_table())
+
+
+async def _take_seat(dialogue: Dialogue, plan: Plan, url: str) -> None:
+    client = dialogue.client
+    if plan.table is not None:
+        try:
+            await client.join(plan.table)
+        except Refusal as refusal:
+            if refusal.code not in (ErrorCode.ALREADY_STARTED, ErrorCode.TABLE_FULL):
+                raise
+            dialogue.screen.tell(f"{refusal.message} You are watching.", "yellow")
+            await client.watch(plan.table)
+        return
+    # Bots are patient, so a game against them has no clock.
+    settings = Settings(private=True, turn_seconds=0) if plan.bots else Settings(private=True)
+    table = await client.create(replace(settings, round_limit=plan.rounds or UNSET))
+    for level in plan.bots:
+        await client.add_bot(level)
+    if plan.bots:
+        await client.start()
+    else:
+        dialogue.screen.tell(f"Friends join with: moguls play --url {url} --table {table}")
+
+
+async def _wait_in_lobby(dialogue: Dialogue) -> None:
+    client = dialogue.client
+
+    def hosting() -> bool:
+        return client.table is not None and client.table.host == client.player
+
+    if not hosting():
+        dialogue.screen.tell("Waiting for the game to start.", "dim")
+        await _idle(dialogue, lambda: client.game or not client.table or hosting())
+        return
+    answer = await _unless(client, lambda: not hosting(), lambda: dialogue.ask("bot, or [start]"))
+    if answer in ("", "start"):
+        await client.start()
+    elif answer == "bot":
+        await client.add_bot()
+        dialogue.screen.tell("A bot has sat down.")
+    elif answer is not None:
+        dialogue.screen.tell("Type `bot` to add one, or `start`.", "red")
+
+
+async def _play(dialogue: Dialogue) -> None:
+    client, scene = dialogue.client, dialogue.scene
+    assert scene is not None
+    game, seq = scene.game, scene.game.seq
+
+    def moved_on() -> bool:
+        return client.game is None or client.game.seq != seq
+
+    if not game.moves:
+        await _idle(dialogue, lambda: not client.game or client.game.moves or "result" in client.game.state)
+        return
+    if "withdraw" in game.moves:
+        # A bot's answer is on its way: no need to ask, or to use up a line of piped input.
+        with trio.move_on_after(_PAUSE_BEFORE_WITHDRAW_S):
+            await client.wait_until(moved_on)
+            return
+    if action := await _unless(client, moved_on, lambda: choose_action(dialogue, scene)):
+        await client.act(action)
+
+
+async def _idle(dialogue: Dialogue, over: Callable[[], object]) -> None:
+    """A person may chat or quit while waiting. Piped lines are kept for the next question."""
+
+    async def obey_commands() -> None:
+        while True:
+            if await dialogue.ask(None):
+                dialogue.screen.tell("It is not your move. Type `help` for what you can do meanwhile.", "red")
+
+    if dialogue.keyboard.is_live:
+        await _unless(dialogue.client, over, obey_commands)
+    else:
+        await dialogue.client.wait_until(over)
+
+
+async def _unless(
+    client: Client, overtaken: Callable[[], object], ask: Callable[[], Awaitable[T]]
+) -> T | None:
+    """The answer to `ask`, or None if the game overtakes the question."""
+    answer = None
+    dropped: Back | Quit | None = None
+
+    async def watch() -> None:
+        await client.wait_until(overtaken)
+        nursery.cancel_scope.cancel()
+
+    async with trio.open_nursery() as nursery:
+        nursery.start_soon(watch)
+        try:
+            answer = await ask()
+        except (Back, Quit) as wish:
+            dropped = wish
+        nursery.cancel_scope.cancel()
+    if dropped:
+        raise dropped
+    return answer
