@@ -1,0 +1,197 @@
+/** What a player can ask for, and for each request how to tell that it has been done. */
+
+import { toHex } from "./fairness.js";
+import { MogulsError } from "./requests.js";
+import { Session } from "./session.js";
+
+/** @import * as api from "./index.js" */
+/** @import { Request } from "./requests.js" */
+
+/** @param {api.ServerMessage["type"]} type */
+const answeredBy = (type) => (/** @type {api.ServerMessage=} */ latest) => latest?.type === type;
+
+/** @implements {api.Client} */
+export class Client extends Session {
+  /** @type {api.Witness | undefined} */
+  witness;
+  /** @type {Parameters<api.Client["list"]>[0]} The page of tables that we follow. */
+  #listing;
+
+  /** @param {api.Options} options */
+  constructor(options) {
+    super(options);
+    this.on("table", (table) => {
+      this.#listing = undefined;
+      this.#addEntropy(table);
+    });
+    this.on("status", (status) => {
+      if (status === "online" && this.#listing && !this.table) this.list(this.#listing).catch(() => {});
+    });
+  }
+
+  get moves() {
+    const { game } = this;
+    return (game?.seat !== undefined && game.legal[game.seat]) || {};
+  }
+
+  /** @type {api.Client["create"]} */
+  create(settings = {}) {
+    const message = { type: "create", settings, anywhere: true };
+    // After one `moved` stay put, or two busy nodes could pass us to and fro.
+    const stop = this.on("moved", () => {
+      message.anywhere = false;
+    });
+    return this.#toNewTable(message).finally(stop);
+  }
+
+  quickMatch() {
+    return this.#toNewTable({ type: "quick_match" });
+  }
+
+  rematch() {
+    return this.#toNewTable({ type: "rematch" });
+  }
+
+  /** @type {api.Client["join"]} */
+  join(table) {
+    return this.#toTable({ type: "join", table }, () => this.table?.table === table && !!this.#mySeat());
+  }
+
+  /** @type {api.Client["watch"]} */
+  watch(table) {
+    const arrived = () => this.table?.table === table && (this.table.status === "lobby" || !!this.game);
+    return this.#toTable({ type: "watch", table }, arrived);
+  }
+
+  leave() {
+    return this.#ask(() => ({ message: { type: "leave" }, done: () => !this.table }));
+  }
+
+  /** @type {api.Client["addBot"]} */
+  addBot(level = "normal") {
+    const bots = () => this.table?.seats.filter((seat) => seat.bot === level).length ?? 0;
+    return this.#ask(() => {
+      const before = bots();
+      return { message: { type: "add_bot", level }, done: () => bots() > before };
+    });
+  }
+
+  /** @type {api.Client["remove"]} */
+  remove(player) {
+    const seated = () => this.table?.seats.some((seat) => seat.player === player);
+    return this.#ask(() => {
+      const before = seated();
+      return { message: { type: "remove", player }, done: () => !!before && !seated() };
+    });
+  }
+
+  /** @type {api.Client["configure"]} */
+  configure(changes) {
+    return this.#ask(() => {
+      const settings = { ...this.table?.settings, ...changes };
+      const keys = /** @type {(keyof api.Settings)[]} */ (Object.keys(settings));
+      const done = () => !!this.table && keys.every((key) => this.table?.settings[key] === settings[key]);
+      return { message: { type: "configure", settings }, done };
+    });
+  }
+
+  start() {
+    return this.#ask(() => ({ message: { type: "start" }, done: () => !!this.game }));
+  }
+
+  /** @type {api.Client["act"]} */
+  act(action) {
+    return this.#ask(() => {
+      const { table, seq, lastId = 0 } = this.game ?? {};
+      const id = lastId + 1;
+      const sameTable = () => this.game?.table === table;
+      return {
+        message: { type: "act", id, action },
+        done: () => sameTable() && (this.game?.lastId ?? 0) >= id,
+        // The id stops a move being made twice. This stops it being made late, in some other position.
+        beforeResend: () =>
+          sameTable() && (this.game?.seq === seq || action.type === "resign")
+            ? undefined
+            : new MogulsError("stale", "The game moved on while the connection was down."),
+      };
+    });
+  }
+
+  /** @type {api.Client["say"]} */
+  say(text) {
+    return this.#ask(() => ({
+      message: { type: "chat", text },
+      done: (latest) =>
+        latest?.type === "chat" &&
+        !latest.past &&
+        latest.lines.some(({ player }) => player === this.me?.player),
+      beforeResend: () =>
+        new MogulsError("interrupted", "The connection dropped, so that may not have been said."),
+    }));
+  }
+
+  /** @type {api.Client["list"]} */
+  async list({ page = 0, status } = {}) {
+    await this.#ask(() => ({ message: { type: "list", page, status }, done: answeredBy("tables") }));
+    this.#listing = { page, status };
+  }
+
+  unlist() {
+    this.#listing = undefined;
+    if (this.status === "online") this.link.send({ type: "unlist" });
+  }
+
+  sync() {
+    return this.#ask(() => ({ message: { type: "sync" }, done: answeredBy("snapshot") }));
+  }
+
+  /** @param {() => Request} prepare */
+  #ask(prepare) {
+    if (this.status !== "closed" && this.status !== "replaced") return this.requests.add(prepare);
+    return Promise.reject(new MogulsError(this.status, "The client is not connected. Call connect() first."));
+  }
+
+  /**
+   * @param {Request["message"]} message
+   * @param {() => boolean} done
+   */
+  async #toTable(message, done) {
+    await this.#ask(() => ({ message, done }));
+    return /** @type {api.Table} */ (this.table);
+  }
+
+  /** @param {Request["message"]} message */
+  async #toNewTable(message) {
+    await this.#ask(() => {
+      const before = this.table?.table;
+      return { message, done: () => this.table?.table !== before && !!this.#mySeat() };
+    });
+    return /** @type {api.Table} */ (this.table);
+  }
+
+  #mySeat() {
+    return this.table?.seats.find(({ player }) => player === this.me?.player);
+  }
+
+  /** @param {api.Table} table */
+  #addEntropy({ table, status, commitment }) {
+    const seat = this.#mySeat();
+    const known = this.witness?.table === table ? this.witness : undefined;
+    if (status !== "lobby" || !seat) return;
+    if (seat.entropy) {
+      if (known?.entropy !== seat.entropy || known.accepted) return;
+      this.witness = { ...known, accepted: true };
+      this.emit("witness", this.witness);
+      return;
+    }
+    if (known && !known.accepted) return;
+    const entropy = toHex(crypto.getRandomValues(new Uint8Array(16)));
+    this.witness = { table, commitment, entropy, accepted: false };
+    this.emit("witness", this.witness);
+    const pointless = () => this.table?.table !== table || this.table.status !== "lobby";
+    const done = () => !!this.#mySeat()?.entropy || this.table?.table !== table;
+    const beforeResend = () => (pointless() ? new MogulsError("stale", "The game has begun.") : undefined);
+    // The host may start first. The game is then fair without our share, and `accepted` stays false.
+    this.#ask(() => ({ message: { type: "entropy", entropy }, done, beforeResend })).catch(() => {});
+  }
+}

@@ -1,0 +1,137 @@
+/** A client for the Moguls game server. docs/javascript.md is the guide. */
+
+import type { Action, Board, Legal, Moves, State } from "./game.js";
+import type { Level, ServerMessage, Settings, Table, TableStatus } from "./wire.js";
+
+export type * from "./game.js";
+export type * from "./wire.js";
+
+export interface Options {
+  /** The server's WebSocket, such as `ws://127.0.0.1:8000/ws`. */
+  url: string;
+  /** Needed unless there is a `token`. */
+  name?: string;
+  /** `me.token` from an earlier connection, or a token from the operator's site. */
+  token?: string;
+  /** By default the global one, or else the package `ws`. */
+  WebSocket?: typeof WebSocket;
+}
+
+/** The client leaves `closed` and `replaced` only when `connect()` is called. */
+export type Status = "connecting" | "online" | "reconnecting" | "restarting" | "replaced" | "closed";
+
+/** The game as it now stands. Each move makes a new object, so an old one may be kept. */
+export interface Game {
+  table: string;
+  seq: number;
+  /** Absent for a spectator. */
+  seat?: number;
+  lastId: number;
+  board: Board;
+  state: State;
+  legal: Legal;
+  /** When the turn clock moves for `seat`, by this machine's `Date.now()`. */
+  deadline?: { seat: number; at: number };
+}
+
+/** What this client saw and gave before a game began. Keep it for `verifyDice`. */
+export interface Witness {
+  table: string;
+  commitment: string;
+  entropy: string;
+  /** Whether the server took the entropy before the start. */
+  accepted: boolean;
+}
+
+/** Each server message under its type, once it has been applied, and three events of the client's own. */
+export type Events = { [Message in ServerMessage as Message["type"]]: Message } & {
+  status: Status;
+  witness: Witness;
+  /** After every message and every change of status. */
+  change: undefined;
+};
+
+/** Requests wait for a connection, resolve once they have taken effect, and reject with `MogulsError`. */
+export class Client {
+  constructor(options: Options);
+
+  readonly status: Status;
+  readonly me?: { player: string; name: string; token: string };
+  readonly table?: Table;
+  readonly game?: Game;
+  /** What your seat may do now. */
+  readonly moves: Moves;
+  /** The server's explanation, for as long as play is paused. */
+  readonly paused?: string;
+  readonly witness?: Witness;
+
+  /** Returns a function that stops listening. */
+  on<Type extends keyof Events>(type: Type, listener: (value: Events[Type]) => void): () => void;
+
+  /** Resolves once the server has greeted you and, if you have a seat, shown your table. */
+  connect(): Promise<void>;
+  /** Retry or ping at once. Call it when the device wakes or comes back online. */
+  wake(): void;
+  /** Disconnect without resigning: the seat is kept for the server's grace period. */
+  close(): void;
+
+  create(settings?: Partial<Settings>): Promise<Table>;
+  join(table: string): Promise<Table>;
+  watch(table: string): Promise<Table>;
+  quickMatch(): Promise<Table>;
+  rematch(): Promise<Table>;
+  /** In a running game this resigns. */
+  leave(): Promise<void>;
+
+  addBot(level?: Level): Promise<void>;
+  remove(player: string): Promise<void>;
+  /** Changes the settings that are named. `round_limit: undefined` lifts the limit. */
+  configure(changes: Partial<Settings>): Promise<void>;
+  start(): Promise<void>;
+
+  /** Applied at most once, however often the connection drops. */
+  act(action: Action): Promise<void>;
+  say(text: string): Promise<void>;
+  sync(): Promise<void>;
+
+  /** Follow a page of the public tables through the `tables` event. */
+  list(which?: { page?: number; status?: TableStatus }): Promise<void>;
+  unlist(): void;
+}
+
+/** `code` is the server's error code, or one of `closed`, `replaced`, `stale` and `interrupted`. */
+export class MogulsError extends Error {
+  constructor(code: string, message: string);
+  code: string;
+}
+
+/** JSON Merge Patch (RFC 7396). The target is not changed. */
+export function applyPatch<Target>(target: Target, patch: unknown): Target;
+
+/** The `checksum` that the server gives for this state. */
+export function checksum(state: unknown): number;
+
+export interface Evidence {
+  /** The finished game's record, from `/records/TABLE`. */
+  record: { players: string[]; seed?: { secret: string; entropy?: string[] } };
+  board: Board;
+  /** Every roll of the game, in order. */
+  rolls: readonly (readonly number[])[];
+  /** The table's commitment: best of all, the one that you saw before the start. */
+  commitment: string;
+  /** Your own entropy, if the server accepted it. */
+  entropy?: string;
+}
+
+export interface Verdict {
+  fair: boolean;
+  /** Whether the revealed secret is the one committed to. */
+  committed: boolean;
+  /** Whether the seed has your entropy. Absent if you gave none. */
+  included?: boolean;
+  /** The index of the first roll that the seed does not give. */
+  wrongRoll?: number;
+}
+
+/** Work a finished game's dice out again from its seed. */
+export function verifyDice(evidence: Evidence): Verdict;

@@ -1,0 +1,89 @@
+/** The page's one client, and asking it for things. */
+
+import { Client, MogulsError } from "../../../protocol/js/src/index.js";
+import { toast } from "../ui/toasts.js";
+import { identity, keepWitness, setIdentity } from "./identity.js";
+import { redraw } from "./redraw.js";
+
+/** @type {Client | undefined} Absent until we know who is playing. */
+export let client;
+/** @type {MogulsError | undefined} Why the server would not greet us. */
+export let refusal;
+
+/** @type {((client: Client) => void)[]} */
+const followers = [];
+let pending = 0;
+
+/**
+ * Run `follower` for each new client, before it connects.
+ * @param {(client: Client) => void} follower
+ */
+export const follow = (follower) => void followers.push(follower);
+
+export function connect() {
+  disconnect();
+  const { name, token, signedIn } = identity();
+  if (!name && !token) return;
+  const url = new URL("ws", location.href).href.replace(/^http/, "ws");
+  const fresh = new Client({ url, name, token });
+  client = fresh;
+  fresh.on("change", redraw);
+  fresh.on("witness", keepWitness);
+  fresh.on("welcome", ({ name, token }) => setIdentity({ name, token, signedIn }));
+  fresh.on("error", (error) => {
+    if (fresh.status !== "closed") return toast(error.message, "bad");
+    disconnect();
+    refusal = new MogulsError(error.code, error.message);
+  });
+  for (const follower of followers) follower(fresh);
+  takeSeat();
+}
+
+/** A refusal arrives as the `error` event. */
+export const takeSeat = () => void client?.connect().catch(() => {});
+
+export function disconnect() {
+  client?.close();
+  client = refusal = undefined;
+  redraw();
+}
+
+/** Whether a request is on its way, so that a second press should wait. */
+export const busy = () => pending > 0;
+
+/**
+ * Make a request, and tell the player if it is refused.
+ * @param {(client: Client) => Promise<unknown>} request
+ * @returns {Promise<boolean>} Whether it was done.
+ */
+export async function ask(request) {
+  if (!client) return false;
+  pending++;
+  redraw();
+  try {
+    await request(client);
+    return true;
+  } catch (error) {
+    if (!(error instanceof MogulsError)) throw error;
+    if (error.code !== "closed" && error.code !== "replaced") toast(error.message, "bad");
+    return false;
+  } finally {
+    pending--;
+    redraw();
+  }
+}
+
+/** @param {import("../types.js").Action} action */
+export const act = async (action) => !busy() && ask((client) => client.act(action));
+
+export const mySeat = () => client?.table?.seats.find(({ player }) => player === client?.me?.player);
+
+/** Whether leaving now would be a resignation. */
+export function stillPlaying() {
+  const game = client?.game;
+  return game?.seat !== undefined && game.state.phase !== "over" && !game.state.players[game.seat].out;
+}
+
+addEventListener("online", () => client?.wake());
+addEventListener("pageshow", () => client?.wake());
+document.addEventListener("visibilitychange", () => document.hidden || client?.wake());

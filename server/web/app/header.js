@@ -1,0 +1,49 @@
+/** The bar at the top of every screen. */
+
+import { archive } from "../ending/archive.js";
+import { openHelp } from "../screens/help.js";
+import { confirmFirst } from "../ui/dialog.js";
+import { iconButton } from "../ui/icons.js";
+import { copyLink } from "../ui/share.js";
+import { html } from "../vendor/lit-html.js";
+import { act, client, stillPlaying } from "./connection.js";
+import { browserMemory } from "./memory.js";
+import { redraw } from "./redraw.js";
+import { goHome, linkTo } from "./route.js";
+
+const root = document.documentElement;
+const prefersDark = matchMedia("(prefers-color-scheme: dark)");
+
+function applyTheme() {
+  root.dataset.theme = browserMemory.get("theme") ?? (prefersDark.matches ? "dark" : "light");
+  redraw();
+}
+
+prefersDark.addEventListener("change", applyTheme);
+applyTheme();
+
+function themeButton() {
+  const other = root.dataset.theme === "dark" ? "light" : "dark";
+  return iconButton(other, `Use the ${other} theme`, () => {
+    browserMemory.set("theme", other);
+    applyTheme();
+  });
+}
+
+function resign() {
+  const text = "Your squares go back to the bank and the others play on. You can stay and watch.";
+  confirmFirst({ title: "Resign?", text, verb: "Resign" }, () => act({ type: "resign" }));
+}
+
+export function header() {
+  const table = client?.table;
+  return html`<header class="bar">
+    <p class="brand"><img src="static/icon.svg" alt="" width="28" height="28"><span>Moguls</span></p>
+    <nav aria-label="Menu">
+      ${table?.status === "running" ? iconButton("link", "Copy the link", () => copyLink(linkTo(table.table))) : ""}
+      ${iconButton("help", "Help", openHelp)} ${themeButton()}
+      ${stillPlaying() ? iconButton("flag", "Resign", resign) : ""}
+      ${table || archive ? iconButton("leave", "Leave", goHome) : ""}
+    </nav>
+  </header>`;
+}

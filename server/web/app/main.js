@@ -1,0 +1,72 @@
+/** Chooses the screen and draws the page. */
+
+import { archive } from "../ending/archive.js";
+import { resultsScreen } from "../ending/results.js";
+import { reviewScene } from "../ending/review.js";
+import { keepFocusInDock } from "../game/dock.js";
+import { liveScene, showingTheEnd } from "../game/live.js";
+import { gameScreen } from "../game/screen.js";
+import { homeScreen } from "../screens/home.js";
+import { lobbyScreen } from "../screens/lobby.js";
+import { welcomeScreen } from "../screens/welcome.js";
+import { announcer } from "../ui/announcer.js";
+import { dialogLayer, dialogOpen, syncDialog } from "../ui/dialog.js";
+import { toastLayer } from "../ui/toasts.js";
+import { html, render } from "../vendor/lit-html.js";
+import { banners } from "./banners.js";
+import { client, connect } from "./connection.js";
+import { header } from "./header.js";
+import { drawWith, redraw } from "./redraw.js";
+import { startRouting, wantedTable } from "./route.js";
+
+/** @param {string} text */
+const waiting = (text) => html`<h1 class="waiting">${text}</h1>`;
+
+/** @returns {[name: string, content: unknown]} */
+function screen() {
+  if (!client) return ["welcome", welcomeScreen()];
+  const review = reviewScene();
+  if (review) return ["game", gameScreen(review)];
+  const live = liveScene();
+  if (live && live.state.phase === "over" && !showingTheEnd()) return ["results", resultsScreen(live)];
+  if (live) return ["game", gameScreen(live)];
+  if (client.table?.status === "lobby") return ["lobby", lobbyScreen(client.table)];
+  if (client.table) return ["waiting", waiting("Setting up the board…")];
+  if (archive?.game) return ["results", resultsScreen(archive.game.sceneAt(archive.game.length))];
+  if (client.status === "replaced") return ["waiting", waiting("Playing in another tab")];
+  if (wantedTable()) return ["waiting", waiting("Finding your table…")];
+  return client.me ? ["home", homeScreen()] : ["waiting", waiting("Connecting…")];
+}
+
+function title() {
+  if (client?.status === "reconnecting" || client?.status === "restarting") return "Reconnecting… · Moguls";
+  if (client?.status !== "online") return "Moguls";
+  if (client.moves.accept || client.moves.decline) return "● An offer for you · Moguls";
+  return Object.keys(client.moves).length ? "● Your turn · Moguls" : "Moguls";
+}
+
+function draw() {
+  const [name, content] = screen();
+  const arrived = document.body.dataset.screen !== name;
+  document.body.dataset.screen = name;
+  document.title = title();
+  render(
+    html`${header()}<main tabindex="-1">${banners()}${content}</main>
+      ${dialogLayer()}${dialogOpen() ? "" : toastLayer()}${announcer}`,
+    document.body,
+  );
+  syncDialog();
+  if (arrived && !dialogOpen()) {
+    scrollTo(0, 0);
+    const start = document.querySelector("main [autofocus]") ?? document.querySelector("main");
+    /** @type {HTMLElement} */ (start).focus({ preventScroll: true });
+  }
+  if (!dialogOpen()) keepFocusInDock();
+}
+
+startRouting();
+connect();
+drawWith(draw);
+setInterval(() => {
+  if (client?.game?.deadline || client?.table?.starts_in_ms !== undefined) redraw();
+}, 500);

@@ -1,0 +1,36 @@
+/** What the browser remembers between visits. Where storage is blocked, it lasts until the page closes. */
+
+/** @typedef {{ name?: string, token?: string, signedIn?: boolean }} Identity */
+/**
+ * @typedef {object} Kept
+ * @property {Identity} identity
+ * @property {"light" | "dark"} theme
+ * @property {import("../types.js").Witness[]} witnesses
+ */
+
+/** @param {() => Storage} open */
+function memoryIn(open) {
+  /** @type {Partial<Kept>} */
+  const spare = {};
+  return {
+    /** @type {<Key extends keyof Kept>(key: Key) => Kept[Key] | undefined} */
+    get(key) {
+      try {
+        return JSON.parse(open().getItem(`moguls.${key}`) ?? "null") ?? spare[key];
+      } catch {
+        return spare[key];
+      }
+    },
+    /** @type {<Key extends keyof Kept>(key: Key, value: Kept[Key]) => void} */
+    set(key, value) {
+      try {
+        open().setItem(`moguls.${key}`, JSON.stringify(value));
+      } catch {
+        spare[key] = value;
+      }
+    },
+  };
+}
+
+export const browserMemory = memoryIn(() => localStorage);
+export const tabMemory = memoryIn(() => sessionStorage);

@@ -1,0 +1,77 @@
+/** The end of a game: standings, the chart, the check of the dice, and what to do next. */
+
+import { ask, busy, client, mySeat } from "../app/connection.js";
+import { goHome } from "../app/route.js";
+import { city } from "../game/board/centre.js";
+import { victory } from "../game/narration.js";
+import { chatPanel } from "../game/panels/chat.js";
+import { icon } from "../ui/icons.js";
+import { skyline } from "../ui/skyline.js";
+import { token } from "../ui/token.js";
+import { money, plural } from "../ui/words.js";
+import { html } from "../vendor/lit-html.js";
+import { archive, openArchive, recordUrl } from "./archive.js";
+import { worthChart } from "./chart.js";
+import { fairness } from "./fairness.js";
+import { startReview } from "./review.js";
+
+/** @import { Scene, State } from "../types.js" */
+
+/** @type {(scene: Scene, result: NonNullable<State["result"]>) => unknown} */
+const standings = ({ seats, state, me }, result) => html`<table class="standings">
+  <thead class="unseen"><tr><th>Place</th><th>Player</th><th>Net worth</th></tr></thead>
+  <tbody>${result.standings.map(
+    ({ seat, place, worth }) => html`<tr class=${result.winners.includes(seat) ? "winner" : ""}>
+      <td>${place}</td>
+      <th scope="row"><div>${token(seats, seat)}<bdi>${seats[seat].name}</bdi>${seat === me ? html`<small>you</small>` : ""}</div></th>
+      <td>${state.players[seat].out ? "Out" : money(worth)}</td>
+    </tr>`,
+  )}</tbody>
+</table>`;
+
+/** @param {Scene} scene */
+function aftermath({ seats }) {
+  if (!archive?.game) {
+    const table = archive?.table ?? "";
+    return html`<section class="card worth">${
+      archive?.failed
+        ? html`<p class="empty">The game’s record could not be fetched.</p>
+          <button @click=${() => openArchive(table)}>Try again</button>`
+        : html`<p class="pending"><span class="spinner"></span>Fetching the record…</p>`
+    }</section>`;
+  }
+  return html`<section class="card worth">
+      <h2>Net worth <small>round by round</small></h2>${worthChart(archive.game.worth, seats)}
+      <div class="buttons">
+        <button @click=${startReview}>${icon("play")}Step through</button>
+        <a class="button" href=${recordUrl(archive.table)} download="moguls-${archive.table}.json"
+          >${icon("download")}Download record</a>
+      </div>
+    </section>
+    <section class="card fairness">${fairness(archive.check)}</section>`;
+}
+
+const rematchButton =
+  () => html`<button class="primary" @click=${() => busy() || ask((client) => client.rematch())}>
+  ${client?.table?.rematch ? "Join the rematch" : "Rematch"}</button>`;
+
+/** @param {Scene} scene */
+export function resultsScreen(scene) {
+  const { result, round } = scene.state;
+  if (!result) return "";
+  const how = result.reason === "round_limit" ? "Richest in the city" : "Last mogul standing";
+  const final = city(scene);
+  return html`<div class="hero sky finale">
+      <span class="sun"></span>${skyline([...final, ...final.toReversed(), ...final, ...final.toReversed()])}
+      <div class="winners">${result.winners.map((seat) => token(scene.seats, seat))}</div>
+      <h1>${victory(scene, result.winners)}</h1>
+      <p>${how} after ${plural(round, "round")}</p>
+    </div>
+    <div class="results">
+      <section class="card">
+        <h2>Standings</h2>${standings(scene, result)}
+        <div class="buttons">${mySeat() ? rematchButton() : ""}<button @click=${goHome}>Front page</button></div>
+      </section>
+      ${aftermath(scene)} ${client?.table ? chatPanel() : ""}
+    </div>`;
+}

@@ -1,0 +1,60 @@
+/** The middle of the board: the city as it has been built, the round, the dice and the latest card. */
+
+import { client } from "../../app/connection.js";
+import { icon } from "../../ui/icons.js";
+import { skyline } from "../../ui/skyline.js";
+import { money } from "../../ui/words.js";
+import { html } from "../../vendor/lit-html.js";
+import { districtOf } from "../holdings.js";
+import { DECK_NAMES, TOWER } from "../narration.js";
+
+/** @import { DrawnCard, Scene } from "../../types.js" */
+
+/** For each face, its pips' cells in a grid of nine. */
+const PIPS = [[], [4], [2, 6], [2, 4, 6], [0, 2, 6, 8], [0, 2, 4, 6, 8], [0, 2, 3, 5, 6, 8]];
+const FEWEST_BUILDINGS = 22;
+
+/** @param {number} face */
+const die = (face) => html`<span class="die">
+  ${Array.from({ length: 9 }, (_, cell) => html`<i class=${PIPS[face].includes(cell) ? "pip" : ""}></i>`)}
+</span>`;
+
+/** @param {Scene} scene */
+function dice({ state, rolling }) {
+  const [a, b] = state.dice ?? [5, 2];
+  return html`<div class="dice ${rolling ? "rolling" : ""} ${state.dice ? "" : "unthrown"}" role="img"
+    aria-label=${state.dice ? `Dice: ${a} and ${b}` : "The dice have not been thrown"}>${die(a)}${die(b)}</div>`;
+}
+
+/** @param {Scene} scene */
+export function city({ board, state }) {
+  const streets = board.squares.filter(({ kind }) => kind === "street");
+  const count = streets.length && Math.max(streets.length, FEWEST_BUILDINGS);
+  return Array.from({ length: count }, (_, index) => {
+    const street = streets[Math.floor((index * streets.length) / count)];
+    const held = state.squares[street.at];
+    const height = ((index * 7) % 5) * 0.04 + (held ? 0.2 + (held.buildings / TOWER) * 0.64 : 0.06);
+    return { height, colour: held && districtOf(board, street)?.colour, lit: held && !held.mortgaged };
+  });
+}
+
+/** @param {DrawnCard} card */
+const drawn = ({ deck, text }) => html`<div class="drawn ${deck}">
+  <b>${icon(deck)}${DECK_NAMES[deck]}</b><p>${text}</p>
+</div>`;
+
+/** @param {Scene} scene */
+export function centre(scene) {
+  const { state, card, log } = scene;
+  const { settings, spectators } = client?.table ?? {};
+  const latest = log.findLast(({ tone }) => tone !== "turn");
+  return html`<div class="centre sky">
+    <span class="sun"></span>${skyline(city(scene))}
+    <p class="facts">
+      <span>Round ${state.round}${settings?.round_limit ? ` of ${settings.round_limit}` : ""}</span>
+      ${settings?.jackpot || state.jackpot ? html`<span>Jackpot ${money(state.jackpot)}</span>` : ""}
+      ${spectators ? html`<span>${spectators} watching</span>` : ""}
+    </p>
+    ${dice(scene)} ${card ? drawn(card) : html`<p class="latest">${latest?.text}</p>`}
+  </div>`;
+}

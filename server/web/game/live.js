@@ -1,0 +1,77 @@
+/** The game in progress, as the screen shows it. */
+
+import { client, follow } from "../app/connection.js";
+import { redraw } from "../app/redraw.js";
+import { announce } from "../ui/announcer.js";
+import { closeAllDialogs, dialogOpen } from "../ui/dialog.js";
+import { toast } from "../ui/toasts.js";
+import { Playback } from "./playback.js";
+
+/** @import { GameEvent, Line, Scene } from "../types.js" */
+
+const LAST_LOOK_MS = 1800;
+const stillness = matchMedia("(prefers-reduced-motion: reduce)");
+
+/** @type {Playback | undefined} */
+let playback;
+let lastLook = false;
+/** @type {number | undefined} The seat that made the latest offer. */
+let offeredBy;
+
+/** By `seq`, the dice that this page was shown while it followed the game. */
+export const rollsSeen = { table: "", dice: /** @type {Map<number, number[]>} */ (new Map()) };
+
+/** Whether the final position is being left on screen for a moment, before the results. */
+export const showingTheEnd = () => lastLook;
+
+const wantsMotion = () => !stillness.matches && !document.hidden;
+
+function lingerOnTheEnd() {
+  closeAllDialogs();
+  lastLook = wantsMotion();
+  setTimeout(() => {
+    lastLook = false;
+    redraw();
+  }, LAST_LOOK_MS);
+}
+
+/** @type {(line: Line, event?: GameEvent) => void} */
+function told({ text }, event) {
+  const me = client?.game?.seat;
+  if (event?.type === "offered") offeredBy = event.seat;
+  if (event?.type === "game_over") lingerOnTheEnd();
+  const answersMe = (event?.type === "accepted" || event?.type === "declined") && offeredBy === me;
+  const needsMe =
+    (event?.type === "offered" && event.to === me) ||
+    ((event?.type === "turn_started" || event?.type === "debt_opened") && event.seat === me);
+  if (me !== undefined && (answersMe || (needsMe && dialogOpen()))) toast(text);
+  else announce(text);
+}
+
+follow((client) => {
+  client.on("snapshot", ({ table, board, seats, seat, state, past }) => {
+    if (rollsSeen.table !== table) Object.assign(rollsSeen, { table, dice: new Map() });
+    offeredBy = state.offer?.from;
+    playback?.stop();
+    playback = new Playback({ board, seats, me: seat }, state, past, { changed: redraw, told, wantsMotion });
+  });
+  client.on("update", (update) => {
+    for (const event of update.events)
+      if (event.type === "rolled") rollsSeen.dice.set(update.seq, event.dice);
+    if (client.game) playback?.add(update, client.game.state);
+  });
+  client.on("left", () => playback?.stop());
+});
+
+/** @returns {Scene | undefined} */
+export function liveScene() {
+  if (!client?.game || !client.table || !playback) return undefined;
+  const { board, seat, deadline } = client.game;
+  const { state, log, card, rolling, gains, caughtUp } = playback;
+  const current = caughtUp && client.status === "online" && !client.paused;
+  return {
+    ...{ board, seats: client.table.seats, me: seat, state, log, card, rolling, gains },
+    moves: current ? client.moves : {},
+    deadline: current ? deadline : undefined,
+  };
+}

@@ -1,0 +1,49 @@
+/** The client's types, and the page's own. */
+
+import type { Board, Deck, Game, Moves, SeatInfo, State } from "../../protocol/js/src/index.js";
+
+export type * from "../../protocol/js/src/index.js";
+
+/** Who is playing what: all that is needed to put an event into words. */
+export interface Cast {
+  board: Board;
+  /** In seat order. */
+  seats: SeatInfo[];
+  /** This browser's seat. */
+  me?: number;
+}
+
+/** One line of the game log. */
+export interface Line {
+  text: string;
+  seat?: number;
+  tone?: "turn" | "card" | "grave";
+}
+
+export interface DrawnCard {
+  seat: number;
+  deck: Deck;
+  text: string;
+}
+
+/** What the game screen shows. During an animation it is a little behind the server. */
+export interface Scene extends Cast {
+  state: State;
+  log: Line[];
+  /** What `me` may do. Empty while the screen is behind, or the server out of reach. */
+  moves: Moves;
+  deadline?: Game["deadline"];
+  card?: DrawnCard;
+  rolling?: boolean;
+  /** By seat, the latest change of cash. */
+  gains?: Record<number, number>;
+}
+
+/** A finished game, move by move, from `/records/TABLE/steps`. */
+export interface Steps {
+  table: string;
+  seats: SeatInfo[];
+  board: Board;
+  state: State;
+  steps: Pick<import("../../protocol/js/src/index.js").Update, "seq" | "seat" | "events" | "patch">[];
+}

@@ -1,0 +1,93 @@
+/** The one modal dialog. A view opened over another goes back to it when closed. */
+
+import { redraw } from "../app/redraw.js";
+import { html } from "../vendor/lit-html.js";
+import { iconButton } from "./icons.js";
+import { toastLayer } from "./toasts.js";
+
+/** @typedef {() => { kind: string, title: unknown, body: unknown, style?: string } | undefined} View */
+
+/** @type {View[]} A view is asked for its content at each redraw, and closes by giving none. */
+let views = [];
+/** @type {View | undefined} */
+let focused;
+
+export const dialogOpen = () => views.length > 0;
+
+/** @param {View} view */
+export function openDialog(view) {
+  views.push(view);
+  redraw();
+}
+
+export function closeDialog() {
+  views.pop();
+  redraw();
+}
+
+export function closeAllDialogs() {
+  views = [];
+  redraw();
+}
+
+/**
+ * @param {{ title: string, text: string, verb: string }} question
+ * @param {() => unknown} proceed
+ */
+export function confirmFirst({ title, text, verb }, proceed) {
+  const agree = () => {
+    closeDialog();
+    proceed();
+  };
+  const body = html`<p>${text}</p>
+    <div class="buttons">
+      <button autofocus @click=${closeDialog}>Cancel</button>
+      <button class="danger" @click=${agree}>${verb}</button>
+    </div>`;
+  openDialog(() => ({ kind: "question", title, body }));
+}
+
+/** @param {Event} event */
+function cancel(event) {
+  event.preventDefault();
+  closeDialog();
+}
+
+/** @param {MouseEvent} event */
+function pressBackdrop(event) {
+  if (event.target === event.currentTarget) closeDialog();
+}
+
+/** A browser closes a dialog itself on a second Escape. @param {Event} event */
+function closedByBrowser({ target }) {
+  if (!(/** @type {HTMLDialogElement} */ (target).open)) closeAllDialogs();
+}
+
+export function dialogLayer() {
+  while (views.length && !views.at(-1)?.()) views.pop();
+  const view = views.at(-1)?.();
+  return html`<dialog class=${view?.kind ?? ""} aria-labelledby="dialog-title" .style=${view?.style ?? ""}
+    @cancel=${cancel} @close=${closedByBrowser} @click=${pressBackdrop}>
+    ${
+      view &&
+      html`<div class="dialog-head">
+          <h2 id="dialog-title" tabindex="-1">${view.title}</h2>${iconButton("close", "Close", closeDialog)}
+        </div>
+        <div class="dialog-body">${view.body}</div>
+        ${toastLayer()}<div class="unseen announcer" aria-live="polite"></div>`
+    }
+  </dialog>`;
+}
+
+/** Call after drawing: only a method can make a dialog modal. */
+export function syncDialog() {
+  const dialog = /** @type {HTMLDialogElement} */ (document.querySelector("dialog"));
+  const view = views.at(-1);
+  if (view && !dialog.open) dialog.showModal();
+  if (!view && dialog.open) dialog.close();
+  if (view && view !== focused) {
+    const start = dialog.querySelector("[autofocus]") ?? dialog.querySelector("h2");
+    /** @type {HTMLElement} */ (start).focus();
+  }
+  focused = view;
+}
