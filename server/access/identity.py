@@ -1,0 +1,103 @@
+"""From `hello` to a player: a guest known by a token of ours, or a user of the operator's own site."""
+
+import base64
+import hashlib
+import time
+from typing import NamedTuple, Protocol
+
+import jwt
+import trio
+
+from moguls.protocol.client_messages import Hello
+from moguls.protocol.errors import ErrorCode
+from moguls.protocol.values import require_plain_text
+from moguls.server.access.limits import Buckets
+from moguls.server.config import SignIn
+from moguls.server.refusal import Refusal
+from moguls.server.services import Services
+from moguls.server.store.interface import Guest
+
+_TOKEN_BYTES = 24
+_REFRESH_AFTER_S = 86_400
+_CLOCK_SKEW_S = 10
+_MAX_NAME_CHARS = 40
+_MAX_SUBJECT_CHARS = 128
+
+
+class Identity(NamedTuple):
+    player: str
+    name: str
+    token: str
+    new: bool = False
+
+
+class Registrar(Protocol):
+    async def identify(self, hello: Hello, address: str) -> Identity: ...
+
+
+def _hash(token: str) -> bytes:
+    return hashlib.sha256(token.encode(errors="replace")).digest()
+
+
+class Guests:
+    """Anyone may come. The store has only the hash of each token."""
+
+    def __init__(self, services: Services) -> None:
+        self._services = services
+        per_address = services.config.per_address
+        self._newcomers = Buckets(per_address / 60, burst=4 * per_address)
+        self.count = 0
+
+    async def identify(self, hello: Hello, address: str) -> Identity:
+        if hello.token is None:
+            assert hello.name is not None
+            return await self._enrol(hello.name, address)
+        keeper = self._services.keeper
+        guest = await keeper.ask(keeper.store.guest, _hash(hello.token))
+        if guest is None:
+            raise Refusal(ErrorCode.BAD_TOKEN)
+        name, now = hello.name or guest.name, time.time()
+        if (name != guest.name or now - guest.seen_at > _REFRESH_AFTER_S) and not keeper.paused:
+            await keeper.commit([Guest(guest.token_hash, guest.player, name, now)])
+        return Identity(guest.player, name, hello.token)
+
+    async def _enrol(self, name: str, address: str) -> Identity:
+        services = self._services
+        services.require_store()
+        if self.count >= services.config.max_guests or not self._newcomers.take(address, trio.current_time()):
+            raise Refusal(ErrorCode.TOO_MANY_GUESTS)
+        token = base64.urlsafe_b64encode(services.random_bytes(_TOKEN_BYTES)).decode()
+        player = services.new_id()
+        self.count += 1
+        await services.keeper.commit([Guest(_hash(token), player, name, time.time())])
+        return Identity(player, name, token, new=True)
+
+
+class SiteUsers:
+    """Only those may come who bring a JWT. Its `sub` is the player, and its `name` the name."""
+
+    def __init__(self, sign_in: SignIn) -> None:
+        self._sign_in = sign_in
+
+    async def identify(self, hello: Hello, address: str) -> Identity:
+        if hello.token is None:
+            raise Refusal(ErrorCode.SIGN_IN_REQUIRED)
+        try:
+            claims = jwt.decode(
+                hello.token,
+                self._sign_in.key,
+                algorithms=[self._sign_in.algorithm],
+                audience=self._sign_in.audience,
+                issuer=self._sign_in.issuer,
+                leeway=_CLOCK_SKEW_S,
+                options={"require": ["exp", "sub"]},
+            )
+            player = claims["sub"]
+            name = str(claims.get("name") or hello.name or player)[:_MAX_NAME_CHARS]
+            require_plain_text("sub", player)
+            require_plain_text("name", name)
+            if len(player) > _MAX_SUBJECT_CHARS:
+                raise ValueError(f"`sub` is longer than {_MAX_SUBJECT_CHARS} characters")
+        except (jwt.InvalidTokenError, ValueError) as error:
+            raise Refusal(ErrorCode.SIGN_IN_REQUIRED, f"That token is not valid here: {error}") from error
+        return Identity(player, name, hello.token)

@@ -1,0 +1,85 @@
+"""`moguls serve`."""
+
+import dataclasses
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from moguls.server.cli import values
+from moguls.server.cli.files import board_option, load_board
+from moguls.server.config import Config
+from moguls.server.observe.logs import logging_to_stdout
+from moguls.server.serve import CannotStart, serve
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+_DEFAULTS = {field.name: field.default for field in dataclasses.fields(Config)}
+
+
+def _option(flag: str, field: str, about: str, kind: Any = str, **more: Any) -> Callable[[F], F]:
+    """A flag that is a `MOGULS_…` variable too, and has the default of its field in `Config`."""
+    if not more.get("multiple"):
+        more.setdefault("default", _DEFAULTS.get(field))
+    variable = "MOGULS_" + flag.replace("-", "_").upper()
+    return click.option(f"--{flag}", field, type=kind, help=about, envvar=variable, show_envvar=True, **more)
+
+
+@click.command("serve")
+@_option("host", "host", "The address to listen on.")
+@_option("port", "port", "The port; 0 picks a free one.", click.IntRange(0, 65535))
+@_option("store", "store", "An SQLite file, `memory`, or a postgresql:// URL.")
+@_option("advertise", "advertise", "The ws:// or wss:// URL at which clients reach this node.", values.WS_URL)
+@board_option
+@_option("grace", "grace_s", "How long a lost player's seat is kept.", values.SECONDS)
+@_option("bot-delay", "bot_delay_s", "The pause before each move of a bot.", values.SECONDS)
+@_option("ping-interval", "ping_interval_s", "Ping a link that is silent this long.", values.SOME_SECONDS)
+@_option("pong-timeout", "pong_timeout_s", "Drop it after this much more.", values.SOME_SECONDS)
+@_option("keep-days", "keep_days", "How long finished games stay in the store.", values.NUMBER)
+@_option("rate", "rate", "Messages a second for a connection; 0 for no limit.", values.NUMBER)
+@_option(
+    "per-address", "per_address", "Connections for an address; 0 lifts every limit by address.", values.COUNT
+)
+@_option("max-connections", "max_connections", "WebSockets in all.", values.LIMIT)
+@_option("max-tables", "max_tables", "Tables in all.", values.LIMIT)
+@_option("max-guests", "max_guests", "Guests that the store knows.", values.LIMIT)
+@_option("max-spectators", "max_spectators", "Spectators at one table.", values.COUNT)
+@_option("max-lag", "max_lag_s", "Refuse new tables while running this late; 0 never does.", values.SECONDS)
+@_option("origin", "origins", "Let only pages from here, and our own, connect.", values.ORIGIN, multiple=True)
+@_option("trusted-proxy", "trusted_proxies", "Believe its X-Forwarded-For.", values.NETWORK, multiple=True)
+@_option("jwt-key", "jwt_key", "Require a JWT, checked with this secret or PEM public key.")
+@_option("jwt-key-file", "jwt_key_file", "The same, read from a file.", values.KEY_FILE)
+@_option("jwt-algorithm", "jwt_algorithm", "The one algorithm accepted.", values.ALGORITHM, default="HS256")
+@_option("jwt-audience", "jwt_audience", "The `aud` that a JWT must have.")
+@_option("jwt-issuer", "jwt_issuer", "The `iss` that a JWT must have.")
+@_option("admin-token", "admin_token", "Turn /admin on, for those who have this.", values.TOKEN)
+@_option("metrics-token", "metrics_token", "The bearer token for /metrics.", values.TOKEN)
+@_option("log-level", "log_level", "The least that is logged.", values.LOG_LEVEL, default="info")
+@_option(
+    "log-format", "log_format", "`auto` is JSON, unless on a terminal.", values.LOG_FORMAT, default="auto"
+)
+def command(
+    board: Path | None,
+    log_level: str,
+    log_format: str,
+    origins: tuple[str, ...],
+    jwt_key: str | None,
+    jwt_key_file: str | None,
+    jwt_algorithm: str,
+    jwt_audience: str | None,
+    jwt_issuer: str | None,
+    **fields: Any,
+) -> None:
+    """Run the server: the game at /ws, and the web client at /."""
+    if jwt_key is not None and jwt_key_file is not None:
+        raise click.UsageError("Give --jwt-key or --jwt-key-file, not both.")
+    sign_in = values.sign_in(
+        jwt_key if jwt_key_file is None else jwt_key_file, jwt_algorithm, jwt_audience, jwt_issuer
+    )
+    config = Config(board=load_board(board), origins=frozenset(origins), sign_in=sign_in, **fields)
+    with logging_to_stdout(log_level, log_format):
+        try:
+            serve(config)
+        except CannotStart as error:
+            raise click.ClickException(str(error)) from error

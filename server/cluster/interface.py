@@ -1,0 +1,68 @@
+"""What a node asks about the others, and the answers when there are none."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from moguls.protocol.server_messages import Listing
+from moguls.server.store.keeper import Keeper
+
+
+class Node(Protocol):
+    """This server, as the cluster's task sees it."""
+
+    @property
+    def keeper(self) -> Keeper: ...
+
+    async def adopt(self) -> int:
+        """Claim and run the live tables that no server runs. Returns how many. Raises StoreError."""
+
+
+class Cluster(Protocol):
+    async def run(self, node: Node) -> None:
+        """Keep this node a member, until cancelled."""
+
+    async def hand_over(self) -> None:
+        """This node's tables have stopped: let the others have them now."""
+
+    def in_doubt(self) -> bool:
+        """Whether this node's lease may have lapsed. Asked for every move, so it has to be cheap."""
+
+    async def settle(self) -> None:
+        """Wait until the doubt is gone. By then the keeper has reported the tables that were lost."""
+
+    async def locate(self, table: str) -> str | None:
+        """The URL of the other node that runs a live table, or None. Raises StoreError.
+
+        Waits while the table changes hands, so after None it may be here.
+        """
+
+    def listings(self) -> Sequence[Listing]:
+        """The public tables of the other nodes, as last seen."""
+
+    def quieter_node(self, own_tables: int) -> str | None:
+        """The URL of a node that should get the next new table instead of this one."""
+
+
+class Solo:
+    """A cluster of one."""
+
+    async def run(self, node: Node) -> None:
+        """There is no lease to keep."""
+
+    async def hand_over(self) -> None:
+        """The next start restores the tables."""
+
+    def in_doubt(self) -> bool:
+        return False
+
+    async def settle(self) -> None:
+        """There is never a doubt."""
+
+    async def locate(self, table: str) -> str | None:
+        return None
+
+    def listings(self) -> Sequence[Listing]:
+        return ()
+
+    def quieter_node(self, own_tables: int) -> str | None:
+        return None

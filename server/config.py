@@ -1,0 +1,45 @@
+"""All that an operator can set. Each field is a flag of `moguls serve`, where its help says more."""
+
+from dataclasses import dataclass, field
+
+from moguls.engine import Board, default_board
+from moguls.server.access.addresses import Network
+
+
+@dataclass(frozen=True, slots=True)
+class SignIn:
+    """How to check the JWTs of the operator's own site."""
+
+    key: str = field(repr=False)
+    algorithm: str
+    audience: str | None = None
+    issuer: str | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Config:
+    host: str = "127.0.0.1"
+    port: int = 8000
+    store: str = field(default="moguls.db", repr=False)  # May hold a password.
+    advertise: str | None = None
+    board: Board = field(default_factory=default_board)
+
+    grace_s: float = 60.0
+    bot_delay_s: float = 0.8
+    ping_interval_s: float = 15.0
+    pong_timeout_s: float = 25.0
+    keep_days: float = 30.0
+
+    rate: float = 50.0
+    per_address: int = 100
+    max_connections: int = 20_000
+    max_tables: int = 10_000
+    max_guests: int = 1_000_000
+    max_spectators: int = 200
+    max_lag_s: float = 0.5
+
+    origins: frozenset[str] = frozenset()
+    trusted_proxies: tuple[Network, ...] = ()
+    sign_in: SignIn | None = None
+    admin_token: str | None = field(default=None, repr=False)
+    metrics_token: str | None = field(default=None, repr=False)

@@ -1,0 +1,1 @@
+"""From sockets to tables: who is connected, and where each message goes."""

@@ -1,0 +1,80 @@
+"""All the WebSocket connections of this node."""
+
+import itertools
+
+import structlog
+
+from moguls.protocol.codec import Codec
+from moguls.protocol.errors import CloseCode
+from moguls.protocol.server_messages import ServerMessage
+from moguls.server.access.identity import Registrar
+from moguls.server.client import Client, broadcast
+from moguls.server.gateway.pace import Pace, address_pace
+from moguls.server.gateway.routing import Router
+from moguls.server.gateway.session import Session
+from moguls.server.gateway.table_list import TableList
+from moguls.server.net.link import Link
+from moguls.server.services import Services
+from moguls.server.tables.directory import Directory
+from moguls.server.tables.mail.door import Door
+
+_log = structlog.get_logger()
+
+
+class Gateway:
+    def __init__(self, services: Services, directory: Directory, registrar: Registrar) -> None:
+        self.services = services
+        self.registrar = registrar
+        self.router = Router(services, directory)
+        self.table_list = TableList(directory, services.cluster)
+        self._clients: dict[Client, None] = {}
+        self._sessions: dict[str, Session] = {}  # By player.
+        self._address_pace = address_pace(services.config)
+        self._conns = itertools.count(1)
+        self._closing = False
+
+    async def attend(self, link: Link, codec: Codec, address: str) -> None:
+        """Serve one connection until its link ends."""
+        if self._closing:
+            return link.close(CloseCode.RESTART, "restart")
+        rate = self.services.config.rate
+        client = Client(link, codec, next(self._conns), address, self.services.metrics)
+        session = Session(self, client, Pace(rate, self._address_pace, address) if rate else None)
+        self._clients[client] = None
+        try:
+            await session.run()
+        except Exception:
+            _log.exception("connection.failed", **client.log_fields(), address=address)
+            link.close(CloseCode.SERVER_FAULT, "server_fault")
+        finally:
+            del self._clients[client]
+            self.table_list.unfollow(client)
+            self.forget(session)
+            session.ended.set()
+            code, cause = link.ending or (CloseCode.LOST, "cancelled")
+            log = _log.info if client.player else _log.debug
+            log("connection.closed", **client.log_fields(), code=code, cause=cause, refusals=client.refusals)
+        return None
+
+    async def take_over(self, player: str, session: Session) -> Door | None:
+        """Make `session` the player's only one. Returns the door that an earlier one last went to."""
+        door = None
+        while (earlier := self._sessions.get(player)) is not None:
+            earlier.client.link.close(CloseCode.REPLACED, "replaced")
+            await earlier.ended.wait()
+            door = earlier.door or door
+        self._sessions[player], session.claimed = session, player
+        return door
+
+    def forget(self, session: Session) -> None:
+        if self._sessions.get(session.claimed) is session:
+            del self._sessions[session.claimed]
+
+    def tell_everyone(self, message: ServerMessage) -> None:
+        broadcast(message, [client for client in self._clients if client.player])
+
+    def close_all(self) -> None:
+        """Ask every client to come back later."""
+        self._closing = True
+        for client in self._clients:
+            client.link.close(CloseCode.RESTART, "restart")

@@ -1,0 +1,31 @@
+"""How fast clients may send. Too fast gets an error; keeping at it ends the connection."""
+
+from moguls.server.access.limits import Bucket, Buckets
+from moguls.server.config import Config
+
+_BURST_S = 4
+_LEAST_BURST = 10
+_CONNECTIONS_AT_FULL_RATE = 20  # For one address.
+_WARNINGS_PER_S = 20
+_WARNINGS_AT_ONCE = 100
+
+
+def address_pace(config: Config) -> Buckets:
+    per_s = config.rate * _CONNECTIONS_AT_FULL_RATE if config.per_address else 0
+    return Buckets(per_s, burst=max(per_s * _BURST_S, _LEAST_BURST * _CONNECTIONS_AT_FULL_RATE))
+
+
+class Pace:
+    __slots__ = ("_address", "_own", "_shared", "_warnings")
+
+    def __init__(self, rate: float, shared: Buckets, address: str) -> None:
+        self._own = Bucket(rate, burst=max(rate * _BURST_S, _LEAST_BURST))
+        self._warnings = Bucket(_WARNINGS_PER_S, burst=_WARNINGS_AT_ONCE)
+        self._shared = shared
+        self._address = address
+
+    def allows(self, now: float) -> bool:
+        return self._own.take(now) and self._shared.take(self._address, now)
+
+    def has_patience(self, now: float) -> bool:
+        return self._warnings.take(now)

@@ -1,0 +1,56 @@
+"""The live list of public tables. Each follower gets one page, and gets it again only when it changes."""
+
+from collections.abc import Collection
+from itertools import chain, islice
+
+import trio
+
+from moguls.protocol.client_messages import ListTables
+from moguls.protocol.server_messages import Listing, Tables
+from moguls.protocol.values import Status
+from moguls.server.client import Client, broadcast
+from moguls.server.cluster.interface import Cluster
+from moguls.server.tables.directory import Directory
+
+PAGE_TABLES = 20
+REFRESH_S = 1.0
+
+
+class TableList:
+    def __init__(self, directory: Directory, cluster: Cluster) -> None:
+        self._directory = directory
+        self._cluster = cluster
+        self._followers: dict[Client, tuple[ListTables, Tables]] = {}  # What each asked for, and last got.
+
+    def follow(self, client: Client, wanted: ListTables) -> None:
+        page = self._page(wanted)
+        self._followers[client] = wanted, page
+        client.send(page)
+
+    def unfollow(self, client: Client) -> None:
+        self._followers.pop(client, None)
+
+    async def run(self) -> None:
+        while True:
+            await trio.sleep(REFRESH_S)
+            pages: dict[ListTables, tuple[Tables, list[Client]]] = {}
+            for client, (wanted, seen) in self._followers.items():
+                if wanted not in pages:
+                    pages[wanted] = self._page(wanted), []
+                page, behind = pages[wanted]
+                if page != seen:
+                    behind.append(client)
+                    self._followers[client] = wanted, page
+            for page, behind in pages.values():
+                broadcast(page, behind)
+
+    def _page(self, wanted: ListTables) -> Tables:
+        statuses: tuple[Status, ...] = (wanted.status,) if wanted.status else ("lobby", "running")
+        parts: list[Collection[Listing]] = []
+        for status in statuses:
+            parts.append(self._directory.public[status].values())
+            parts.append([listing for listing in self._cluster.listings() if listing.status == status])
+        total = sum(map(len, parts))
+        first = wanted.page * PAGE_TABLES
+        tables = list(islice(chain(*parts), first, first + PAGE_TABLES)) if first < total else []
+        return Tables(wanted.page, max(1, -(-total // PAGE_TABLES)), total, tables)

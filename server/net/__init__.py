@@ -1,0 +1,1 @@
+"""Sockets, HTTP and WebSocket. Nothing here knows of tables or of the game."""

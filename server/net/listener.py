@@ -1,0 +1,80 @@
+"""Accepts sockets, and gives each one a task whose faults go no further."""
+
+import errno
+import os
+import socket
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from functools import partial
+
+import structlog
+import trio
+
+from moguls.server.net.poller import HAS_EPOLL, Poller, SocketWire
+from moguls.server.net.wire import Wire
+
+Handler = Callable[[Wire, str], Awaitable[None]]
+
+_BACKLOG = 4096
+_ACCEPTS_IN_A_ROW = 32
+# How much the kernel holds for a slow reader before the outbox begins to fill.
+_UNSENT_BYTES = 128 * 1024
+_EXHAUSTED = {errno.EMFILE, errno.ENFILE, errno.ENOMEM, errno.ENOBUFS}
+
+_log = structlog.get_logger()
+
+
+def bind(host: str, port: int) -> socket.socket:
+    """A listening socket. A name with both kinds of address gets its IPv4 one."""
+    found = socket.getaddrinfo(host or None, port, type=socket.SOCK_STREAM, flags=socket.AI_PASSIVE)
+    family, _, _, _, address = min(found, key=lambda entry: entry[0] != socket.AF_INET)
+    both = family == socket.AF_INET6 and address[0] == "::" and socket.has_dualstack_ipv6()
+    listener = socket.create_server(address, family=family, backlog=_BACKLOG, dualstack_ipv6=both)
+    listener.setblocking(False)
+    return listener
+
+
+async def listen(listener: socket.socket, handler: Handler, *, use_epoll: bool = HAS_EPOLL) -> None:
+    """Call `handler` with the wire and the peer's address of each connection, until cancelled."""
+    async with trio.open_nursery() as nursery:
+        poller = Poller() if use_epoll else None
+        if poller is not None:
+            nursery.start_soon(poller.run)
+        exhausted = False
+        while True:
+            await trio.lowlevel.wait_readable(listener)
+            try:
+                for _ in range(_ACCEPTS_IN_A_ROW):
+                    sock, peer = listener.accept()
+                    nursery.start_soon(_serve_socket, sock, peer[0], handler, poller)
+                    exhausted = False
+            except OSError as error:
+                if error.errno in _EXHAUSTED:
+                    if not exhausted:
+                        _log.error("server.accept_failed", cause=os.strerror(error.errno))
+                    exhausted = True
+                    await trio.sleep(0.1)
+
+
+async def _serve_socket(sock: socket.socket, peer: str, handler: Handler, poller: Poller | None) -> None:
+    with sock:
+        stream = trio.SocketStream(trio.socket.from_stdlib_socket(sock))
+        with suppress(OSError, AttributeError):  # Not every system has the option.
+            sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NOTSENT_LOWAT, _UNSENT_BYTES)
+        wire_for = partial(SocketWire, stream, sock=sock, poller=poller) if poller else None
+        await serve_stream(stream, peer, handler, wire_for)
+
+
+async def serve_stream(
+    stream: trio.abc.HalfCloseableStream,
+    peer: str,
+    handler: Handler,
+    wire_for: Callable[[trio.Nursery], Wire] | None = None,
+) -> None:
+    """Run `handler` on one stream, and close it."""
+    try:
+        async with stream, trio.open_nursery() as nursery:
+            await handler(wire_for(nursery) if wire_for else Wire(stream, nursery), peer)
+            nursery.cancel_scope.cancel()
+    except Exception:
+        _log.exception("connection.failed", address=peer)

@@ -1,0 +1,91 @@
+"""One task reads every socket, so that a move wakes its table and no other task. Needs epoll."""
+
+import select
+import socket
+from collections.abc import Callable
+
+import outcome
+import trio
+from trio.lowlevel import Abort, Task
+
+from moguls.server.net.wire import READ_BYTES, Wire
+
+HAS_EPOLL = hasattr(select, "epoll")
+
+
+class Poller:
+    """Calls back for each socket that has something to read, while the socket's own task sleeps."""
+
+    def __init__(self) -> None:
+        self._epoll = select.epoll()
+        self._readers: dict[int, tuple[socket.socket, Callable[[bytes], bool], Task]] = {}
+
+    async def run(self) -> None:
+        with self._epoll:
+            while True:
+                await trio.lowlevel.wait_readable(self._epoll.fileno())
+                for fd, _ in self._epoll.poll(0):
+                    if fd in self._readers:
+                        self._read(fd)
+
+    async def pump(self, sock: socket.socket, take: Callable[[bytes], bool]) -> None:
+        """As `Wire.pump`. What `take` raises is raised here, so a fault stays with its connection."""
+        await trio.lowlevel.checkpoint_if_cancelled()
+        fd = sock.fileno()
+        self._epoll.register(fd, select.EPOLLIN)
+        self._readers[fd] = sock, take, trio.lowlevel.current_task()
+
+        def abort(_: object) -> Abort:
+            self._forget(fd)
+            return Abort.SUCCEEDED
+
+        await trio.lowlevel.wait_task_rescheduled(abort)
+
+    def _read(self, fd: int) -> None:
+        sock, take, task = self._readers[fd]
+        try:
+            data = sock.recv(READ_BYTES)
+        except BlockingIOError:
+            return
+        except OSError:
+            data = b""
+        try:
+            if not take(data):
+                return
+            result: outcome.Outcome[None] = outcome.Value(None)
+        except Exception as error:
+            result = outcome.Error(error)
+        if fd in self._readers:  # Unless `take` has cancelled its own task.
+            self._forget(fd)
+            trio.lowlevel.reschedule(task, result)
+
+    def _forget(self, fd: int) -> None:
+        del self._readers[fd]
+        self._epoll.unregister(fd)
+
+
+class SocketWire(Wire):
+    """Writes straight to the socket while it has room, and reads through the poller."""
+
+    __slots__ = ("_poller", "_socket")
+
+    def __init__(
+        self, stream: trio.SocketStream, nursery: trio.Nursery, sock: socket.socket, poller: Poller
+    ) -> None:
+        super().__init__(stream, nursery)
+        self._socket = sock
+        self._poller = poller
+
+    def send(self, data: bytes) -> None:
+        if self._outbox is None:
+            try:
+                sent = self._socket.send(data)
+            except OSError:
+                sent = 0
+            if sent == len(data):
+                return
+            data = data[sent:]
+        super().send(data)
+
+    async def pump(self, take: Callable[[bytes], bool]) -> None:
+        await self._poller.pump(self._socket, take)

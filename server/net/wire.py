@@ -1,0 +1,66 @@
+"""A connection's bytes. Whoever sends never waits: what the peer has yet to take is held in an outbox."""
+
+from collections.abc import Callable
+from contextlib import suppress
+
+import trio
+
+OUTBOX_MESSAGES = 64
+CLOSE_TIMEOUT_S = 2.0
+READ_BYTES = 4096
+
+_BROKEN = (trio.BrokenResourceError, trio.ClosedResourceError)
+
+
+class Wire:
+    """Works on any stream. `SocketWire` does the same with fewer task switches, where there is epoll."""
+
+    __slots__ = ("_emptied", "_nursery", "_outbox", "_stream", "on_overflow")
+
+    def __init__(self, stream: trio.abc.HalfCloseableStream, nursery: trio.Nursery) -> None:
+        self._stream = stream
+        self._nursery = nursery
+        self._outbox: list[bytes] | None = None  # A writer task runs exactly while there is one.
+        self._emptied: trio.Event | None = None
+        self.on_overflow: Callable[[], None] | None = None
+
+    def send(self, data: bytes) -> None:
+        """Send `data` whole, or drop it and call `on_overflow`."""
+        if self._outbox is None:
+            self._outbox, self._emptied = [data], trio.Event()
+            self._nursery.start_soon(self._write, self._outbox, self._emptied)
+        elif len(self._outbox) < OUTBOX_MESSAGES:
+            self._outbox.append(data)
+        elif self.on_overflow is not None:
+            self.on_overflow()
+
+    async def _write(self, outbox: list[bytes], emptied: trio.Event) -> None:
+        # A failed write is left for the reader to find, after any close frame that came before it.
+        with suppress(*_BROKEN):
+            while outbox:
+                data = b"".join(outbox)
+                outbox.clear()
+                await self._stream.send_all(data)
+        self._outbox = self._emptied = None
+        emptied.set()
+
+    async def receive(self) -> bytes:
+        """The next bytes; none once the peer is gone."""
+        try:
+            return bytes(await self._stream.receive_some(READ_BYTES))
+        except _BROKEN:
+            return b""
+
+    async def pump(self, take: Callable[[bytes], bool]) -> None:
+        """Hand `take` whatever `receive` would return, until it answers True."""
+        while not take(await self.receive()):
+            pass
+
+    async def finish(self, timeout_s: float = CLOSE_TIMEOUT_S) -> None:
+        """Send what is left, then let the peer hang up: a close with bytes unread could wipe out ours."""
+        with trio.move_on_after(timeout_s), suppress(*_BROKEN):
+            if self._emptied is not None:
+                await self._emptied.wait()
+            await self._stream.send_eof()
+            while await self.receive():
+                pass

@@ -1,0 +1,1 @@
+"""What the port answers over HTTP, and the way in to the gateway."""

@@ -1,0 +1,94 @@
+"""Where each new connection is counted, read, and sent on to the pages or the gateway."""
+
+from collections.abc import Awaitable, Callable
+from functools import partial
+
+import structlog
+import trio
+
+from moguls.protocol.codec import CBOR, CODECS
+from moguls.server.access.addresses import client_address, is_trusted, origin_allowed
+from moguls.server.access.limits import Bucket, Quota
+from moguls.server.gateway.gateway import Gateway
+from moguls.server.net.http import BadRequest, Request, Response, read_request, text_response
+from moguls.server.net.link import Heartbeat, Link
+from moguls.server.net.wire import CLOSE_TIMEOUT_S, Wire
+
+SPARE_SOCKETS = 500  # Beyond the WebSockets, so that a full server still answers its health checks.
+_RESPONSE_TIMEOUT_S = 30.0
+_REFUSAL_TIMEOUT_S = 0.25
+
+_log = structlog.get_logger()
+
+
+class Entrance:
+    """`links` counts the WebSockets, and `sockets` all connections."""
+
+    def __init__(self, gateway: Gateway, pages: Callable[[Request, str], Awaitable[Response]]) -> None:
+        self._config = config = gateway.services.config
+        self._gateway = gateway
+        self._pages = pages
+        self._heartbeat = Heartbeat(config.ping_interval_s, config.pong_timeout_s)
+        self._log_pace = Bucket(1, burst=20)
+        self.links = Quota(config.max_connections, config.per_address)
+        # A browser opens six more connections while it loads the page.
+        self.sockets = Quota(config.max_connections + SPARE_SOCKETS, 7 * config.per_address)
+
+    async def admit(self, wire: Wire, peer: str) -> None:
+        # A proxy speaks for many, who can be told apart only once a request has been read.
+        counted = None if is_trusted(peer, self._config.trusted_proxies) else client_address(peer, (), ())
+        if not self.sockets.has_room(counted):
+            wire.send(self._too_many(self.sockets, peer).to_bytes())
+            return await wire.finish(_REFUSAL_TIMEOUT_S)
+        with self.sockets.holding(counted):
+            try:
+                timeout_s = await self._serve(wire, peer)
+            except BadRequest as error:
+                wire.send(self._refuse(error.status, "bad_request", str(error), peer).to_bytes())
+                timeout_s = CLOSE_TIMEOUT_S
+            return await wire.finish(timeout_s)
+
+    async def _serve(self, wire: Wire, peer: str) -> float:
+        """Returns how long the peer may take to read the last of what was sent."""
+        if (request := await read_request(wire)) is None:
+            return 0
+        address = client_address(peer, request.header_list("x-forwarded-for"), self._config.trusted_proxies)
+        if request.path != "/ws":
+            response = await self._pages(request, address)
+        elif (refusal := self._bar_to_link(request, address)) is not None:
+            response = refusal
+        else:
+            subprotocol = next((name for name in _subprotocols(request) if name in CODECS), None)
+            attend = partial(self._gateway.attend, codec=CODECS.get(subprotocol or "", CBOR), address=address)
+            serving = Link(wire, self._heartbeat).serve(request.raw, request.rest, subprotocol, attend)
+            del request  # Its headers would stay in memory for as long as the connection.
+            with self.links.holding(address):
+                await serving
+            return CLOSE_TIMEOUT_S
+        wire.send(response.to_bytes(with_body=request.method != "HEAD"))
+        return _RESPONSE_TIMEOUT_S
+
+    def _bar_to_link(self, request: Request, address: str) -> Response | None:
+        headers = request.headers
+        if request.method != "GET" or "websocket" not in headers.get("upgrade", "").lower():
+            return text_response(426, "This address is for WebSocket clients.", {"Upgrade": "websocket"})
+        if not origin_allowed(headers.get("origin"), headers.get("host", ""), self._config.origins):
+            return self._refuse(403, "origin", "Pages from that origin may not connect.", address)
+        if (asked := _subprotocols(request)) and not any(name in CODECS for name in asked):
+            return self._refuse(400, "subprotocol", f"This server speaks {' and '.join(CODECS)}.", address)
+        return None if self.links.has_room(address) else self._too_many(self.links, address)
+
+    def _too_many(self, quota: Quota, address: str) -> Response:
+        if quota.is_full:
+            return self._refuse(503, "server_full", "This server has as many connections as it may.", address)
+        return self._refuse(429, "address_full", "Your address has as many connections as it may.", address)
+
+    def _refuse(self, status: int, code: str, sentence: str, address: str) -> Response:
+        self._gateway.services.metrics.refused(code)
+        if self._log_pace.take(trio.current_time()):
+            _log.info("connection.refused", address=address, code=code)
+        return text_response(status, sentence)
+
+
+def _subprotocols(request: Request) -> list[str]:
+    return request.header_list("sec-websocket-protocol")

@@ -1,0 +1,40 @@
+"""`/records/TABLE`, a finished game's record, and `/records/TABLE/steps`, its patches one by one."""
+
+import re
+
+import structlog
+
+from moguls.server.net.http import Response, json_response, text_response
+from moguls.server.store.interface import Store
+from moguls.server.tables.room import seats_of
+from moguls.server.tables.saved.formats import Unreadable
+from moguls.server.tables.saved.history import History, stored_board
+
+RECORD_PATH = re.compile(r"/records/(?P<table>[0-9A-Za-z]{1,64})(?P<steps>/steps)?")
+
+_log = structlog.get_logger()
+
+
+def record_response(store: Store, table: str, steps: bool) -> Response:
+    """Reads the store, so it may block."""
+    stored = store.read(table)
+    if stored is None:
+        return text_response(404, "There is no such game, or its record is no longer kept.")
+    if stored.status != "finished":
+        return text_response(409, "That game has not finished. Its record would give away the dice.")
+    try:
+        history = History(stored)
+        board = stored_board(store, history.head.board)
+        if not steps:
+            return json_response(history.record(board))
+        moves = [
+            {"seq": seq, "seat": entry.seat, "events": entry.events, "patch": entry.patch}
+            for seq, entry in history.entries.items()
+        ]
+        seats, opening = seats_of(history.head, is_absent=lambda member: True), history.position(0).state
+        return json_response(
+            {"table": table, "seats": seats, "board": board.document, "state": opening, "steps": moves}
+        )
+    except Unreadable as error:
+        _log.error("table.unreadable", table=table, cause=str(error))
+        return text_response(500, f"That game cannot be read: {error}.")

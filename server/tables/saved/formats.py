@@ -1,0 +1,104 @@
+"""The three things that a table stores: its head, an entry for each move, and checkpoints.
+
+Each is MessagePack after a CRC-32. Stored tables must open in every later release, so a field
+may only be added, with a default, and in an `Entry` only at the end.
+"""
+
+import zlib
+from typing import Any, TypeVar
+
+import msgspec
+from msgspec import Struct
+
+from moguls.engine import Action, Event, Rules, Seed
+from moguls.protocol.values import Cause, Level, Settings, Status
+
+T = TypeVar("T")
+
+_CRC_BYTES = 4
+_encode = msgspec.msgpack.Encoder().encode
+
+
+class Unreadable(Exception):
+    """What the store has of a table is damaged or incomplete."""
+
+
+class Member(Struct, omit_defaults=True):
+    """A player or a bot. A `released` player has left a game that began, and is in its history only."""
+
+    player: str
+    name: str
+    bot: Level | None = None
+    entropy: str | None = None
+    seat: int | None = None
+    released: bool = False
+
+
+class Head(Struct, omit_defaults=True):
+    """All but the moves. `members` are in joining order, and `opening` is the checkpoint before move 1."""
+
+    table: str
+    status: Status
+    settings: Settings
+    board: str
+    secret: bytes
+    members: list[Member] = []
+    host: str | None = None
+    quick: bool = False
+    banned: list[str] = []
+    rematch: str | None = None
+    opening: bytes | None = None
+
+    def __repr__(self) -> str:
+        return f"Head({self.table})"  # Never the secret.
+
+    @property
+    def seed(self) -> Seed:
+        return Seed(self.secret, tuple(member.entropy for member in self.members if member.entropy))
+
+    @property
+    def rules(self) -> Rules:
+        settings = self.settings
+        limit = None if settings.round_limit is msgspec.UNSET else settings.round_limit
+        return Rules(settings.start_cash, limit, settings.jackpot)
+
+    def in_seat_order(self) -> list[Member]:
+        """Before the start, that is the joining order."""
+        return sorted(self.members, key=lambda member: member.seat or 0)
+
+
+class Entry(Struct, array_like=True, gc=False):
+    """A move and what came of it. Reading it back runs no rules, so it outlives a correction to them."""
+
+    seat: int
+    action: Action
+    id: int | None
+    cause: Cause | None
+    events: list[Event]
+    patch: dict[str, Any]
+    hidden_patch: dict[str, Any]
+
+
+class Checkpoint(Struct):
+    """The game after move `seq`. `last_ids` go by seat."""
+
+    seq: int
+    state: Any
+    hidden: Any
+    last_ids: list[int]
+
+
+def pack(value: Head | Entry | Checkpoint) -> bytes:
+    body = _encode(value)
+    return zlib.crc32(body).to_bytes(_CRC_BYTES) + body
+
+
+def unpack(data: bytes, shape: type[T]) -> T:
+    body = data[_CRC_BYTES:]
+    what = shape.__name__.lower()
+    if zlib.crc32(body) != int.from_bytes(data[:_CRC_BYTES]):
+        raise Unreadable(f"a stored {what} fails its checksum")
+    try:
+        return msgspec.msgpack.decode(body, type=shape)
+    except msgspec.DecodeError as error:
+        raise Unreadable(f"a stored {what} cannot be read: {error}") from error

@@ -1,0 +1,55 @@
+"""Who the table waits for, and until when. It is data: the table does the waiting.
+
+Only progress restarts the clock, so building and offering cannot hold a table for ever.
+"""
+
+from math import inf
+
+from moguls.engine import Game
+
+IDLE_AFTER_TURNS = 3
+HURRIED_S = 10.0  # The time for each step, for a player who timed out and has not moved since.
+
+
+class TurnClock:
+    __slots__ = ("_credit_s", "_lapses", "_offered_at", "_step", "_turn_due", "_turn_s", "due")
+
+    def __init__(self, turn_s: float) -> None:
+        self._turn_s = turn_s
+        self._step: int | None = None
+        self._turn_due = self.due = inf
+        self._offered_at: float | None = None
+        self._credit_s = 0.0  # How much more waiting for answers is not held against the offers' maker.
+        self._lapses: dict[int, set[tuple[int, int]]] = {}  # By seat, the turns in which it timed out.
+
+    def follow(self, game: Game, now: float) -> None:
+        """Call after every move."""
+        seat = game.awaited
+        if seat is None or not self._turn_s:
+            self.due = inf
+            return
+        allowed_s = min(self._turn_s, HURRIED_S) if seat in self._lapses else self._turn_s
+        if game.step != self._step:
+            self._step, self._offered_at, self._credit_s = game.step, None, self._turn_s
+            self._turn_due = now + (self._turn_s if game.offer_open else allowed_s)
+        if game.offer_open:
+            if self._offered_at is None:
+                self._offered_at, self.due = now, now + allowed_s
+            return
+        if self._offered_at is not None:
+            waited_s = min(now - self._offered_at, self._credit_s)
+            self._credit_s -= waited_s
+            self._turn_due += waited_s
+            self._offered_at = None
+        self.due = self._turn_due
+
+    def note_progress(self, seat: int) -> None:
+        self._lapses.pop(seat, None)
+
+    def note_timeout(self, game: Game, seat: int) -> bool:
+        """Whether the seat is now idle. An unanswered offer never counts: others could force those."""
+        if game.offer_open:
+            return False
+        turns = self._lapses.setdefault(seat, set())
+        turns.add((game.round, game.turn))
+        return len(turns) >= IDLE_AFTER_TURNS
