@@ -1,0 +1,49 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run play test lint bench kills simulation autobahn cluster
+
+run: $(BIN)/moguls  ## Start a server; ARGS="--port 9000" passes flags
+	$(BIN)/moguls serve $(ARGS)
+
+play: $(BIN)/moguls  ## Play against bots in the terminal
+	$(BIN)/moguls play $(ARGS)
+
+test: .venv/dev node_modules  ## Run the tests, and say which were skipped and why
+	$(BIN)/pytest $(ARGS)
+
+lint: .venv/dev node_modules
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	npm run check
+
+bench: .venv/dev  ## Measure against the peers, and rewrite the table in docs/performance.md
+	$(BIN)/python -m moguls.loadtest.bench $(ARGS)
+
+kills: .venv/dev  ## Kill a server 500 times under play
+	MOGULS_TEST_KILLS=500 $(BIN)/pytest --timeout 0 tests/loadtest/test_kills.py
+
+simulation: .venv/dev  ## Simulate the server under faults from 10,000 seeds
+	$(BIN)/python -m tests.simulation --seeds 10000 $(ARGS)
+
+autobahn: .venv/dev  ## Install the Autobahn suite, and run it against our transport
+	$(BIN)/python -m tests.autobahn
+
+cluster: .venv/dev  ## Start PostgreSQL, two nodes and nginx
+	$(BIN)/python deploy/cluster/run.py $(ARGS)
+
+$(BIN)/moguls: pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Moguls needs Python 3.11 or later: try make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --disable-pip-version-check -e .
+	@touch $@
+
+.venv/dev: $(BIN)/moguls
+	$(BIN)/pip install --quiet --disable-pip-version-check -e '.[dev]'
+	@touch $@
+
+node_modules: package-lock.json
+	@if command -v npm >/dev/null; then npm ci --no-audit --no-fund && touch $@; \
+	else echo "There is no npm here, so the JavaScript tests will be skipped."; fi
