@@ -1,0 +1,59 @@
+"""What a load test is asked to do."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Literal
+
+Encoding = Literal["cbor", "json", "both"]
+
+_RAMP_CONNECTIONS_PER_S = 400
+
+
+class CannotRun(Exception):
+    """The test cannot start. The message says what to change."""
+
+
+class Fault(StrEnum):
+    RESET = "reset"
+    SILENT = "silent"
+    SLOW = "slow"
+    QUIT = "quit"
+    ABANDON = "abandon"
+    STORM = "storm"
+    KILL = "kill"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Plan:
+    """`grace_s` and `heartbeat_s` describe the server, so that resignations can be judged."""
+
+    urls: tuple[str, ...] = ()
+    tables: int = 50
+    players: int = 4
+    spectators: int = 0
+    duration_s: float = 30
+    think_s: float = 1
+    ramp_s: float | None = None
+    rounds: int = 30
+    encoding: Encoding = "cbor"
+    processes: int = 1
+    audit_every: int = 10
+    faults: tuple[Fault, ...] = ()
+    fault_every_s: float = 5
+    grace_s: float = 60
+    heartbeat_s: float = 40
+    patience_s: float = 30
+    metrics_token: str | None = None
+
+    @property
+    def connections(self) -> int:
+        return self.tables * (self.players + self.spectators)
+
+    @property
+    def most_connections(self) -> int:
+        """With slow readers, and with a table that closes while the next one opens."""
+        return self.connections + self.connections // 10 + (2 * self.tables if self.faults else 0)
+
+    @property
+    def ramp_up_s(self) -> float:
+        return self.connections / _RAMP_CONNECTIONS_PER_S if self.ramp_s is None else self.ramp_s

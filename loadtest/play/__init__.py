@@ -1,0 +1,1 @@
+"""Simulated players, and the checks on what the server tells them."""

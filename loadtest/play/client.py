@@ -1,0 +1,208 @@
+"""A simulated player or spectator: finds its table, and passes all it hears to the ledger."""
+
+from time import monotonic
+from typing import TYPE_CHECKING, Any
+
+from moguls.loadtest.play.ledger import Document
+from moguls.loadtest.play.session import Session
+from moguls.loadtest.play.steps import Desync
+from moguls.protocol.codec import Codec
+from moguls.protocol.errors import ErrorCode
+
+if TYPE_CHECKING:
+    from moguls.loadtest.play.table import Table
+
+_TRY_AGAIN = {
+    ErrorCode.RATE_LIMITED,
+    ErrorCode.UNAVAILABLE,
+    ErrorCode.OVERLOADED,
+    ErrorCode.DRAINING,
+    ErrorCode.TOO_MANY_GUESTS,
+    ErrorCode.TOO_MANY_TABLES,
+    ErrorCode.TOO_MANY_SPECTATORS,
+}
+
+
+class Client(Session):
+    """`seq` is how far this link has heard, or None before its snapshot."""
+
+    def __init__(
+        self, table: "Table", name: str, codec: Codec, turn: int, watches: bool = False, slow: bool = False
+    ) -> None:
+        super().__init__(table.stage, codec, turn, slow)
+        self.table = table
+        self.name = name
+        self.watches = watches
+        self.seat: int | None = None
+        self.seq: int | None = None
+        self.audited_seq = -1
+        self.pinged_at = 0.0
+        self.last_act: dict[str, Any] | None = None
+        self._token: str | None = None
+        self._player: str | None = None
+        self._at_table = self._may_start = self._retry_due = False
+        self._request: str | None = None
+        self._known_seq = 0
+        self._repeated_id = 0
+
+    def opened(self) -> None:
+        self.proceed()
+
+    def detached(self) -> None:
+        self.seq = self._request = None
+        self._at_table = self._may_start = False
+
+    def give_up(self, why: str) -> None:
+        self.table.fail("error", why)
+
+    def proceed(self) -> None:
+        """Take the next step towards the game, unless it has been asked for already."""
+        if self.gone or self.link is None or not self.link.is_open:
+            return
+        if (message := self._next_request()) is not None and message["type"] != self._request:
+            self._request = message["type"]
+            self._known_seq = self.table.ledger.seq if self.table.ledger else 0
+            self.ask(message)
+
+    def act(self, move_id: int, action: dict[str, Any]) -> None:
+        """Away from the table, the move waits for the next snapshot."""
+        self.last_act = {"type": "act", "id": move_id, "action": action}
+        if self.seq is not None:
+            self.send(self.last_act)
+
+    def ping(self) -> None:
+        if self.greeted and not self.gone:
+            self.pinged_at = self.pinged_at or monotonic()
+            self.ask({"type": "ping"})
+
+    def received(self, payload: bytes) -> None:
+        self.asked_at = None
+        self.stage.heard_at[self.url] = monotonic()
+        table = self.table
+        try:
+            # Most frames are an update that another client has just had, byte for byte.
+            if self.seq is not None and table.latest_frames.get(self.codec) == (self.seq + 1, payload):
+                self.seq += 1
+                table.progress()
+            else:
+                self._take(self.codec.load(payload), payload)
+        except Desync as desync:
+            table.fail("desync", str(desync))
+        except (ValueError, LookupError, TypeError, AttributeError) as error:
+            table.fail("desync", f"a message from the server is malformed ({error!r})")
+
+    def _next_request(self) -> dict[str, Any] | None:
+        if not self.greeted:
+            return {"type": "hello", "name": self.name} | ({"token": self._token} if self._token else {})
+        if self._at_table:
+            return {"type": "start"} if self._may_start else None
+        if self.table.id is not None:
+            return {"type": "watch" if self.watches else "join", "table": self.table.id}
+        if self is self.table.players[0]:
+            return {"type": "create", "settings": self.table.settings, "anywhere": not self.was_moved}
+        return None
+
+    def _take(self, message: Document, payload: bytes) -> None:
+        if self.gone and message["type"] != "error":
+            return
+        match message["type"]:
+            case "update":
+                if self.seq is None:
+                    raise Desync(f"update {message['seq']} came before any snapshot")
+                self.table.take_update(self, message, payload)
+            case "pong":
+                self.table.take_pong(self, message)
+                self.pinged_at = 0
+            case "welcome":
+                self._take_welcome(message)
+            case "table":
+                self._take_table(message)
+            case "snapshot":
+                self._take_snapshot(message)
+            case "error":
+                self._take_error(message)
+            case "moved":
+                self.follow(message["url"])
+            case "paused" | "resumed":
+                self.table.set_paused(message["type"] == "paused")
+            case "left":
+                self.table.lose_place(self, f"the server unseated a client ({message['reason']})")
+
+    def _take_welcome(self, welcome: Document) -> None:
+        self.greeted = True
+        self._token, self._player = welcome["token"], welcome["player"]
+        self._at_table = "table" in welcome
+        if self._at_table:
+            self.asked_at = monotonic()
+        elif self.seat is not None:
+            self.table.lose_place(self, f"seat {self.seat} came back, and had no table any more")
+        self.proceed()
+
+    def _take_table(self, info: Document) -> None:
+        seats = info["seats"]
+        self._at_table = True
+        self._may_start = (
+            info["status"] == "lobby"
+            and info.get("host") == self._player
+            and len(seats) == len(self.table.players)
+            and all(seat["present"] for seat in seats)
+        )
+        if info["status"] == "lobby" and self.table.ledger is not None and self.seat is not None:
+            raise Desync("a game that had begun is a lobby again")
+        self.table.take_id(info["table"])
+        self.proceed()
+
+    def _take_snapshot(self, snapshot: Document) -> None:
+        if not self.watches and self.seat not in (None, snapshot["seat"]):
+            raise Desync(f"seat {self.seat} came back as seat {snapshot['seat']}")
+        self.seat = snapshot.get("seat")
+        self.seq = self.audited_seq = snapshot["seq"]
+        self.failures, self.pinged_at, self.hindrance = 0, 0, ""
+        self.end_silence()
+        self.table.take_snapshot(snapshot, self._known_seq)
+        self.repeat_act()
+        self.table.progress()
+
+    def repeat_act(self) -> None:
+        """Even a move known to be applied is sent again, to see that it is not applied twice."""
+        if self.gone:
+            self.send({"type": "leave"})
+        elif self.last_act is not None and not self.table.is_over:
+            self._repeated_id = self.last_act["id"]
+            self.send(self.last_act)
+
+    def _take_error(self, error: Document) -> None:
+        code, move_id = error["code"], error.get("id")
+        if code in _TRY_AGAIN:
+            self.stage.tally.retries[code] += 1
+            self.hindrance = code
+            self._try_again(elsewhere=code == ErrorCode.DRAINING and not self._at_table)
+        elif move_id is not None and move_id <= self._repeated_id and self._is_spent(code):
+            self.stage.tally.counts["duplicates_refused"] += 1
+        elif code == ErrorCode.BAD_TOKEN and self.seat is None:
+            self._token = None
+            self._try_again(elsewhere=False)
+        elif code in (ErrorCode.BAD_TOKEN, ErrorCode.NO_SUCH_TABLE):
+            self.table.lose_place(self, f"the server forgot a table or a player ({code})")
+        elif code != ErrorCode.ALREADY_STARTED or self._request != "start":
+            what = f"move {move_id} of seat {self.seat}" if move_id is not None else "a message"
+            self.give_up(f"{what} was refused with {code}: {error['message']}")
+
+    def _is_spent(self, code: str) -> bool:
+        return code == ErrorCode.DUPLICATE or self.table.is_over
+
+    def _try_again(self, elsewhere: bool) -> None:
+        if elsewhere:
+            self.redial()
+        elif not self._retry_due:
+            self._retry_due = True
+            self.failures += 1
+            self.stage.loop.call_later(self.stage.backoff_s(self.failures + 2), self._retry)
+
+    def _retry(self) -> None:
+        self._retry_due = False
+        if self.seq is None:
+            self._request = None
+            self.proceed()
+        elif self.table.awaits(self):
+            self.repeat_act()

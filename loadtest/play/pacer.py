@@ -1,0 +1,45 @@
+"""When a table's moves are due, and how long they took from then."""
+
+import random
+from collections.abc import Callable
+from time import monotonic
+
+from moguls.loadtest.play.stage import Stage
+
+
+class Pacer:
+    """Keeps to a schedule that a slow answer does not shift.
+
+    A stall therefore counts against every move that fell due during it, not against one alone.
+    Flat out, a move is due when the one before it is done.
+    """
+
+    def __init__(self, stage: Stage, move: Callable[[], None]) -> None:
+        self._stage = stage
+        self._move = move
+        self._due = self._ready = 0.0
+
+    def restart(self) -> None:
+        """Begin a new schedule: at the start, and after a wait that the test itself caused."""
+        now = monotonic()
+        self._schedule(now + self._stage.plan.think_s * random.random(), now)
+
+    def done(self) -> None:
+        now = monotonic()
+        self._stage.tally.latencies_s.append(now - self._due)
+        self.note_stall(now)
+        think_s = self._stage.plan.think_s
+        self._schedule(self._due + think_s * (0.5 + random.random()) if think_s else now, now)
+
+    def note_stall(self, now: float) -> None:
+        tally = self._stage.tally
+        tally.longest_stall_s = max(tally.longest_stall_s, now - self._ready)
+
+    def _schedule(self, due: float, now: float) -> None:
+        self._due = due
+        self._ready = max(due, now)
+        self._stage.loop.call_at(self._ready, self._fire)
+
+    def _fire(self) -> None:
+        self._stage.tally.lags_s.append(monotonic() - self._ready)
+        self._move()

@@ -1,0 +1,48 @@
+"""The one thing that a table waits for at a time: a move, or a player's resignation."""
+
+from dataclasses import dataclass
+from typing import Any
+
+_CLOCK_TOLERANCE_S = 0.05
+_LATENESS_ALLOWED_S = 1.0
+
+
+class Desync(Exception):
+    """The server said something that cannot be true."""
+
+
+@dataclass(slots=True)
+class Move:
+    seat: int
+    id: int
+    action: dict[str, Any]
+
+
+@dataclass(slots=True)
+class Departure:
+    """`seat` went at `at`, and must be resigned between `earliest_s` and `latest_s` later."""
+
+    seat: int
+    at: float
+    causes: tuple[str, ...]
+    earliest_s: float = 0
+    latest_s: float = 0
+
+    @property
+    def overdue_at(self) -> float:
+        return self.at + self.latest_s + _LATENESS_ALLOWED_S
+
+    def start_afresh(self, now: float, grace_s: float) -> None:
+        """After a restart or a pause the grace begins again, and a goodbye may never have arrived."""
+        self.latest_s = max(self.latest_s, now - self.at + grace_s)
+        self.causes = (*self.causes[:1], "disconnected")
+
+    def judge(self, cause: str | None, now: float) -> None:
+        """`cause` is None when the resignation is seen in a snapshot."""
+        if cause is not None and cause not in self.causes:
+            raise Desync(f"seat {self.seat} was resigned as {cause!r}, not as {self.causes[0]!r}")
+        if now - self.at < self.earliest_s - _CLOCK_TOLERANCE_S:
+            raise Desync(
+                f"seat {self.seat} was resigned early: {now - self.at:.2f} s into a grace of "
+                f"{self.earliest_s:g} s (is --grace that of the server?)"
+            )

@@ -1,0 +1,98 @@
+"""A run's outcome, as the document that `--json` writes and as labelled figures for people."""
+
+from typing import Any
+
+from moguls.loadtest.report.verdict import Thresholds, failures, generator_is_bottleneck, notes
+from moguls.loadtest.results import Results
+
+Summary = dict[str, Any]
+
+_COUNTS = (
+    "trades",
+    "audits",
+    "resignations_checked",
+    "duplicates_refused",
+    "connections_lost",
+    "slow_readers_dropped",
+    "moved",
+    "pauses",
+)
+_PERCENTILES = {"p50": 50, "p90": 90, "p99": 99, "p999": 99.9, "max": 100}
+
+
+def summarise(results: Results, thresholds: Thresholds) -> Summary:
+    plan, failed = results.plan, failures(results, thresholds)
+    server = {
+        "cpu_cores": results.server_cpu,
+        "cpu_us_per_command": results.cpu_us_per_command,
+        "kb_per_connection": results.kb_per_connection,
+        "peak_memory_mb": max((reading.memory_bytes / 1e6 for reading in results.readings), default=None),
+    }
+    return {
+        "passed": not failed,
+        "failures": failed,
+        "commands": results.commands,
+        "commands_per_s": round(results.commands_per_s, 1),
+        "latency_ms": {name: results.latency.percentile_ms(rank) for name, rank in _PERCENTILES.items()},
+        "longest_stall_ms": round(results.longest_stall_s * 1000, 1),
+        "games_finished": len(results.finished),
+        "errors": results.problem_counts["error"],
+        "desyncs": results.problem_counts["desync"],
+        **{name: results.counts[name] for name in _COUNTS},
+        "faults": dict(results.faults),
+        "retries": dict(results.retries),
+        "tables": plan.tables,
+        "players": plan.players,
+        "think_s": plan.think_s,
+        "measured_s": round(results.window_s, 2),
+        "peak_connections": results.peak_connections,
+        "server": {name: round(value, 2) for name, value in server.items() if value is not None},
+        "generator": {
+            "cpu_cores": round(results.generator_cpu, 2),
+            "lag_p99_ms": results.lag.percentile_ms(99),
+            "bottleneck": generator_is_bottleneck(results),
+        },
+        "problems": [
+            {name: value for name, value in problem._asdict().items() if value is not None}
+            for problem in results.problems
+        ],
+        "notes": notes(results),
+    }
+
+
+def verdict_line(summary: Summary) -> str:
+    if summary["passed"]:
+        return "Passed: no errors, and every client agreed with the server."
+    return f"Failed: {'; '.join(summary['failures'])}."
+
+
+def headline_figures(summary: Summary) -> dict[str, str]:
+    latency, server = summary["latency_ms"], summary["server"]
+    figures = {
+        "Commands": f"{summary['commands']:,}",
+        "Commands a second": f"{summary['commands_per_s']:,.0f}",
+        "Latency p50": f"{latency['p50']:,.1f} ms",
+        "Latency p99": f"{latency['p99']:,.1f} ms",
+        "Latency max": f"{latency['max']:,.1f} ms",
+        "Longest stall": f"{summary['longest_stall_ms']:,.0f} ms",
+        "Connections": f"{summary['peak_connections']:,}",
+        "Games finished": f"{summary['games_finished']:,}",
+        "Errors": f"{summary['errors']:,}",
+        "Desyncs": f"{summary['desyncs']:,}",
+    }
+    if "cpu_us_per_command" in server:
+        figures["CPU per command"] = f"{server['cpu_us_per_command']:,.0f} µs"
+        figures["Server memory"] = f"{server['peak_memory_mb']:,.0f} MB"
+    return figures
+
+
+def checks_made(summary: Summary) -> dict[str, str]:
+    checks = {
+        "States compared with the server's": summary["audits"],
+        "Resignations on time": summary["resignations_checked"],
+        "Resent moves refused": summary["duplicates_refused"],
+        "Trades made": summary["trades"],
+        "Redirects followed": summary["moved"],
+        **{f"Fault: {fault}": count for fault, count in sorted(summary["faults"].items())},
+    }
+    return {label: f"{count:,}" for label, count in checks.items() if count}

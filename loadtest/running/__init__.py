@@ -1,0 +1,1 @@
+"""The processes of a run: generators, their coordinator, and the server under test."""

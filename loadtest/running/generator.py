@@ -1,0 +1,95 @@
+"""A generator process: keeps its share of the tables playing, and reports tallies through a pipe."""
+
+import contextlib
+import gc
+import signal
+from collections.abc import Callable
+from enum import Enum, auto
+from multiprocessing.connection import Connection
+from selectors import EVENT_READ
+from time import monotonic, process_time
+
+from moguls.loadtest.plan import Plan
+from moguls.loadtest.play.stage import Playing, Stage
+from moguls.loadtest.tally import Tally
+from moguls.loadtest.wire.loop import Loop
+
+TableKind = Callable[[Stage], Playing]
+
+_REPORT_EVERY_S = 0.25
+_CHECK_EVERY_S = 0.5
+_REPLACE_FAILED_AFTER_S = 1.0
+
+
+class Signal(Enum):
+    READY = auto()
+    STORM = auto()
+    STOP = auto()
+    DONE = auto()
+
+
+def generate(plan: Plan, kind: TableKind, slots: range, pipe: Connection) -> None:
+    """Says READY, is told the start time, sends tallies until STOP has been obeyed, and says DONE."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # A full collection with 10,000 connections would show as latency.
+    gc.set_threshold(50_000, 20, 100)
+    with pipe, contextlib.suppress(EOFError, ConnectionError):
+        pipe.send(Signal.READY)
+        _Generator(plan, kind, pipe, started_at=pipe.recv()).run(slots)
+        pipe.send(Signal.DONE)
+
+
+class _Generator:
+    def __init__(self, plan: Plan, kind: TableKind, pipe: Connection, started_at: float) -> None:
+        self._kind = kind
+        self._pipe = pipe
+        self._started_at = started_at
+        self._loop = Loop()
+        self._tables: set[Playing] = set()
+        self._cpu_s = process_time()
+        ends_at = started_at + plan.ramp_up_s + plan.duration_s
+        self._stage = Stage(plan, self._loop, Tally(began=0), ends_at, self._table_closed)
+
+    def run(self, slots: range) -> None:
+        loop, plan = self._loop, self._stage.plan
+        loop.selector.register(self._pipe, EVENT_READ, self._obey)
+        for slot in slots:
+            loop.call_at(self._started_at + plan.ramp_up_s * slot / plan.tables, self._open_table)
+        loop.call_later(_REPORT_EVERY_S, self._report_often)
+        loop.call_later(_CHECK_EVERY_S, self._check_often)
+        loop.run_until(lambda: self._stage.stopping and not self._tables and not loop.open_links)
+        self._report()
+
+    def _obey(self, _events: int) -> None:
+        if self._pipe.recv() is Signal.STORM:
+            for table in list(self._tables):
+                table.storm()
+        else:
+            self._report()
+            self._stage.stopping = True
+
+    def _open_table(self) -> None:
+        if not self._stage.stopping:
+            self._tables.add(self._kind(self._stage))
+
+    def _table_closed(self, table: Playing, failed: bool) -> None:
+        self._tables.discard(table)
+        self._loop.call_later(_REPLACE_FAILED_AFTER_S if failed else 0, self._open_table)
+
+    def _check_often(self) -> None:
+        now = monotonic()
+        for table in list(self._tables):
+            table.check(now)
+        self._loop.call_later(_CHECK_EVERY_S, self._check_often)
+
+    def _report_often(self) -> None:
+        self._report()
+        self._loop.call_later(_REPORT_EVERY_S, self._report_often)
+
+    def _report(self) -> None:
+        tally, cpu_s = self._stage.tally, process_time()
+        tally.ended = monotonic() - self._started_at
+        tally.cpu_s, self._cpu_s = cpu_s - self._cpu_s, cpu_s
+        tally.connections = self._loop.open_links
+        self._stage.tally = Tally(began=tally.ended)
+        self._pipe.send(tally)

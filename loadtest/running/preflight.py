@@ -1,0 +1,69 @@
+"""What must hold before a run: enough open files, and a server that answers."""
+
+import math
+import resource
+from time import monotonic
+
+from moguls.loadtest.plan import CannotRun, Plan
+from moguls.loadtest.wire.address import resolve
+from moguls.loadtest.wire.link import Link
+from moguls.loadtest.wire.loop import Loop
+from moguls.protocol.codec import CBOR
+
+_SPARE_FILES = 64
+_PLENTY_OF_FILES = 1 << 20
+_KNOCK_WAIT_S = 10
+
+
+def raise_file_limit(plan: Plan, with_server: bool) -> None:
+    """Generators and a server started afterwards inherit the limit."""
+    needed = _SPARE_FILES + math.ceil(plan.most_connections / (1 if with_server else plan.processes))
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if soft == resource.RLIM_INFINITY:
+        return
+    for wanted in (_PLENTY_OF_FILES if hard == resource.RLIM_INFINITY else hard, needed):
+        try:
+            resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))
+        except (ValueError, OSError):
+            continue
+        soft = max(soft, wanted)
+    if soft < needed:
+        raise CannotRun(
+            f"{plan.connections:,} connections need {needed:,} open files in one process, and the limit is "
+            f"{soft:,}. Raise the hard limit (`ulimit -n {needed}` as root, `nofile` in limits.conf, or "
+            f"`--ulimit nofile={needed}` for Docker), or use fewer --tables"
+            f"{'' if with_server else ' or more --processes'}."
+        )
+
+
+def require_answer(urls: tuple[str, ...]) -> None:
+    """One node is enough: a cluster under test may be missing others."""
+    loop = Loop()
+    with loop.selector:
+        addresses = [resolve(url) for url in urls]
+        knocks = [_Knock() for _ in urls]
+        links = [Link(loop, *pair, CBOR.subprotocol) for pair in zip(addresses, knocks, strict=True)]
+        deadline = monotonic() + _KNOCK_WAIT_S
+        loop.run_until(
+            lambda: any(k.answered for k in knocks) or all(k.why for k in knocks) or monotonic() > deadline
+        )
+        for link in links:
+            link.close()
+        loop.run_until(lambda: not loop.open_links)
+    if not any(knock.answered for knock in knocks):
+        causes = "; ".join(f"{url}: {k.why or 'no answer'}" for url, k in zip(urls, knocks, strict=True))
+        raise CannotRun(f"Cannot connect to {causes}. Is `moguls serve` running there, with room to spare?")
+
+
+class _Knock:
+    answered = False
+    why = ""
+
+    def opened(self) -> None:
+        self.answered = True
+
+    def received(self, payload: bytes) -> None:
+        """Only the handshake matters."""
+
+    def lost(self, code: int, why: str) -> None:
+        self.why = why

@@ -1,0 +1,142 @@
+"""The coordinator of one run: starts the generators, gathers their tallies, and strikes the big faults."""
+
+import multiprocessing
+import random
+from collections.abc import Callable
+from multiprocessing.connection import Connection, wait
+from time import monotonic
+
+from moguls.loadtest.plan import CannotRun, Fault, Plan
+from moguls.loadtest.play.table import Table
+from moguls.loadtest.results import Results
+from moguls.loadtest.running.generator import Signal, TableKind, generate
+from moguls.loadtest.running.monitor import Monitor
+from moguls.loadtest.running.server_process import ServerProcess
+from moguls.loadtest.tally import Problem
+
+_TICK_S = 0.05
+_STRETCH_S = 1.0
+
+
+class Run:
+    """`server` is the process behind the plan's URL, if the test started it."""
+
+    def __init__(self, plan: Plan, server: ServerProcess | None = None, kind: TableKind = Table) -> None:
+        self._plan = plan
+        self._server = server
+        self._kind = kind
+        self._monitor = Monitor(plan, server)
+        self._pipes: dict[Connection, int] = {}
+        self._started_at = monotonic()
+        self._big_faults = [fault for fault in plan.faults if fault in (Fault.STORM, Fault.KILL)]
+        self._strike_at: float | None = None
+        self._struck_at = 0.0
+        self._stop_at = plan.ramp_up_s + plan.duration_s
+        self.is_stopping = False
+        self.results = Results(plan, self._monitor.readings)
+
+    @property
+    def elapsed_s(self) -> float:
+        return monotonic() - self._started_at
+
+    def stop(self) -> None:
+        """End early, with the usual last checks. Safe in a signal handler."""
+        self._stop_at = 0
+
+    def play(self, watch: Callable[["Run"], None] = lambda _: None) -> Results:
+        """`watch` is called many times a second."""
+        plan, context = self._plan, multiprocessing.get_context("spawn")
+        processes = []
+        try:
+            for index in range(plan.processes):
+                ours, theirs = context.Pipe()
+                self._pipes[ours] = index
+                slots = range(index, plan.tables, plan.processes)
+                with theirs:
+                    process = context.Process(target=generate, args=(plan, self._kind, slots, theirs))
+                    process.start()
+                processes.append(process)
+            self._begin()
+            self._coordinate(watch)
+        finally:
+            self._monitor.stop()
+            for pipe in self._pipes:
+                pipe.close()
+            for process in processes:
+                process.kill()
+                process.join()
+        return self.results
+
+    def _begin(self) -> None:
+        try:
+            for pipe in self._pipes:
+                pipe.recv()
+        except EOFError:
+            raise CannotRun("A generator process could not start.") from None
+        self._started_at = monotonic()
+        self._monitor.start(self._started_at)
+        self._tell(self._started_at)
+
+    def _coordinate(self, watch: Callable[["Run"], None]) -> None:
+        stretch_ends = _STRETCH_S
+        while self._pipes:
+            for pipe in wait(list(self._pipes), _TICK_S):
+                assert isinstance(pipe, Connection)
+                self._hear(pipe)
+            now = self.elapsed_s
+            if self._server is not None and self._server.has_ended:
+                self._abort(f"the server stopped by itself: {self._server.last_words()}")
+                return
+            if not self.is_stopping:
+                if now >= stretch_ends or (now >= self._stop_at and not self.results.timeline):
+                    self.results.close_stretch(now)
+                    stretch_ends = now + _STRETCH_S
+                if now >= self._stop_at:
+                    self._wind_down()
+                elif self._strike_at is not None and now >= self._strike_at:
+                    self._strike(random.choice(self._big_faults))
+            watch(self)
+
+    def _hear(self, pipe: Connection) -> None:
+        try:
+            news = pipe.recv()
+        except (EOFError, ConnectionError):
+            self._abort("a generator process died")
+            news = Signal.DONE
+        if news is Signal.DONE:
+            del self._pipes[pipe]
+            pipe.close()
+            return
+        self.results.add(self._pipes[pipe], news)
+        # The next blow waits until play has picked up from the last.
+        if self._big_faults and self._strike_at is None and news.commands and news.ended > self._struck_at:
+            self._strike_at = self.elapsed_s + random.uniform(0, 2 * self._plan.fault_every_s)
+
+    def _strike(self, fault: Fault) -> None:
+        if fault is Fault.STORM:
+            self._tell(Signal.STORM)
+        else:
+            assert self._server is not None
+            try:
+                self._server.kill_and_restart()
+            except CannotRun as error:
+                self._abort(f"after a kill: {error}")
+        self.results.faults[fault] += 1
+        self._strike_at, self._struck_at = None, self.elapsed_s
+
+    def _wind_down(self) -> None:
+        if not self.is_stopping:
+            self.is_stopping = True
+            self.results.close_window(self.elapsed_s)
+            self._tell(Signal.STOP)
+
+    def _abort(self, why: str) -> None:
+        self.results.add_problem(Problem("error", why))
+        self._wind_down()
+
+    def _tell(self, message: object) -> None:
+        for pipe in self._pipes:
+            try:
+                pipe.send(message)
+            except ConnectionError:
+                continue  # `_hear` reports the generator's death.

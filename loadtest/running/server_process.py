@@ -1,0 +1,113 @@
+"""A server that the test starts, and may kill, as a process of its own."""
+
+import contextlib
+import json
+import subprocess
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from moguls.loadtest.plan import CannotRun, Plan
+
+_START_WAIT_S = 120
+_STOP_WAIT_S = 20
+_LAST_WORDS_CHARS = 1000
+_DEFAULT_CAPS = {"--max-connections": 20_000, "--max-tables": 10_000}
+# The server's default split of its heartbeat: a ping every 15 s, and 25 s for the pong.
+_PING_SHARE = 15 / 40
+
+
+class ServerProcess:
+    """`command` takes `--port`, and logs `server.listening` with its port as a line of JSON."""
+
+    def __init__(self, command: Sequence[str], log: Path) -> None:
+        self.log = log
+        self.port = 0
+        self._command = command
+        self._start()
+
+    @property
+    def url(self) -> str:
+        return f"ws://127.0.0.1:{self.port}/ws"
+
+    @property
+    def pid(self) -> int:
+        return self._process.pid
+
+    @property
+    def has_ended(self) -> bool:
+        return self._process.poll() is not None
+
+    def last_words(self) -> str:
+        with self.log.open("rb") as log:
+            log.seek(max(0, self.log.stat().st_size - _LAST_WORDS_CHARS))
+            return log.read().decode(errors="replace").strip().rpartition("\n")[2]
+
+    def kill_and_restart(self) -> None:
+        self._process.kill()
+        self._process.wait()
+        self._start()
+
+    def stop(self) -> None:
+        self._process.terminate()
+        try:
+            self._process.wait(_STOP_WAIT_S)
+        except subprocess.TimeoutExpired:
+            self._process.kill()
+            self._process.wait()
+
+    def _start(self) -> None:
+        with self.log.open("ab") as log:
+            offset = log.tell()
+            # A process group of its own, so that Ctrl-C lets the tables wind down first.
+            self._process = subprocess.Popen(
+                [*self._command, "--port", str(self.port)],
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                process_group=0,
+            )
+        try:
+            self.port = self._await_port(offset)
+        except BaseException:
+            self.stop()
+            raise
+
+    def _await_port(self, offset: int) -> int:
+        deadline = time.monotonic() + _START_WAIT_S
+        while not self.has_ended and time.monotonic() < deadline:
+            with self.log.open("rb") as log:
+                log.seek(offset)
+                for line in log:
+                    if b'"server.listening"' in line and line.endswith(b"\n"):
+                        return int(json.loads(line)["port"])
+            time.sleep(0.02)
+        raise CannotRun(f"The server did not start: {self.last_words()}")
+
+
+def serve_command(plan: Plan, store: str) -> list[str]:
+    """`moguls serve`, with the limits lifted that one address full of eager players would hit."""
+    flags: dict[str, object] = {
+        "--host": "127.0.0.1",
+        "--store": store,
+        "--grace": plan.grace_s,
+        "--ping-interval": plan.heartbeat_s * _PING_SHARE,
+        "--pong-timeout": plan.heartbeat_s * (1 - _PING_SHARE),
+        "--bot-delay": 0,
+        "--rate": 0,
+        "--per-address": 0,
+    }
+    for flag, needed in (("--max-connections", plan.most_connections), ("--max-tables", 2 * plan.tables)):
+        if needed > _DEFAULT_CAPS[flag]:
+            flags[flag] = needed
+    return [sys.executable, "-m", "moguls.server", "serve", *(f"{flag}={flags[flag]}" for flag in flags)]
+
+
+@contextlib.contextmanager
+def started(command: Sequence[str], log: Path) -> Iterator[ServerProcess]:
+    server = ServerProcess(command, log)
+    try:
+        yield server
+    finally:
+        server.stop()

@@ -1,0 +1,120 @@
+"""What `moguls loadtest` does: one trial or a search, against a given server or its own."""
+
+import contextlib
+import shlex
+import shutil
+import signal
+import tempfile
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from moguls.loadtest.plan import CannotRun, Plan
+from moguls.loadtest.report import terminal
+from moguls.loadtest.report.summary import Summary, summarise
+from moguls.loadtest.report.verdict import Thresholds
+from moguls.loadtest.results import Results
+from moguls.loadtest.running import preflight, search
+from moguls.loadtest.running.run import Run
+from moguls.loadtest.running.server_process import serve_command, started
+
+
+class Trial(NamedTuple):
+    """`store` is where its games can be found afterwards, if that is known."""
+
+    results: Results
+    summary: Summary
+    interrupted: bool
+    store: str | None
+
+    def replay_command(self, table: str, seq: int) -> str:
+        return shlex.join(["moguls", "inspect", table, "--seq", str(seq), "--store", self.store or "STORE"])
+
+
+def run_trial(plan: Plan, thresholds: Thresholds, store: str | None = None) -> Trial:
+    """Without URLs it starts a server, whose log and store are kept if anything goes wrong."""
+    plan = replace(plan, processes=min(plan.processes, plan.tables))
+    preflight.raise_file_limit(plan, with_server=not plan.urls)
+    if plan.urls:
+        preflight.require_answer(plan.urls)
+        return _play(Run(plan), thresholds, None)
+    folder, keep = Path(tempfile.mkdtemp(prefix="moguls-loadtest-")), False
+    store = store or str(folder / "moguls.db")
+    try:
+        with started(serve_command(plan, store), folder / "server.log") as server:
+            # A database URL may hold a password.
+            shown_store = None if "://" in store or store == "memory" else store
+            trial = _play(Run(replace(plan, urls=(server.url,)), server), thresholds, shown_store)
+        if keep := bool(trial.results.problems):
+            trial.summary["notes"].append(f"The server's log is kept at {server.log}.")
+        return trial
+    finally:
+        if not keep:
+            shutil.rmtree(folder)
+
+
+def run_search(plan: Plan, thresholds: Thresholds, store: str | None = None) -> Trial:
+    """The largest trial that held, or else the last. A desync ends the search, since no load excuses it."""
+    trials: list[Trial] = []
+    cut_short: list[str] = []
+
+    def holds(tables: int) -> bool | None:
+        try:
+            trials.append(trial := run_trial(replace(plan, tables=tables), thresholds, store))
+        except CannotRun as error:
+            if not trials:
+                raise
+            cut_short.append(f"The search ended early. {error}")
+            return None
+        summary = trial.summary
+        terminal.say(
+            f"{tables:,} tables: p99 {summary['latency_ms']['p99']:,.1f} ms, "
+            f"{'held' if summary['passed'] else 'not held'}"
+            f"{' (the generator was a bottleneck)' if summary['generator']['bottleneck'] else ''}"
+        )
+        return None if trial.interrupted or summary["desyncs"] else bool(summary["passed"])
+
+    most = search.most_tables(holds, first=plan.tables)
+    chosen = next((trial for trial in trials if trial.results.plan.tables == most), trials[-1])
+    chosen = trials[-1] if trials[-1].summary["desyncs"] else chosen
+    if any(trial.summary["generator"]["bottleneck"] and not trial.summary["passed"] for trial in trials):
+        cut_short.append("The generator limited a trial that failed, so the server may hold more.")
+    chosen.summary["notes"] += cut_short
+    chosen.summary["search"] = {"most_tables": most, "trials": [_outline(trial.summary) for trial in trials]}
+    return chosen
+
+
+def _outline(summary: Summary) -> Summary:
+    return {"tables": summary["tables"], "p99_ms": summary["latency_ms"]["p99"], "held": summary["passed"]}
+
+
+def _play(run: Run, thresholds: Thresholds, store: str | None) -> Trial:
+    with _stopping_on_signal(run) as signals, terminal.live_progress(run) as watch:
+        results = run.play(watch)
+    summary = summarise(results, thresholds)
+    if signals:
+        summary["notes"].append("The run was ended early by a signal.")
+    return Trial(results, summary, bool(signals), store)
+
+
+@contextlib.contextmanager
+def _stopping_on_signal(run: Run) -> Iterator[list[int]]:
+    """The first signal winds the run down and still reports; a second ends it at once."""
+    caught: list[int] = []
+
+    def handle(number: int, _frame: object) -> None:
+        if caught:
+            raise KeyboardInterrupt
+        caught.append(number)
+        run.stop()
+
+    numbers = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+    before = {
+        each: signal.signal(each, handle) for each in numbers if signal.getsignal(each) != signal.SIG_IGN
+    }
+    try:
+        yield caught
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)

@@ -1,0 +1,35 @@
+"""One selector and a heap of timers."""
+
+import heapq
+import itertools
+import selectors
+from collections.abc import Callable
+from time import monotonic
+
+_LONGEST_WAIT_S = 0.1
+
+
+class Loop:
+    """Each registration's data is a callable that takes the ready events."""
+
+    def __init__(self) -> None:
+        self.selector = selectors.DefaultSelector()
+        self.open_links = 0
+        self._timers: list[tuple[float, int, Callable[[], object]]] = []
+        self._order = itertools.count()
+
+    def call_at(self, when: float, callback: Callable[[], object]) -> None:
+        heapq.heappush(self._timers, (when, next(self._order), callback))
+
+    def call_later(self, delay_s: float, callback: Callable[[], object]) -> None:
+        self.call_at(monotonic() + delay_s, callback)
+
+    def run_until(self, done: Callable[[], bool]) -> None:
+        timers = self._timers
+        while not done():
+            wait_s = min(timers[0][0] - monotonic(), _LONGEST_WAIT_S) if timers else _LONGEST_WAIT_S
+            for key, events in self.selector.select(wait_s):
+                key.data(events)
+            now = monotonic()
+            while timers and timers[0][0] <= now:
+                heapq.heappop(timers)[2]()

@@ -1,0 +1,147 @@
+"""`moguls loadtest`: play many real games against a server, and judge what it says."""
+
+import json
+import math
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from moguls.loadtest.plan import CannotRun, Fault, Plan
+from moguls.loadtest.report import html, terminal
+from moguls.loadtest.report.verdict import Thresholds
+from moguls.loadtest.trials import run_search, run_trial
+from moguls.protocol.values import MAX_PLAYERS
+
+_Decorator = Callable[[Callable[..., None]], Callable[..., None]]
+
+_DEFAULT = Plan()
+_OWN_SERVER_GRACE_S = 10
+_OWN_SERVER_GRACE_PER_CONNECTION_S = 0.005
+_COME_BACK_FAULTS = {Fault.RESET, Fault.SILENT, Fault.STORM, Fault.KILL}
+
+
+class _Amount(click.FloatRange):
+    """A finite number from zero up."""
+
+    name = "number"
+
+    def __init__(self, above_zero: bool = False) -> None:
+        super().__init__(min=0, min_open=above_zero)
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> float:
+        number: float = super().convert(value, param, ctx)
+        if not math.isfinite(number):
+            self.fail(f"{value!r} is not a finite number.", param, ctx)
+        return number
+
+
+def _writable(_ctx: click.Context, _param: click.Parameter, path: Path | None) -> Path | None:
+    """Checked before the run, so that its results are not lost to a typo."""
+    if (
+        path is not None
+        and not path.exists()
+        and not (path.parent.is_dir() and os.access(path.parent, os.W_OK))
+    ):
+        raise click.BadParameter(f"cannot write in the folder {str(path.parent)!r}.")
+    return path
+
+
+def _plan_option(flag: str, field: str, kind: Any, text: str) -> _Decorator:
+    return click.option(flag, field, type=kind, default=getattr(_DEFAULT, field), help=text)
+
+
+def _report_option(flag: str, name: str, text: str) -> _Decorator:
+    kind = click.Path(dir_okay=False, writable=True, readable=False, path_type=Path)
+    return click.option(flag, name, type=kind, callback=_writable, help=text)
+
+
+@click.command("loadtest")
+@click.option("--url", "urls", multiple=True, metavar="URL", help="The server; repeat for a cluster's nodes.")
+@click.option("--store", metavar="STORE", help="Store of the server it starts.  [default: a temporary file]")
+@_plan_option("--tables", "tables", click.IntRange(min=1), "Tables in play at once.")
+@_plan_option("--players", "players", click.IntRange(2, MAX_PLAYERS), "Players at each table.")
+@_plan_option("--spectators", "spectators", click.IntRange(min=0), "Spectators at each table.")
+@_plan_option("--duration", "duration_s", _Amount(above_zero=True), "Seconds to measure, after the ramp-up.")
+@_plan_option("--think", "think_s", _Amount(), "Mean seconds between a table's moves; 0 for flat out.")
+@_plan_option("--ramp", "ramp_s", _Amount(), "Seconds to open the tables.  [default: 1 per 400 connections]")
+@_plan_option("--rounds", "rounds", click.IntRange(0, 10_000), "Round limit of each game; 0 for none.")
+@_plan_option("--encoding", "encoding", click.Choice(["cbor", "json", "both"], False), "Wire encoding.")
+@_plan_option("--processes", "processes", click.IntRange(1, 256), "Generator processes.")
+@_plan_option("--audit", "audit_every", click.IntRange(min=0), "Compare states every N moves; 0: at the end.")
+@click.option(
+    "--fault",
+    "faults",
+    multiple=True,
+    type=click.Choice([*(fault.value for fault in Fault), "all"], case_sensitive=False),
+    help="A fault to inject; repeat for several.",
+)
+@_plan_option("--fault-every", "fault_every_s", _Amount(above_zero=True), "Mean seconds between faults.")
+@click.option("--grace", type=_Amount(), help="The server's grace in seconds.  [default: 60 with --url]")
+@_plan_option("--heartbeat", "heartbeat_s", _Amount(above_zero=True), "Its ping interval plus pong timeout.")
+@_plan_option("--patience", "patience_s", _Amount(above_zero=True), "Seconds until a stall is an error.")
+@click.option(
+    "--metrics-token", envvar="MOGULS_METRICS_TOKEN", help="Bearer token for the server's /metrics."
+)
+@click.option("--max-p99", type=_Amount(), help="Fail if p99 latency is over this many ms.")
+@click.option("--max-stall", type=_Amount(), help="Fail if any table waits over this many ms for a move.")
+@click.option("--min-rate", type=_Amount(), help="Fail below this many commands a second.")
+@click.option("--search", is_flag=True, help="Find the most tables that hold --max-p99, from --tables on.")
+@_report_option("--json", "json_path", "Write the results as JSON.")
+@_report_option("--html", "html_path", "Write a one-file report with charts.")
+def command(
+    store: str | None,
+    faults: tuple[str, ...],
+    grace: float | None,
+    max_p99: float | None,
+    max_stall: float | None,
+    min_rate: float | None,
+    search: bool,
+    json_path: Path | None,
+    html_path: Path | None,
+    **fields: Any,
+) -> None:
+    """Play many real games against a server, check all it says, and measure it.
+
+    Without --url it starts a server of its own. It exits with 1 on an error, a desync or a missed threshold.
+    """
+    plan = _complete_plan(fields, faults, grace, store)
+    if search and (max_p99 is None or min_rate is not None):
+        raise click.UsageError("--search needs --max-p99, and cannot use --min-rate.")
+    try:
+        trial = (run_search if search else run_trial)(plan, Thresholds(max_p99, max_stall, min_rate), store)
+    except CannotRun as error:
+        raise click.ClickException(terminal.printable(str(error))) from error
+    terminal.show(trial.summary, trial.replay_command)
+    try:
+        if json_path is not None:
+            json_path.write_text(json.dumps(trial.summary, indent=2) + "\n", encoding="utf-8")
+        if html_path is not None:
+            html_path.write_text(html.render(trial.results, trial.summary), encoding="utf-8")
+    except OSError as error:
+        raise click.ClickException(f"Cannot write the report: {error}") from error
+    if not trial.summary["passed"]:
+        raise SystemExit(1)
+
+
+def _complete_plan(
+    fields: dict[str, Any], names: tuple[str, ...], grace_s: float | None, store: str | None
+) -> Plan:
+    plan = Plan(**fields)
+    can_kill = not plan.urls and store != "memory"
+    faults = [
+        each for each in Fault if each in names or ("all" in names and (can_kill or each != Fault.KILL))
+    ]
+    if grace_s is None and not plan.urls:
+        # Short enough to see it run out, and long enough for everyone to come back at once.
+        grace_s = max(_OWN_SERVER_GRACE_S, plan.connections * _OWN_SERVER_GRACE_PER_CONNECTION_S)
+    grace_s = plan.grace_s if grace_s is None else grace_s
+    if plan.urls and store is not None:
+        raise click.UsageError("--store is for the server that the test starts, so it cannot go with --url.")
+    if Fault.KILL in faults and not can_kill:
+        raise click.UsageError("--fault kill needs the test's own server (no --url) and a store on disk.")
+    if grace_s < 1 and (unfit := _COME_BACK_FAULTS.intersection(faults)):
+        raise click.UsageError(f"--fault {min(unfit)} needs a --grace of 1 s or more to come back in.")
+    return Plan(**fields, faults=tuple(faults), grace_s=grace_s)
