@@ -3,7 +3,7 @@
 import difflib
 import json
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from functools import cache, lru_cache
 from typing import Any, TypeVar
 
@@ -15,6 +15,7 @@ T = TypeVar("T")
 # Control characters, line separators, marks that reorder text, and halves of surrogate pairs.
 UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _MAX_MESSAGE = 400
+_shape: Callable[[Any], inspect.Type] = cache(inspect.type_info)
 
 
 def printable(text: str) -> str:
@@ -92,11 +93,6 @@ def convert(value: Any, kind: type[T], place: str = "") -> T:
         raise fault(_join(place, path.rstrip("`").lstrip(".")), cause[0].lower() + cause[1:]) from None
 
 
-@cache
-def _shape(kind: Any) -> inspect.Type:
-    return inspect.type_info(kind)
-
-
 def _join(outer: str, inner: str) -> str:
     return f"{outer}.{inner}" if outer and inner and inner[0] != "[" else outer + inner
 
@@ -111,10 +107,12 @@ def _tidy(value: Any, shape: inspect.Type, place: str) -> Any:
             return _tidy(value, options[0], place)
         case inspect.ListType(item_type=item) | inspect.VarTupleType(item_type=item), list():
             return [_tidy(each, item, f"{place}[{index}]") for index, each in enumerate(value)]
+        case inspect.TupleType(item_types=items), list() if len(items) == len(value):
+            return [_tidy(each, items[index], f"{place}[{index}]") for index, each in enumerate(value)]
         case inspect.LiteralType(values=words), _:
             return _word(value, words, place)
         case inspect.DictType(value_type=item), dict():
-            return {key: _tidy(each, item, _join(place, key)) for key, each in value.items()}
+            return {printable(key): _tidy(each, item, _join(place, key)) for key, each in value.items()}
         case inspect.AnyType(), _:
             return value
         case _, str() if re.search("[\ud800-\udfff]", value):

@@ -1,5 +1,6 @@
 """From a file's bytes to a `Board` on which every game can be played."""
 
+import re
 from collections.abc import Sequence
 from functools import cache
 from importlib import resources
@@ -104,6 +105,8 @@ def _districts(entries: Sequence[DistrictEntry], squares: Sequence[Square]) -> t
             raise BadFile(f"districts[{index}].id", f"district {entry.id} is listed twice")
         if entry.id not in ids:
             raise BadFile(f"districts[{index}].id", f"no street is in district {entry.id}")
+        if entry.colour is not None and not re.fullmatch("#[0-9A-Fa-f]{6}", entry.colour):
+            raise BadFile(f"districts[{index}].colour", "expected a colour such as #4fb3d9")
         described[entry.id] = replace(entry, name=_text(entry.name, f"districts[{index}].name"))
     return tuple(
         District(
@@ -120,6 +123,8 @@ def _deck(deck: Deck, entries: Sequence[CardEntry], squares: Sequence[Square]) -
     for index, entry in enumerate(entries):
         place = f"{deck}[{index}]"
         card = msgspec.convert(msgspec.to_builtins(entry), Card)
+        if not re.fullmatch("[A-Za-z0-9_-]{1,24}", card.id):
+            raise BadFile(f"{place}.id", "an id is 1 to 24 letters, digits, `_` or `-`")
         if card.id in cards:
             raise BadFile(f"{place}.id", f"the id `{card.id}` is used twice")
         if card.to >= len(squares):

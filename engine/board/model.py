@@ -102,6 +102,7 @@ class Board:
     @cached_property
     def document(self) -> dict[str, Any]:
         """The board as plain JSON values, which `parse_board` reads back. Shared: do not change it."""
+        decks: dict[str, list[Card]] = {deck: list(cards.values()) for deck, cards in self.decks.items()}
         parts = {
             "payday": self.payday,
             "toll": self.toll,
@@ -109,7 +110,7 @@ class Board:
             "farm_rent": self.farm_rent,
             "districts": self.districts,
             "squares": self.squares,
-            **{deck: list(cards.values()) for deck, cards in self.decks.items()},
+            **decks,
         }
         document: dict[str, Any] = msgspec.json.decode(msgspec.json.encode(parts))
         return document

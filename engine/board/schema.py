@@ -57,7 +57,7 @@ class RoadWorks(_Square, tag="road_works"): ...
 
 
 class _Card(Struct, kw_only=True, tag_field="effect"):
-    id: Annotated[str, Meta(pattern=r"\A[A-Za-z0-9_-]{1,24}\Z")]
+    id: str
     text: Annotated[str, Meta(max_length=200)] = ""
 
 
@@ -110,7 +110,7 @@ Cards = Annotated[tuple[CardEntry, ...], Meta(max_length=MAX_CARDS)]
 class DistrictEntry(Struct):
     id: DistrictId
     name: Name = ""
-    colour: Annotated[str, Meta(pattern=r"\A#[0-9A-Fa-f]{6}\Z")] | None = None
+    colour: str | None = None
 
 
 class BoardFile(Struct):

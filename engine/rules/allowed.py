@@ -56,12 +56,11 @@ def legal(position: Position) -> Legal:
     """Exactly what `refusal` would let through, `resign` aside."""
     found: dict[str, Any] = {}
     for seat, names in _open_moves(position).items():
-        player = position.players[seat]
+        player, choices = position.players[seat], _choices(position, seat)
         moves = found[str(seat)] = {}
         for name in names:
-            if name in _SQUARE_CONDITIONS:
-                choices = (position.choices[seat] or _choices(position, seat))[name]
-                if choices and (squares := _affordable(position, player, name, choices)):
+            if name in choices:
+                if choices[name] and (squares := _affordable(position, player, name, choices[name])):
                     moves[name] = squares
             elif name not in _CONDITIONS or not _CONDITIONS[name](position, player):
                 moves[name] = True
@@ -85,7 +84,7 @@ def refusal(position: Position, seat: int, action: Action) -> Reason | None:
         return (
             conditions.against_owning(position, seat, action.square)
             or _SQUARE_CONDITIONS[name](position, seat, action.square)
-            or (None if _affordable(position, player, name, (action.square,)) else Reason.NOT_ENOUGH_CASH)
+            or (None if _affordable(position, player, name, [action.square]) else Reason.NOT_ENOUGH_CASH)
         )
     if isinstance(action, _ON_AN_OFFER):
         return None if position.offer and position.offer.id == action.offer else Reason.NO_SUCH_OFFER
@@ -113,16 +112,20 @@ def _wrong_moment(position: Position, seat: int, name: str) -> Reason:
     return Reason.AWAITING_DEBTOR if seat == position.turn else Reason.NOT_YOUR_TURN
 
 
-def _choices(position: Position, seat: int) -> dict[str, tuple[int, ...]]:
-    owned = position.squares_of(seat)
-    choices = position.choices[seat] = {
-        name: tuple([square for square in owned if not against(position, seat, square)])
-        for name, against in _SQUARE_CONDITIONS.items()
-    }
-    return choices
+def _choices(position: Position, seat: int) -> dict[str, list[int]]:
+    """By action, the squares that its condition allows. Only those near a change are asked about again."""
+    choices = position.choices[seat]
+    if stale := choices.stale:
+        owned = [square for square in stale if position.owners[square] == seat]
+        for name, against in _SQUARE_CONDITIONS.items():
+            allowed = [square for square in choices.squares[name] if square not in stale]
+            allowed += [square for square in owned if not against(position, seat, square)]
+            choices.squares[name] = sorted(allowed)
+        stale.clear()
+    return choices.squares
 
 
-def _affordable(position: Position, player: Player, name: str, squares: tuple[int, ...]) -> list[int]:
+def _affordable(position: Position, player: Player, name: str, squares: list[int]) -> list[int]:
     if name not in _COSTS:
         return list(squares)
     cost, deeds = _COSTS[name], position.board.squares

@@ -37,30 +37,30 @@ def against_owning(position: Position, seat: int, square: int) -> Reason | None:
 
 
 # The next four are asked about a square that `seat` owns. They leave cash aside, so that their
-# answers hold until one of that seat's deeds changes.
+# answers hold until one of that seat's deeds in the square's group changes.
 
 
 def against_building(position: Position, seat: int, square: int) -> Reason | None:
-    district = position.board.groups[square]
     if position.board.squares[square].kind != "street":
         return Reason.NOT_A_STREET
     if not position.owns_group(seat, square):
         return Reason.DISTRICT_INCOMPLETE
-    if any(position.mortgaged[street] for street in district):
-        return Reason.DISTRICT_MORTGAGED
-    if position.buildings[square] == TOWER:
-        return Reason.FULLY_BUILT
-    if any(position.buildings[street] < position.buildings[square] for street in district):
-        return Reason.BUILD_EVENLY
-    return None
+    height = position.buildings[square]
+    for street in position.board.groups[square]:
+        if position.mortgaged[street]:
+            return Reason.DISTRICT_MORTGAGED
+        if position.buildings[street] < height < TOWER:
+            return Reason.BUILD_EVENLY
+    return Reason.FULLY_BUILT if height == TOWER else None
 
 
 def against_selling(position: Position, seat: int, square: int) -> Reason | None:
     height = position.buildings[square]
     if not height:
         return Reason.NOTHING_BUILT
-    if any(position.buildings[street] > height for street in position.board.groups[square]):
-        return Reason.SELL_EVENLY
+    for street in position.board.groups[square]:
+        if position.buildings[street] > height:
+            return Reason.SELL_EVENLY
     return None
 
 

@@ -52,6 +52,16 @@ class Outcome(NamedTuple):
     places: tuple[int, ...]  # By seat. The winners have place 1.
 
 
+class Choices:
+    """What `allowed` has worked out about one seat's deeds, and the squares to work out again."""
+
+    __slots__ = ("squares", "stale")
+
+    def __init__(self) -> None:
+        self.squares: dict[str, list[int]] = {"build": [], "sell": [], "mortgage": [], "redeem": []}
+        self.stale: set[int] = set()
+
+
 class Position:
     """Bots read this; only the rules write it. `owners`, `buildings` and `mortgaged` go by square."""
 
@@ -89,8 +99,7 @@ class Position:
         self.debt: Debt | None = None
         self.offer: OpenOffer | None = None
         self.outcome: Outcome | None = None
-        # By seat, what `allowed` has worked out about its deeds. Dropped when one of them changes.
-        self.choices: list[dict[str, tuple[int, ...]] | None] = [None] * players
+        self.choices = [Choices() for _ in range(players)]
         self.touched: set[int] = set()  # Squares whose deeds changed since the last patch.
 
     @property
@@ -125,7 +134,10 @@ class Position:
 
     def is_built_up(self, square: int) -> bool:
         """Whether anything is built in a square's district."""
-        return any(map(self.buildings.__getitem__, self.board.groups[square]))
+        for street in self.board.groups[square]:  # noqa: SIM110 - any() takes three times as long
+            if self.buildings[street]:
+                return True
+        return False
 
     def rent_due(self, square: int, dice_total: int) -> int:
         """What a visitor pays the owner of `square`."""
@@ -167,11 +179,11 @@ class Position:
         """The one way in which a deed changes, so that net worth, `choices` and `touched` stay true."""
         if (previous := self.owners[square]) is not None:
             self.players[previous].estate -= self.value(square)
-            self.choices[previous] = None
+            self.choices[previous].stale.update(self.board.groups[square])
         self.touched.add(square)
         self.owners[square] = owner
         self.buildings[square] = buildings
         self.mortgaged[square] = mortgaged
         if owner is not None:
             self.players[owner].estate += self.value(square)
-            self.choices[owner] = None
+            self.choices[owner].stale.update(self.board.groups[square])

@@ -75,7 +75,9 @@ def _fetch(url: str, timeout_s: int) -> bytes | BadFile:
     try:
         try:
             with urllib.request.urlopen(url, timeout=timeout_s) as response:
-                return bytes(response.read(MAX_RECORD_BYTES + 1))
+                data: bytes = response.read(MAX_RECORD_BYTES + 1)
+                cut_short = response.length and len(data) <= MAX_RECORD_BYTES
+            return BadFile("", "the download broke off") if cut_short else data
         except urllib.error.HTTPError as refusal:
             with refusal:
                 said = " ".join(refusal.read(_MAX_ERROR_BYTES).decode(errors="replace").split())
