@@ -100,7 +100,7 @@ class World:
 
 
 @asynccontextmanager
-async def open_world(store=None, seed=1, faults_expected=False, **config):
+async def open_world(store=None, seed=1, faults_expected=False, offload=without_threads, **config):
     """Leaving the block is a crash, so opening the same `store` again is a restart."""
     store = store or MemoryStore()
     store.reopen()
@@ -109,7 +109,7 @@ async def open_world(store=None, seed=1, faults_expected=False, **config):
     with capture_logs() as logs:
         async with (
             trio.open_nursery() as clients,
-            open_node(config, store, Solo(), offload=without_threads, random_bytes=chance) as node,
+            open_node(config, store, Solo(), offload=offload, random_bytes=chance) as node,
         ):
             world = World(node, clients, logs)
             try:
