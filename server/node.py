@@ -13,7 +13,7 @@ import trio
 from moguls.protocol.server_messages import Paused, Resumed
 from moguls.server.access.identity import Guests, SiteUsers
 from moguls.server.access.limits import Quota
-from moguls.server.cluster.interface import Cluster
+from moguls.server.cluster.interface import Cluster, Peer
 from moguls.server.config import Config
 from moguls.server.gateway.gateway import Gateway
 from moguls.server.observe.metrics import Levels, Metrics
@@ -51,6 +51,14 @@ class Node:
 
     async def adopt(self) -> int:
         return await self.directory.adopt()
+
+    def runs(self, table: str) -> bool:
+        return table in self.directory.doors
+
+    def report(self, url: str) -> Peer:
+        tables, services = len(self.directory.doors), self.services
+        accepting = not (self.unready() or services.overloaded) and tables < services.config.max_tables
+        return Peer(url, tables, self.entrance.links.total, accepting)
 
     def unready(self) -> str | None:
         """Why a load balancer should send nobody here, if there is a reason."""

@@ -48,7 +48,8 @@ def serve(config: Config) -> None:
 async def _run(config: Config, store: Store, listener: socket.socket) -> None:
     host, port = listener.getsockname()[:2]
     place = f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
-    cluster = cluster_for(store, config.advertise or f"ws://{place}/ws")
+    reachable = f"{socket.gethostname()}:{port}" if host in ("0.0.0.0", "::") else place
+    cluster = cluster_for(store, config.advertise or f"ws://{reachable}/ws")
     open_files = _raise_open_file_limit(config.max_connections + SPARE_SOCKETS + _SPARE_FILES)
     _calm_the_collector()
     with trio.open_signal_receiver(signal.SIGINT, signal.SIGTERM) as signals:

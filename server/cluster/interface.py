@@ -3,8 +3,19 @@
 from collections.abc import Sequence
 from typing import Protocol
 
+from msgspec import Struct
+
 from moguls.protocol.server_messages import Listing
 from moguls.server.store.keeper import Keeper
+
+
+class Peer(Struct):
+    """What a node tells the others of itself. Releases mix in an upgrade, so a new field needs a default."""
+
+    url: str
+    tables: int
+    connections: int
+    accepting: bool  # Whether it would open a new table.
 
 
 class Node(Protocol):
@@ -15,6 +26,10 @@ class Node(Protocol):
 
     async def adopt(self) -> int:
         """Claim and run the live tables that no server runs. Returns how many. Raises StoreError."""
+
+    def runs(self, table: str) -> bool: ...
+
+    def report(self, url: str) -> Peer: ...
 
 
 class Cluster(Protocol):
@@ -36,8 +51,14 @@ class Cluster(Protocol):
         Waits while the table changes hands, so after None it may be here.
         """
 
+    async def refresh_listings(self) -> None:
+        """Bring `listings` up to date, if that can be done in a moment."""
+
     def listings(self) -> Sequence[Listing]:
         """The public tables of the other nodes, as last seen."""
+
+    def peers(self) -> Sequence[Peer]:
+        """The other nodes that are alive."""
 
     def quieter_node(self, own_tables: int) -> str | None:
         """The URL of a node that should get the next new table instead of this one."""
@@ -61,7 +82,13 @@ class Solo:
     async def locate(self, table: str) -> str | None:
         return None
 
+    async def refresh_listings(self) -> None:
+        """There are no others' tables."""
+
     def listings(self) -> Sequence[Listing]:
+        return ()
+
+    def peers(self) -> Sequence[Peer]:
         return ()
 
     def quieter_node(self, own_tables: int) -> str | None:

@@ -74,6 +74,8 @@ class Router:
     async def check_quick_match(self, address: str) -> None:
         self._services.require_store()
         if self._directory.quick_table() is None:
+            await self._services.cluster.refresh_listings()
+        if self._directory.quick_table() is None:
             for listing in self._services.cluster.listings():
                 if (
                     listing.quick

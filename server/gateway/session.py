@@ -114,7 +114,7 @@ class Session:
             case _ if not client.player:
                 raise Refusal(ErrorCode.HELLO_FIRST)
             case sent.ListTables():
-                gateway.table_list.follow(client, message)
+                await gateway.table_list.follow(client, message)
             case sent.Unlist():
                 gateway.table_list.unfollow(client)
             case sent.Create():

@@ -22,7 +22,8 @@ class TableList:
         self._cluster = cluster
         self._followers: dict[Client, tuple[ListTables, Tables]] = {}  # What each asked for, and last got.
 
-    def follow(self, client: Client, wanted: ListTables) -> None:
+    async def follow(self, client: Client, wanted: ListTables) -> None:
+        await self._cluster.refresh_listings()
         page = self._page(wanted)
         self._followers[client] = wanted, page
         client.send(page)
@@ -33,6 +34,8 @@ class TableList:
     async def run(self) -> None:
         while True:
             await trio.sleep(REFRESH_S)
+            if self._followers:
+                await self._cluster.refresh_listings()
             pages: dict[ListTables, tuple[Tables, list[Client]]] = {}
             for client, (wanted, seen) in self._followers.items():
                 if wanted not in pages:

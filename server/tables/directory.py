@@ -41,6 +41,8 @@ class Directory:
         self._quota = Quota(config.max_tables, config.per_address)
         self._quick: dict[str, Door] = {}
         self._boards = {config.board.digest: config.board}
+        self._claimed: dict[str, StoredTable] = {}  # Ours, and still to be restored.
+        self._adopting = trio.Lock()
         self._all_ended = trio.lowlevel.ParkingLot()
         prepare(config.board)
 
@@ -84,23 +86,34 @@ class Directory:
 
     async def adopt(self) -> int:
         """Run the live tables that no server runs. Returns how many."""
-        keeper, adopted = self._services.keeper, 0
-        while claimed := await keeper.ask(keeper.store.claim):
-            for stored in claimed:
+        adopted = 0
+        async with self._adopting:
+            while stored := await self._next_claimed():
                 try:
                     await self._restore(stored)
-                    adopted += 1
+                    adopted += stored.table in self.doors
                 except StoreError:
                     raise
                 except Exception as error:
                     _log.error("table.unreadable", table=stored.table, cause=str(error))
+                self._claimed.pop(stored.table, None)
         return adopted
+
+    async def _next_claimed(self) -> StoredTable | None:
+        services = self._services
+        if not self._claimed and not services.draining:
+            claimed = await services.keeper.ask(services.keeper.store.claim)
+            self.abandon(stored.table for stored in claimed)  # Should an old self still be running.
+            self._claimed = {stored.table: stored for stored in claimed}
+        return None if services.draining else next(iter(self._claimed.values()), None)
 
     async def _restore(self, stored: StoredTable) -> None:
         history = History(stored)
         head, keeper = history.head, self._services.keeper
         if head.board not in self._boards:
             self._boards[head.board] = await keeper.ask(stored_board, keeper.store, head.board)
+            if self._services.draining or head.table not in self._claimed:
+                return
 
         def resume(room: Room) -> Play | None:
             presence.await_everyone(room)
@@ -155,6 +168,7 @@ class Directory:
     def abandon(self, tables: Iterable[str]) -> None:
         """Stop, without another word or write, tables that are another node's now."""
         for table in tables:
+            self._claimed.pop(table, None)
             if door := self.doors.pop(table, None):
                 self._unlist(door)
                 door.inbox.close(ErrorCode.UNAVAILABLE)
@@ -164,5 +178,6 @@ class Directory:
             door.inbox.post(Stop())
 
     async def wait_all_ended(self) -> None:
-        if self._quota.total:
-            await self._all_ended.park()
+        async with self._adopting:  # A claim that is under way counts too.
+            if self._quota.total:
+                await self._all_ended.park()

@@ -48,15 +48,18 @@ def copy_store(source: Path, url: str) -> Copied:
 
 def _copy(db: sqlite3.Connection, postgres: psycopg.Connection[TupleRow]) -> Copied:
     copied, tails = Copied(), Tails(db)
-    tables = db.execute("SELECT id, live, saved_at FROM tables")
+    tables = db.execute("SELECT id, status, live, saved_at, head, listing FROM tables")
     while some := tables.fetchmany(TABLES_AT_ONCE):
         rows: dict[str, list[tuple[object, ...]]] = defaultdict(list)
-        for table, live, saved_at in some:
+        for table, status, live, *rest in some:
             try:
-                _add_rows(rows, db, table, bool(live), saved_at, tails.of(table))
+                _add_game(rows, db, table, tails.of(table))
             except Unreadable as error:
                 copied.unreadable.append(str(error))
                 continue
+            rows["tables"].append(
+                (table, None, status, bool(live), *rest)
+            )  # With no owner: a node claims it.
             copied.live += live
             copied.finished += not live
         copied.moves += len(rows["journal"])
@@ -70,20 +73,11 @@ def _copy(db: sqlite3.Connection, postgres: psycopg.Connection[TupleRow]) -> Cop
     return copied
 
 
-def _add_rows(
-    rows: dict[str, list[tuple[object, ...]]],
-    db: sqlite3.Connection,
-    table: str,
-    live: bool,
-    saved_at: float,
-    tail: list[AppendMove],
+def _add_game(
+    rows: dict[str, list[tuple[object, ...]]], db: sqlite3.Connection, table: str, tail: list[AppendMove]
 ) -> None:
     stored = read_table(db, table, tail, whole=True)
     assert stored is not None
-    # It has no owner, so a node claims it; and no listing until that node saves it.
-    rows["tables (id, status, live, saved_at, head)"].append(
-        (table, stored.status, live, saved_at, stored.head)
-    )
     rows["journal"] += [(table, seq, entry) for seq, entry in stored.entries]
     rows["seats"] += db.execute("SELECT player, table_id FROM seats WHERE table_id = ?", [table])
     filed = db.execute("SELECT table_id, seq, body FROM checkpoints WHERE table_id = ?", [table]).fetchall()

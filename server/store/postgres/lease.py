@@ -56,6 +56,14 @@ class Lease:
             return []
         return list(self._database.run("SELECT moguls.revoke(NULL)")[0][0])
 
+    def others(self) -> list[tuple[int, float, bytes]]:
+        """For each other node: its epoch, the seconds since it last renewed, and its report."""
+        return self._database.run(
+            "SELECT epoch, %s - date_part('epoch', expires - now()), report FROM moguls.nodes"
+            " WHERE epoch <> %s AND report IS NOT NULL",
+            [self._seconds, self.epoch],
+        )
+
     def give_up(self) -> None:
         self.revoked = True
         self._database.run("SELECT moguls.revoke(%s)", [self.epoch])

@@ -10,6 +10,7 @@ import msgspec
 from moguls.server.store.batch import Batch
 from moguls.server.store.interface import RECENT_MOVES, Guest, StoredTable, StoreError, Write
 from moguls.server.store.location import describe
+from moguls.server.store.postgres.census import Census
 from moguls.server.store.postgres.database import Database, session
 from moguls.server.store.postgres.lease import LEASE_S, Lease
 from moguls.server.store.postgres.schema import MIGRATIONS, format_of, migrate
@@ -50,7 +51,8 @@ class PostgresStore:
                 migrate(connection)
             elif format_of(connection) < len(MIGRATIONS):
                 raise StoreError(f"The database {describe(url)} has no store of this version of Moguls.")
-        self.reads = Database(url, connections=4, patience_s=4)
+        self._reads = Database(url, connections=4, patience_s=4)
+        self.census = Census(self._reads)
         self._writes = Database(url, connections=1, patience_s=4)
         self._leases = Database(url, connections=1, patience_s=2)
         self._chores = Database(url, connections=1, patience_s=15)
@@ -132,23 +134,23 @@ class PostgresStore:
     def _read(self, tables: list[str], before_checkpoint: int | None) -> list[StoredTable]:
         return [
             StoredTable(table, status, head, checkpoint, sorted(zip(seqs or (), entries or (), strict=True)))
-            for table, status, head, checkpoint, seqs, entries in self.reads.run(
+            for table, status, head, checkpoint, seqs, entries in self._reads.run(
                 _READ, [before_checkpoint, tables]
             )
         ]
 
     def board(self, digest: str) -> bytes | None:
-        rows = self.reads.run("SELECT body FROM moguls.boards WHERE digest = %s", [digest])
+        rows = self._reads.run("SELECT body FROM moguls.boards WHERE digest = %s", [digest])
         return rows[0][0] if rows else None
 
     def guest(self, token_hash: bytes) -> Guest | None:
-        rows = self.reads.run(
+        rows = self._reads.run(
             "SELECT token_hash, player, name, seen_at FROM moguls.guests WHERE token_hash = %s", [token_hash]
         )
         return Guest(*rows[0]) if rows else None
 
     def seat_of(self, player: str) -> str | None:
-        rows = self.reads.run("SELECT table_id FROM moguls.seats WHERE player = %s", [player])
+        rows = self._reads.run("SELECT table_id FROM moguls.seats WHERE player = %s", [player])
         return rows[0][0] if rows else None
 
     def sweep(self, tables_before: float, guests_before: float) -> int:
@@ -158,13 +160,17 @@ class PostgresStore:
             pass
         return int(self._chores.run("SELECT count(*) FROM moguls.guests")[0][0])
 
-    def close(self) -> None:
-        """Hand this node's tables over at once. If the database is away, the lease runs out instead."""
-        self._read_only = True
-        if self._lease and not self._lease.revoked:
-            with self._lock, suppress(StoreError):
+    def leave(self) -> None:
+        """Let the other nodes have this one's tables at once."""
+        with self._lock:
+            if self._lease and not self._lease.revoked:
                 self._lease.give_up()
-        for database in (self.reads, self._writes, self._leases, self._chores):
+
+    def close(self) -> None:
+        self._read_only = True
+        with suppress(StoreError):  # Then the lease runs out instead.
+            self.leave()
+        for database in (self._reads, self._writes, self._leases, self._chores):
             database.close()
 
 

@@ -8,7 +8,7 @@ MIGRATIONS = [
     """
     CREATE TABLE tables (
         id TEXT PRIMARY KEY, status TEXT NOT NULL, live INTEGER NOT NULL,
-        saved_at REAL NOT NULL, head BLOB NOT NULL
+        saved_at REAL NOT NULL, head BLOB NOT NULL, listing BLOB
     );
     CREATE INDEX tables_by_age ON tables (live, saved_at);
 

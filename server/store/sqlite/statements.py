@@ -8,7 +8,7 @@ import sqlite3
 from collections.abc import Collection, Sequence
 from itertools import chain
 
-ROWS_MAX = 192  # Of five columns, within the 999 parameters that every SQLite allows.
+PARAMETERS_MAX = 999  # What every build of SQLite allows.
 
 Statement = tuple[str, Sequence[object]]
 
@@ -16,8 +16,9 @@ Statement = tuple[str, Sequence[object]]
 def for_rows(sql: str, rows: Sequence[Sequence[object]]) -> list[Statement]:
     """`sql` with its `{}` filled by `(?, ?), (?, ?), …`; no statement for no rows."""
     statements: list[Statement] = []
-    for start in range(0, len(rows), ROWS_MAX):
-        some = rows[start : start + ROWS_MAX]
+    at_once = PARAMETERS_MAX // len(rows[0]) if rows else 1
+    for start in range(0, len(rows), at_once):
+        some = rows[start : start + at_once]
         marks = ",".join([f"({','.join('?' * len(some[0]))})"] * len(some))
         statements.append((sql.format(marks), list(chain.from_iterable(some))))
     return statements

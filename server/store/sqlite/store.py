@@ -16,13 +16,13 @@ from moguls.server.store.sqlite.journal import Tails, Unreadable, read_table
 from moguls.server.store.sqlite.statements import Statement, delete, for_rows, run_atomically
 
 CLAIMED_AT_ONCE = 250
-SWEPT_AT_ONCE = 192
+SWEPT_AT_ONCE = 200
 
 log = structlog.get_logger()
 
 _SAVE_TABLES = """
-    INSERT INTO tables VALUES {} ON CONFLICT (id) DO UPDATE
-    SET status = excluded.status, live = excluded.live, saved_at = excluded.saved_at, head = excluded.head
+    INSERT INTO tables VALUES {} ON CONFLICT (id) DO UPDATE SET (status, live, saved_at, head, listing)
+    = (excluded.status, excluded.live, excluded.saved_at, excluded.head, excluded.listing)
 """
 _SWEEP_GUESTS = """
     DELETE FROM guests WHERE token_hash IN (
@@ -141,7 +141,7 @@ class SqliteStore:
 
 
 def _all_but_moves(batch: Batch) -> list[Statement]:
-    tables = [(t.table, t.status, t.live, t.saved_at, t.head) for t in batch.saved.values()]
+    tables = [(t.table, t.status, t.live, t.saved_at, t.head, t.listing) for t in batch.saved.values()]
     guests = [(g.token_hash, g.player, g.name, g.seen_at) for g in batch.guests.values()]
     return [
         *_forget(batch.dropped),

@@ -1,0 +1,89 @@
+"""The heartbeat: renewing this node's lease, hearing of the other nodes, and giving up on dead ones."""
+
+from collections.abc import Callable
+from contextlib import suppress
+
+import msgspec
+import structlog
+import trio
+
+from moguls.server.cluster.interface import Peer
+from moguls.server.store.interface import StoreError
+from moguls.server.store.keeper import Keeper
+from moguls.server.store.postgres import PostgresStore
+from moguls.server.store.postgres.lease import Lease
+
+BEAT_S = 0.5
+SILENT_AFTER_S = 1.5  # Nobody is sent to a node that has missed its beats, though its lease still holds.
+
+_log = structlog.get_logger()
+
+
+class Membership:
+    """`peers` are the other nodes that are beating, and `silent` those that may be dead; both by epoch."""
+
+    def __init__(self, store: PostgresStore) -> None:
+        self.peers: dict[int, Peer] = {}
+        self.silent: set[int] = set()
+        self._store = store
+        self._lease: Lease | None = None
+        self._beaten = trio.Event()
+        self._twins: dict[int, int] = {}
+        self._thread = trio.CapacityLimiter(1)
+
+    @property
+    def epoch(self) -> int:
+        return self._lease.epoch if self._lease else 0
+
+    def in_doubt(self) -> bool:
+        return self._lease is None or not self._lease.certain
+
+    async def next_beat(self) -> None:
+        await self._beaten.wait()
+
+    async def run(self, keeper: Keeper, report: Callable[[], Peer]) -> None:
+        """Beats from the event loop, so that a node whose loop is stuck loses its tables."""
+        while True:
+            with suppress(StoreError):  # The keeper reports a store that is away.
+                await self._beat(keeper, report())
+            await trio.sleep(BEAT_S)
+
+    async def _beat(self, keeper: Keeper, me: Peer) -> None:
+        lease, others = await trio.to_thread.run_sync(self._renew, me, limiter=self._thread)
+        if lease is not self._lease:
+            if self._lease is not None:
+                _log.warning("cluster.lease_lost", epoch=self._lease.epoch)
+            await keeper.commit([])  # This stops the tables of the old lease, before the doubt is lifted.
+            self._lease = lease
+            _log.info("cluster.joined", epoch=lease.epoch, url=me.url)
+        self._note(others, me.url)
+        self._beaten.set()
+        self._beaten = trio.Event()
+
+    def _renew(self, me: Peer) -> tuple[Lease, list[tuple[int, float, bytes]]]:
+        while True:
+            lease = self._store.lease()
+            lease.renew(msgspec.json.encode(me))
+            if not lease.revoked:
+                break
+        for epoch in lease.revoke_expired():
+            _log.warning("cluster.node_lost", epoch=epoch)
+        return lease, lease.others()
+
+    def _note(self, others: list[tuple[int, float, bytes]], own_url: str) -> None:
+        self.peers, self.silent = {}, set()
+        for epoch, silent_s, report in others:
+            peer = msgspec.json.decode(report, type=Peer)
+            if silent_s > SILENT_AFTER_S:
+                self.silent.add(epoch)
+            elif peer.url != own_url:
+                self.peers[epoch] = peer
+            else:
+                self._note_twin(epoch, own_url)
+
+    def _note_twin(self, epoch: int, url: str) -> None:
+        """This node's own last run falls silent at once. One that does not is a mistake in `--advertise`."""
+        self.silent.add(epoch)
+        self._twins[epoch] = beats = self._twins.get(epoch, 0) + 1
+        if beats == 2 * SILENT_AFTER_S / BEAT_S:
+            _log.error("cluster.same_url", url=url, cause="Each node needs its own --advertise.")
