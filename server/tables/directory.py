@@ -43,6 +43,7 @@ class Directory:
         self._boards = {config.board.digest: config.board}
         self._claimed: dict[str, StoredTable] = {}  # Ours, and still to be restored.
         self._adopting = trio.Lock()
+        self._stopping = False
         self._all_ended = trio.lowlevel.ParkingLot()
         prepare(config.board)
 
@@ -105,14 +106,14 @@ class Directory:
             claimed = await services.keeper.ask(services.keeper.store.claim)
             self.abandon(stored.table for stored in claimed)  # Should an old self still be running.
             self._claimed = {stored.table: stored for stored in claimed}
-        return None if services.draining else next(iter(self._claimed.values()), None)
+        return None if self._stopping else next(iter(self._claimed.values()), None)
 
     async def _restore(self, stored: StoredTable) -> None:
         history = History(stored)
         head, keeper = history.head, self._services.keeper
         if head.board not in self._boards:
             self._boards[head.board] = await keeper.ask(stored_board, keeper.store, head.board)
-            if self._services.draining or head.table not in self._claimed:
+            if self._stopping or head.table not in self._claimed:
                 return
 
         def resume(room: Room) -> Play | None:
@@ -174,6 +175,7 @@ class Directory:
                 door.inbox.close(ErrorCode.UNAVAILABLE)
 
     def ask_all_to_stop(self) -> None:
+        self._stopping = True
         for door in self.doors.values():
             door.inbox.post(Stop())
 
