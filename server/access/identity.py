@@ -6,6 +6,7 @@ import time
 from typing import NamedTuple, Protocol
 
 import jwt
+import structlog
 import trio
 
 from moguls.protocol.client_messages import Hello
@@ -22,6 +23,8 @@ _REFRESH_AFTER_S = 86_400
 _CLOCK_SKEW_S = 10
 _MAX_NAME_CHARS = 40
 _MAX_SUBJECT_CHARS = 128
+
+_log = structlog.get_logger()
 
 
 class Identity(NamedTuple):
@@ -99,5 +102,8 @@ class SiteUsers:
             if len(player) > _MAX_SUBJECT_CHARS:
                 raise ValueError(f"`sub` is longer than {_MAX_SUBJECT_CHARS} characters")
         except (jwt.InvalidTokenError, ValueError) as error:
+            if isinstance(error, jwt.ExpiredSignatureError):  # Raised only once the signature has held.
+                subject = jwt.decode(hello.token, options={"verify_signature": False})["sub"]
+                _log.info("hello.expired", player=str(subject)[:_MAX_SUBJECT_CHARS], address=address)
             raise Refusal(ErrorCode.SIGN_IN_REQUIRED, f"That token is not valid here: {error}") from error
         return Identity(player, name, hello.token)

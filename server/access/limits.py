@@ -26,6 +26,9 @@ class Bucket:
     def is_full(self, now: float) -> bool:
         return self._tokens + (now - self._filled_at) * self._per_s >= self._burst
 
+    def is_empty(self, now: float) -> bool:
+        return self._tokens + (now - self._filled_at) * self._per_s < 1
+
 
 class Buckets:
     """A bucket for each address. A `per_s` of 0 allows everything."""
@@ -45,6 +48,9 @@ class Buckets:
                 self._prune_above = max(1024, 2 * len(self._buckets))
             bucket = self._buckets[address] = Bucket(self._per_s, self._burst)
         return bucket.take(now)
+
+    def is_empty(self, address: str, now: float) -> bool:
+        return address in self._buckets and self._buckets[address].is_empty(now)
 
 
 class Quota:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import click
+import structlog
 
 from moguls.server.cli import values
 from moguls.server.cli.files import board_option, load_board
@@ -83,3 +84,6 @@ def command(
             serve(config)
         except CannotStart as error:
             raise click.ClickException(str(error)) from error
+        except Exception:
+            structlog.get_logger().exception("server.crashed")
+            raise SystemExit(1) from None

@@ -1,6 +1,7 @@
 """All the WebSocket connections of this node."""
 
 import itertools
+from collections.abc import Iterator
 
 import structlog
 
@@ -52,8 +53,16 @@ class Gateway:
             self.forget(session)
             session.ended.set()
             code, cause = link.ending or (CloseCode.LOST, "cancelled")
-            log = _log.info if client.player else _log.debug
-            log("connection.closed", **client.log_fields(), code=code, cause=cause, refusals=client.refusals)
+            if client.player:
+                _log.info(
+                    "connection.closed",
+                    **client.log_fields(),
+                    code=code,
+                    cause=cause,
+                    refusals=client.refusals,
+                )
+            else:
+                _log.debug("connection.abandoned", conn=client.conn, address=address, code=code, cause=cause)
         return None
 
     async def take_over(self, player: str, session: Session) -> Door | None:
@@ -69,6 +78,10 @@ class Gateway:
     def forget(self, session: Session) -> None:
         if self._sessions.get(session.claimed) is session:
             del self._sessions[session.claimed]
+
+    def visitors(self) -> Iterator[tuple[Client, Door]]:
+        """Each connected player who has been to a table, with the latest."""
+        return ((session.client, session.door) for session in self._sessions.values() if session.door)
 
     def tell_everyone(self, message: ServerMessage) -> None:
         broadcast(message, [client for client in self._clients if client.player])

@@ -4,11 +4,10 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 
 import structlog
-import trio
 
 from moguls.protocol.codec import CBOR, CODECS
 from moguls.server.access.addresses import client_address, is_trusted, origin_allowed
-from moguls.server.access.limits import Bucket, Quota
+from moguls.server.access.limits import Quota
 from moguls.server.gateway.gateway import Gateway
 from moguls.server.net.http import BadRequest, Request, Response, read_request, text_response
 from moguls.server.net.link import Heartbeat, Link
@@ -29,7 +28,6 @@ class Entrance:
         self._gateway = gateway
         self._pages = pages
         self._heartbeat = Heartbeat(config.ping_interval_s, config.pong_timeout_s)
-        self._log_pace = Bucket(1, burst=20)
         self.links = Quota(config.max_connections, config.per_address)
         # A browser opens six more connections while it loads the page.
         self.sockets = Quota(config.max_connections + SPARE_SOCKETS, 7 * config.per_address)
@@ -85,8 +83,7 @@ class Entrance:
 
     def _refuse(self, status: int, code: str, sentence: str, address: str) -> Response:
         self._gateway.services.metrics.refused(code)
-        if self._log_pace.take(trio.current_time()):
-            _log.info("connection.refused", address=address, code=code)
+        _log.info("connection.refused", address=address, code=code)
         return text_response(status, sentence)
 
 

@@ -1,7 +1,6 @@
 """Every HTTP route but the WebSocket."""
 
-import hmac
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 
 import trio
 from prometheus_client import CONTENT_TYPE_LATEST
@@ -10,20 +9,19 @@ from moguls.server.access.addresses import is_loopback
 from moguls.server.access.limits import Buckets
 from moguls.server.net.http import Request, Response, text_response
 from moguls.server.services import Services
+from moguls.server.site.bearer import BearerCheck
 from moguls.server.site.records import RECORD_PATH, record_response
 from moguls.server.site.static import web_client
 from moguls.server.store.interface import StoreError
 
-
-def bears_token(request: Request, *tokens: str | None) -> bool:
-    scheme, _, given = request.headers.get("authorization", "").partition(" ")
-    shown = given.strip().encode("latin-1")
-    return scheme.lower() == "bearer" and any(t and hmac.compare_digest(shown, t.encode()) for t in tokens)
+_NOT_FOUND = text_response(404, "There is nothing at this address.")
 
 
 class Pages:
     def __init__(self, services: Services, bound_to: str, unready: Callable[[], str | None]) -> None:
         config = services.config
+        self.bearer = BearerCheck(services)
+        self.admin: Callable[[Request, str], Awaitable[Response | None]] | None = None
         self._services = services
         self._unready = unready
         self._open_metrics = is_loopback(bound_to) and config.metrics_token is None
@@ -32,6 +30,8 @@ class Pages:
         self._record_readers = trio.CapacityLimiter(1)  # The store's other readers are for the players.
 
     async def answer(self, request: Request, address: str) -> Response:
+        if request.path.startswith("/admin"):
+            return (await self.admin(request, address) if self.admin else None) or _NOT_FOUND
         if request.method not in ("GET", "HEAD"):
             return text_response(405, "Only GET and HEAD are served here.", {"Allow": "GET, HEAD"})
         if request.path == "/healthz":
@@ -40,17 +40,17 @@ class Pages:
             cause = self._unready()
             return text_response(503, cause) if cause else text_response(200, "ready")
         if request.path == "/metrics":
-            return self._metrics(request)
+            return self._metrics(request, address)
         if found := RECORD_PATH.fullmatch(request.path):
             return await self._record(found["table"].lower(), bool(found["steps"]), address)
-        return self._web_client.answer(request) or text_response(404, "There is nothing at this address.")
+        return self._web_client.answer(request) or _NOT_FOUND
 
-    def _metrics(self, request: Request) -> Response:
-        config = self._services.config
-        if self._open_metrics or bears_token(request, config.metrics_token, config.admin_token):
-            return Response(200, self._services.metrics.render(), CONTENT_TYPE_LATEST)
-        sentence = "Metrics need the server's --metrics-token as a bearer token."
-        return text_response(401, sentence, {"WWW-Authenticate": "Bearer"})
+    def _metrics(self, request: Request, address: str) -> Response:
+        tokens = self._services.config.metrics_token, self._services.config.admin_token
+        refusal = (
+            None if self._open_metrics else self.bearer.refusal(request, address, "--metrics-token", *tokens)
+        )
+        return refusal or Response(200, self._services.metrics.render(), CONTENT_TYPE_LATEST)
 
     async def _record(self, table: str, steps: bool, address: str) -> Response:
         keeper = self._services.keeper

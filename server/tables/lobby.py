@@ -5,6 +5,7 @@ from math import inf
 from moguls.engine import Game, seat_order
 from moguls.engine.actions import MIN_PLAYERS
 from moguls.protocol.errors import ErrorCode
+from moguls.protocol.server_messages import Notice
 from moguls.protocol.values import Level, Settings
 from moguls.server.client import Client
 from moguls.server.refusal import Refusal
@@ -58,6 +59,13 @@ def count_down(room: Room) -> None:
         room.starts_at = min(room.starts_at, room.services.playtime.now() + wait_s)
 
 
+def put_off(room: Room) -> None:
+    """While the node drains, a quick match counts down again instead of starting."""
+    room.starts_at = room.services.playtime.now() + QUICK_WAIT_S
+    room.broadcast(Notice(ErrorCode.DRAINING.sentence))
+    room.announce()
+
+
 async def join(room: Room, client: Client) -> Member:
     head = room.head
     if client.player in head.banned:
@@ -71,7 +79,7 @@ async def join(room: Room, client: Client) -> Member:
         head.host = member.player
     await room.save()
     count_down(room)
-    room.log("player.joined", **client.log_fields(), name=client.name)
+    room.log("player.joined", **client.log_fields(), name=client.name, address=client.address)
     return member
 
 

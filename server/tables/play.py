@@ -83,7 +83,8 @@ class Play:
             await self._move(seat, Resign(), None, "idle")
         else:
             step, answering = game.step, game.offer_open
-            self._room.log("player.timed_out", player=self._members[seat].player, offer=answering)
+            player, turn_s = self._members[seat].player, self._room.head.settings.turn_seconds
+            self._room.log("player.timed_out", player=player, offer=answering, turn_s=turn_s)
             await self._move(seat, game.fallback(), None, "clock")
             while game.step == step and game.awaited == seat and not answering:
                 await self._move(seat, game.fallback(), None, "clock")

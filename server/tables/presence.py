@@ -3,6 +3,8 @@
 from math import inf
 from typing import Literal
 
+import structlog
+
 from moguls.protocol.errors import CloseCode, ErrorCode
 from moguls.protocol.server_messages import Left, LeftReason
 from moguls.server.net.link import Ending
@@ -19,6 +21,8 @@ REPLACED_GRACE_S = 10.0
 
 _SPECTATOR_NEWS_S = 1.0
 _MAX_BANNED = 100
+
+_log = structlog.get_logger()
 
 
 async def arrive(room: Room, play: Play | None, arrival: Arrive) -> None:
@@ -85,8 +89,15 @@ async def depart(room: Room, play: Play | None, visit: Visit) -> None:
     grace_s = room.services.config.grace_s
     if ending.cause == "replaced":
         grace_s = max(grace_s, REPLACED_GRACE_S)
+        room.log("player.replaced", **client.log_fields(), grace_s=grace_s)
     else:
-        room.log("player.dropped", **client.log_fields(), **ending._asdict(), grace_s=grace_s)
+        room.log(
+            "player.dropped",
+            **client.log_fields(),
+            **ending._asdict(),
+            grace_s=grace_s,
+            address=client.address,
+        )
         room.announce()
     room.grace_ends[client.player] = room.services.playtime.now() + grace_s
 
@@ -139,8 +150,10 @@ async def release(
 
 def await_everyone(room: Room) -> None:
     """After a restart, each player has a whole grace period to come back."""
-    ends_at = room.services.playtime.now() + (room.services.config.grace_s or RESTART_GRACE_S)
-    room.grace_ends = {member.player: ends_at for member in room.humans()}
+    grace_s = room.services.config.grace_s or RESTART_GRACE_S
+    room.grace_ends = {member.player: room.services.playtime.now() + grace_s for member in room.humans()}
+    if room.grace_ends:
+        _log.info("table.awaiting", table=room.head.table, players=list(room.grace_ends), grace_s=grace_s)
 
 
 def first_grace_end(room: Room) -> float:

@@ -25,6 +25,7 @@ from moguls.server.tables.saved.formats import Head
 LOBBY_LIFE_S = 30 * 60.0  # Each of these counts from the last change of seats or settings.
 FINISHED_LIFE_S = 10 * 60.0
 BOTS_ALONE_S = 5 * 60.0
+SLOW_S = 0.25
 _FIRST_ARRIVAL_S = 10.0
 
 
@@ -93,6 +94,8 @@ class Table:
             await presence.end_first_grace(room, play)
         elif due == room.announce_at:
             room.announce()
+        elif play is None and due == room.starts_at and room.services.draining:
+            lobby.put_off(room)
         elif play is None and due == room.starts_at:
             self._play = await lobby.start(room)
         elif play is not None and due == play.due:
@@ -144,7 +147,10 @@ class Table:
             if visit.seat is None:
                 raise Refusal(ErrorCode.NOT_SEATED)
             await play.act(visit.seat, message)
-            room.services.metrics.command(room.services.playtime.now() - self._inbox.posted_at)
+            seconds = room.services.playtime.now() - self._inbox.posted_at
+            room.services.metrics.command(seconds)
+            if seconds > SLOW_S:
+                room.log("table.slow", "warning", seconds=round(seconds, 3), inbox=len(self._inbox))
         elif isinstance(message, sent.Sync):
             visit.client.send(play.snapshot(visit.seat))
         else:

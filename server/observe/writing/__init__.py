@@ -1,0 +1,1 @@
+"""From an event to a line on standard output."""
