@@ -13,6 +13,7 @@ import trio
 from moguls.protocol.server_messages import Paused, Resumed
 from moguls.server.access.identity import Guests, SiteUsers
 from moguls.server.access.limits import Quota
+from moguls.server.admin.routes import Admin
 from moguls.server.cluster.interface import Cluster, Peer
 from moguls.server.config import Config
 from moguls.server.gateway.gateway import Gateway
@@ -43,7 +44,13 @@ class Node:
         self.directory = Directory(services, nursery)
         self._guests = Guests(services)
         self.gateway = Gateway(services, self.directory, SiteUsers(sign_in) if sign_in else self._guests)
-        self.entrance = Entrance(self.gateway, Pages(services, bound_to, self.unready).answer)
+        self.stopping = False
+        pages = Pages(services, bound_to, self.unready)
+        self.entrance = Entrance(self.gateway, pages.answer)
+        if services.config.admin_token:
+            admin = Admin(self, pages.bearer)
+            pages.admin = admin.answer
+            nursery.start_soon(admin.run)
         self.keeper.on_pause = self._pause
         self.keeper.on_resume = self._resume
         self.keeper.on_fenced = self.directory.abandon
@@ -71,14 +78,19 @@ class Node:
         counts = Counter(door.listing.status for door in doors)
         return Levels(
             ready=self.unready() is None,
+            draining=self.services.draining,
+            overloaded=self.services.overloaded,
+            paused=self.keeper.paused,
             connections=self.entrance.links.total,
+            max_connections=self.services.config.max_connections,
             tables={status: counts[status] for status in self.directory.public},
+            max_tables=self.services.config.max_tables,
             deepest_inbox=max((len(door.inbox) for door in doors), default=0),
         )
 
     async def stop(self) -> None:
         """Send the clients away, let the tables finish their writes, and give the tables up."""
-        self.services.draining = True
+        self.stopping = self.services.draining = True
         # The tables first, so that none takes the closing of its connections for their players' leaving.
         self.directory.ask_all_to_stop()
         self.gateway.close_all()

@@ -5,6 +5,7 @@ import signal
 import socket
 import sys
 from contextlib import closing, suppress
+from dataclasses import replace
 from importlib.metadata import version
 
 import structlog
@@ -49,7 +50,8 @@ async def _run(config: Config, store: Store, listener: socket.socket) -> None:
     host, port = listener.getsockname()[:2]
     place = f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
     reachable = f"{socket.gethostname()}:{port}" if host in ("0.0.0.0", "::") else place
-    cluster = cluster_for(store, config.advertise or f"ws://{reachable}/ws")
+    advertised = config.advertise or f"ws://{reachable}/ws"
+    config, cluster = replace(config, advertise=advertised), cluster_for(store, advertised)
     open_files = _raise_open_file_limit(config.max_connections + SPARE_SOCKETS + _SPARE_FILES)
     _calm_the_collector()
     with trio.open_signal_receiver(signal.SIGINT, signal.SIGTERM) as signals:

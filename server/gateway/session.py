@@ -9,7 +9,7 @@ from moguls.protocol import client_messages as sent
 from moguls.protocol.client_messages import ClientMessage
 from moguls.protocol.codec import BadMessage
 from moguls.protocol.errors import CloseCode, ErrorCode
-from moguls.protocol.server_messages import Moved, Pong, Welcome
+from moguls.protocol.server_messages import Left, Moved, Pong, Welcome
 from moguls.server.client import Client
 from moguls.server.gateway.pace import Pace
 from moguls.server.gateway.routing import Elsewhere, Errand
@@ -30,7 +30,7 @@ _log = structlog.get_logger()
 
 
 class Session:
-    __slots__ = ("_gateway", "_pace", "_visit", "claimed", "client", "door", "ended")
+    __slots__ = ("_gateway", "_owes_left", "_pace", "_visit", "claimed", "client", "door", "ended")
 
     def __init__(self, gateway: "Gateway", client: Client, pace: Pace | None) -> None:
         self.client = client
@@ -40,17 +40,22 @@ class Session:
         self._gateway = gateway
         self._pace = pace
         self._visit: Visit | None = None
+        self._owes_left = False  # It has left a table without a word, for another that may yet say no.
 
     async def run(self) -> None:
         """Ends only by cancellation, which is how the link ends it."""
         errand = await self._serve()
+        arrivals, player = self._gateway.arrivals, self.client.player
         while True:
-            self.door = errand.door
+            self.door = arrivals[player] = errand.door
             try:
                 async with errand.door.seat(self.client, errand.purpose, errand.welcome) as self._visit:
+                    del arrivals[player]
+                    self._owes_left = False
                     self._gateway.table_list.unfollow(self.client)
                     errand = await self._serve()
             except Refusal as refusal:
+                del arrivals[player]
                 errand = self._turned_away(errand, refusal) or await self._serve()
 
     async def _serve(self) -> Errand:
@@ -67,9 +72,17 @@ class Session:
             except Elsewhere as elsewhere:
                 client.send(Moved(elsewhere.url))
             except Refusal as refusal:
-                client.refuse(refusal.code, refusal.message, _move_id(message))
+                self._refuse(message, refusal)
             except StoreError:
-                client.refuse(ErrorCode.UNAVAILABLE, ErrorCode.UNAVAILABLE.sentence)
+                self._refuse(message, Refusal(ErrorCode.UNAVAILABLE))
+
+    def _refuse(self, message: ClientMessage, refusal: Refusal) -> None:
+        client, code = self.client, refusal.code
+        client.refuse(code, refusal.message, _move_id(message))
+        if isinstance(message, sent.Hello) and not client.player:  # It may be a player trying to return.
+            _log.info(
+                "hello.refused", conn=client.conn, address=client.address, code=code, cause=refusal.message
+            )
 
     async def _receive_by(self, deadline: float) -> ClientMessage:
         while True:
@@ -146,7 +159,9 @@ class Session:
         earlier = await gateway.take_over(who.player, self)
         try:
             door = None if who.new else await gateway.router.seat_of(who.player)
-        except (Elsewhere, StoreError):
+        except (Elsewhere, StoreError) as error:
+            if isinstance(error, Elsewhere):
+                _log.info("hello.moved", conn=client.conn, player=who.player, url=error.url)
             gateway.forget(self)
             raise
         # The earlier connection may have asked for a seat that its table is still storing.

@@ -28,13 +28,13 @@ class Levels:
     """How things stand at the moment of a scrape."""
 
     ready: bool
-    draining: bool = False
-    overloaded: bool = False
-    paused: bool = False
+    draining: bool
+    overloaded: bool
+    paused: bool
     connections: int
-    max_connections: int = 0
+    max_connections: int
     tables: Mapping[str, int]
-    max_tables: int = 0
+    max_tables: int
     deepest_inbox: int
 
 

@@ -73,6 +73,8 @@ class Directory:
 
     def quick_table(self) -> Door | None:
         """A quick match with a seat to spare."""
+        if self._services.draining:
+            return None
         for door in self._quick.values():
             spare = door.listing.settings.max_players - door.listing.players - door.arriving
             if spare > 0 and door.inbox.closed is None:
