@@ -15,6 +15,8 @@ T = TypeVar("T")
 # Control characters, line separators, marks that reorder text, and halves of surrogate pairs.
 UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _MAX_MESSAGE = 400
+_MAX_FIELDS = 200
+_BYTES_PER_OBJECT = 32  # An object costs far more memory than its two braces, so their number is limited too.
 _shape: Callable[[Any], inspect.Type] = cache(inspect.type_info)
 
 
@@ -56,11 +58,14 @@ def read_json(data: bytes, max_bytes: int) -> Any:
         raise BadFile(f"line {line}", "this is not UTF-8 or UTF-16 text; save the file as UTF-8") from None
     if not text.strip():
         raise BadFile("", "the file is empty")
+    if max(text.count("{"), text.count("[")) > (most := max_bytes // _BYTES_PER_OBJECT):
+        raise BadFile("", f"the file has more than the limit of {most:,} objects or lists")
     try:
-        return json.loads(re.sub(r"\r\n?", "\n", text), object_pairs_hook=_without_repeats)
+        return json.loads(re.sub(r"\r\n?", "\n", text), object_pairs_hook=_object)
     except json.JSONDecodeError as error:
-        cause = error.msg.removesuffix(" at").removesuffix(" starting")
-        raise BadFile(f"line {error.lineno}, column {error.colno}", f"not valid JSON ({cause})") from None
+        raise BadFile(
+            f"line {error.lineno}, column {error.colno}", f"not valid JSON ({_slip(error)})"
+        ) from None
     except RecursionError:
         raise BadFile("", "lists or objects are nested too deeply") from None
     except BadFile:
@@ -69,7 +74,19 @@ def read_json(data: bytes, max_bytes: int) -> Any:
         raise BadFile("", "a number has too many digits") from None
 
 
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def _slip(error: json.JSONDecodeError) -> str:
+    before, after = error.doc[: error.pos].rstrip(), error.doc[error.pos : error.pos + 2]
+    if after.startswith(("//", "/*", "#")):
+        return "it has no comments"
+    if before.endswith(",") and after.startswith(("]", "}")):
+        return "no comma may follow the last item"
+    cause = error.msg.removesuffix(" at").removesuffix(" starting")
+    return cause[0].lower() + cause[1:]
+
+
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if len(pairs) > _MAX_FIELDS:
+        raise BadFile("", f'the object that begins with "{pairs[0][0]}" has more than {_MAX_FIELDS} fields')
     found: dict[str, Any] = {}
     for key, value in pairs:
         if key in found:
@@ -105,10 +122,14 @@ def _tidy(value: Any, shape: inspect.Type, place: str) -> Any:
             return _tidy_struct(value, [s for s in options if isinstance(s, inspect.StructType)], place)
         case inspect.UnionType(types=options), _ if value is not None:
             return _tidy(value, options[0], place)
-        case inspect.ListType(item_type=item) | inspect.VarTupleType(item_type=item), list():
+        case inspect.CollectionType(max_length=int(most)), list() if len(value) > most:
+            raise BadFile(place, f"there are {len(value)}, and the limit is {most}")
+        case inspect.CollectionType(item_type=item), list():
             return [_tidy(each, item, f"{place}[{index}]") for index, each in enumerate(value)]
         case inspect.TupleType(item_types=items), list() if len(items) == len(value):
             return [_tidy(each, items[index], f"{place}[{index}]") for index, each in enumerate(value)]
+        case inspect.IntType() | inspect.LiteralType(), float() if value.is_integer():
+            return _tidy(int(value), shape, place)
         case inspect.LiteralType(values=words), _:
             return _word(value, words, place)
         case inspect.DictType(value_type=item), dict():
@@ -123,10 +144,10 @@ def _tidy(value: Any, shape: inspect.Type, place: str) -> Any:
 def _word(given: object, words: Collection[object], place: str) -> str | int:
     if not isinstance(given, str | int):
         shown = "something else"
-    elif (word := given.lower() if isinstance(given, str) else given) in words:
+    elif (word := given.strip().lower() if isinstance(given, str) else given) in words:
         return word
     else:
-        shown = json.dumps(given)[:40]
+        shown = json.dumps(given, ensure_ascii=False)[:40]
     choice = "one of " if len(words) > 1 else ""
     raise BadFile(place, f"expected {choice}{', '.join(map(str, words))}; got {shown}")
 

@@ -17,6 +17,7 @@ Round = Annotated[int, Meta(ge=1, le=1_000_000_000)]
 Name = Annotated[str, Meta(min_length=1, max_length=200)]
 Names = Annotated[tuple[Name, ...], Meta(min_length=MIN_PLAYERS, max_length=MAX_PLAYERS)]
 Entropy = Annotated[str, Meta(min_length=1, max_length=MAX_ENTROPY_CHARS)]
+CardIds = Annotated[tuple[str, ...], Meta(max_length=4 * MAX_CARDS)]
 
 
 class Settings(Struct):
@@ -31,9 +32,9 @@ class SeedEntry(Struct):
 
 
 class Script(Struct):
-    dice: tuple[tuple[Die, Die], ...] = ()
-    headline: tuple[str, ...] = ()
-    block_party: tuple[str, ...] = ()
+    dice: Annotated[tuple[tuple[Die, Die], ...], Meta(max_length=500_000)] = ()
+    headline: CardIds = ()
+    block_party: CardIds = ()
 
 
 class StartPlayer(Struct):
@@ -69,7 +70,7 @@ class Notes(Struct):
 
     seat: int
     dice: tuple[Die, Die] | None = None
-    drew: tuple[str, ...] | None = None
+    drew: CardIds | None = None
     check: str | None = None
 
 
@@ -80,9 +81,9 @@ class Standing(Struct):
 
 
 class ResultEntry(Struct):
-    winners: list[int]
+    winners: Annotated[list[int], Meta(max_length=MAX_PLAYERS)]
     reason: Ending
-    standings: list[Standing]
+    standings: Annotated[list[Standing], Meta(max_length=MAX_PLAYERS)]
 
 
 class RecordFile(Struct):

@@ -39,6 +39,7 @@ def test_the_example_in_the_docs_can_be_played_and_its_fault_is_as_shown():
     ("place", "value", "fault"),
     [
         ("squares[2].price", "60", "squares[2].price: expected `int`, got `str`"),
+        ("squares[2].price", 60.5, "squares[2].price: expected `int`, got `float`"),
         ("squares[2].price", -60, "squares[2].price: expected `int` >= 2"),
         ("squares[2].price", REMOVE, "squares[2]: object missing required field `price`"),
         ("squares[2].kind", "castle", "squares[2].kind: expected one of street, station"),
@@ -50,7 +51,7 @@ def test_the_example_in_the_docs_can_be_played_and_its_fault_is_as_shown():
         ("squares[7].kind", "jam", "squares[7].kind: square 4 is already the one `jam` square"),
         ("squares[8].kind", "station", "station_rent: 2 stations need a list of 2 rents, not 1"),
         ("squares[8].kind", "park", "block_party[2].kind: the board has no farm"),
-        ("squares", lambda old: old * 11, "squares: expected `array` of length <= 120"),
+        ("squares", lambda old: old * 11, "squares: there are 121, and the limit is 120"),
         ("districts", [{"id": 2}], "districts[0].id: no street is in district 2"),
         ("districts", [{"id": 1}, {"id": 1}], "districts[1].id: district 1 is listed twice"),
         ("districts", [{"id": 1, "colour": "red"}], "districts[0].colour: expected a colour such as #4fb3d9"),

@@ -15,6 +15,8 @@ SAVED_AS = {
     "UTF-16 and CRLF": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
     "UTF-16 BE with a BOM": lambda text: ("\ufeff" + text).encode("utf-16-be"),
     "UTF-16 LE without one": lambda text: text.encode("utf-16-le"),
+    "whole numbers with a point": lambda text: re.sub(r'(": \d+),', r"\1.0,", text).encode(),
+    "padded words": lambda text: text.replace('"roll"', '" roll "').replace('"jam"', '"jam "').encode(),
     "capitals": lambda text: re.sub(r'"\w+":|"roll"|"street"', lambda m: m[0].upper(), text).encode(),
 }
 
@@ -34,8 +36,13 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(save):
         pytest.param('{\n"name": "Café"}'.encode("cp1252"), "line 2: this is not UTF-8", id="cp1252"),
         pytest.param(b'{"toll": 1, "toll": 2}', '"toll" is given twice', id="repeat"),
         pytest.param(b'{"toll": 1, "Toll": 2}', "a field is given twice", id="repeat in capitals"),
+        pytest.param(b"// Mine\n{}", "line 1, column 1: not valid JSON (it has no comments)", id="comment"),
         pytest.param(b"[]", "expected `object`, got `array`", id="a list"),
-        pytest.param(b"[" * 100_000, "lists or objects are nested too deeply", id="deep"),
+        pytest.param(b"[" * 30_000, "lists or objects are nested too deeply", id="deep"),
+        pytest.param(b"[" + b"{}," * 40_000, "the file has more than the limit of 32,768 objects", id="many"),
+        pytest.param(
+            json.dumps(dict.fromkeys(range(201))).encode(), 'the object that begins with "0"', id="wide"
+        ),
         pytest.param(b"9" * 5000, "a number has too many digits", id="long number"),
         pytest.param(b" " * (2**20 + 1), "the file is larger than the limit of 1 MB", id="large"),
     ],
@@ -44,3 +51,8 @@ def test_a_file_that_cannot_be_read_gets_the_cause(data, fault):
     with pytest.raises(BadFile) as caught:
         parse_board(data)
     assert str(caught.value).startswith(fault)
+
+
+def test_a_trailing_comma_is_named():
+    with pytest.raises(BadFile, match=r"line 1, column 1\d: not valid JSON .*comma"):
+        parse_board(b'{"toll": 1, }')
