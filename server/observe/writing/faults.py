@@ -7,6 +7,7 @@ import threading
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import structlog
 
@@ -40,6 +41,10 @@ class _Bridge(logging.Handler):
         log("library.message", logger=record.name, message=_scrubbed(message), exc_info=error)
 
 
+def _log_uncaught(caught: Any) -> None:
+    _log.error("library.message", logger="python", message="Not caught.", exc_info=caught.exc_value)
+
+
 @contextmanager
 def catching_strays() -> Iterator[None]:
     """Take over all that Python would print by itself."""
@@ -48,9 +53,7 @@ def catching_strays() -> Iterator[None]:
     hooks = threading.excepthook, sys.unraisablehook
     root.addHandler(bridge)
     logging.captureWarnings(True)
-    threading.excepthook = sys.unraisablehook = lambda caught: _log.error(
-        "library.message", logger="python", message="An exception was not caught.", exc_info=caught.exc_value
-    )
+    threading.excepthook = sys.unraisablehook = _log_uncaught
     try:
         yield
     finally:

@@ -1,0 +1,1 @@
+"""Reading a log back, for `moguls logs`. Whatever its size, only a bounded part is remembered."""
