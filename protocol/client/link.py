@@ -1,7 +1,9 @@
 """One WebSocket, from dialling to its loss. Every way of losing it comes out as `LinkLost`."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
+from types import SimpleNamespace
+from typing import cast
 from urllib.parse import urlsplit
 
 import trio
@@ -18,6 +20,8 @@ from moguls.protocol.client_messages import ClientMessage
 from moguls.protocol.codec import Codec
 from moguls.protocol.errors import CloseCode
 from moguls.protocol.server_messages import ServerMessage
+
+_Stream = trio.SocketStream | trio.SSLStream[trio.SocketStream]
 
 ANSWER_WITHIN_S = 10.0
 _CLOSE_WITHIN_S = 2.0
@@ -87,20 +91,10 @@ def check_url(url: str) -> None:
 @asynccontextmanager
 async def open_link(url: str, codec: Codec) -> AsyncIterator[Link]:
     """Leaving the block sends no close frame, so by itself it never resigns."""
-    parts = urlsplit(url)
-    resource = (parts.path if parts.path not in ("", "/") else "/ws") + (parts.query and f"?{parts.query}")
     socket = None
     try:
         async with _dial(url) as stream, trio.open_nursery() as nursery:
-            with trio.fail_after(ANSWER_WITHIN_S):
-                socket = await wrap_client_stream(
-                    nursery,
-                    stream,
-                    parts.netloc.rpartition("@")[2],
-                    resource,
-                    subprotocols=[codec.subprotocol],
-                    max_message_size=_MAX_MESSAGE_BYTES,
-                )
+            socket = await _shake_hands(nursery, stream, url, codec)
             yield Link(socket, codec)
             nursery.cancel_scope.cancel()
     except Exception as error:
@@ -112,19 +106,45 @@ async def open_link(url: str, codec: Codec) -> AsyncIterator[Link]:
 
 
 @asynccontextmanager
-async def _dial(url: str) -> AsyncIterator["trio.SocketStream | trio.SSLStream[trio.SocketStream]"]:
+async def _dial(url: str) -> AsyncIterator[_Stream]:
     parts = urlsplit(url)
     host = parts.hostname or ""
-    stream: trio.SocketStream | trio.SSLStream[trio.SocketStream]
+    stream: _Stream
     with trio.fail_after(ANSWER_WITHIN_S):
         if parts.scheme == "wss":
             stream = await trio.open_ssl_over_tcp_stream(host, parts.port or 443, https_compatible=True)
         else:
             stream = await trio.open_tcp_stream(host, parts.port or 80)
     try:
+        if isinstance(stream, trio.SSLStream):
+            # Left to trio-websocket, a bad certificate would look like any other loss.
+            with trio.fail_after(ANSWER_WITHIN_S):
+                await stream.do_handshake()
         yield stream
     finally:
         await trio.aclose_forcefully(stream)
+
+
+async def _shake_hands(nursery: trio.Nursery, stream: _Stream, url: str, codec: Codec) -> WebSocketConnection:
+    parts = urlsplit(url)
+    resource = (parts.path if parts.path not in ("", "/") else "/ws") + (parts.query and f"?{parts.query}")
+
+    # trio-websocket goes on waiting for the handshake after its reader has seen the peer hang up.
+    async def read_then_stop_waiting(reader: Callable[[], Awaitable[None]]) -> None:
+        await reader()
+        waiting.cancel()
+
+    watched = SimpleNamespace(start_soon=lambda reader: nursery.start_soon(read_then_stop_waiting, reader))
+    with trio.fail_after(ANSWER_WITHIN_S), trio.CancelScope() as waiting:
+        return await wrap_client_stream(
+            cast(trio.Nursery, watched),
+            stream,
+            parts.netloc.rpartition("@")[2],
+            resource,
+            subprotocols=[codec.subprotocol],
+            max_message_size=_MAX_MESSAGE_BYTES,
+        )
+    raise ConnectionResetError("it hung up during the handshake")
 
 
 def _leaves(error: BaseException) -> list[BaseException]:

@@ -78,12 +78,19 @@ class Request:
     def _missed_moves(self, view: View) -> bool:
         return self.game is not None and view.game is not None and view.game.seq != self.game.seq
 
+    def _is_refused_by(self, error: Error) -> bool:
+        if not isinstance(self.message, ask.Act):
+            return error.id is None
+        if error.id is None:
+            return error.code in (ErrorCode.UNAVAILABLE, ErrorCode.TABLE_BROKEN)
+        return error.id == self.message.id
+
     def hear(self, message: ServerMessage) -> None:
         """Call with each message that arrives while the request is in flight, once the view has it."""
         if self.heard.is_set() or self._worked is None:
             return
         if isinstance(message, Error):
-            if message.id is not None and message.id != getattr(self.message, "id", None):
+            if not self._is_refused_by(message):
                 return
             if message.code != ErrorCode.DUPLICATE:
                 self.refusal = Refusal(message.code, message.message)
@@ -103,10 +110,10 @@ def _success_test(message: ask.ClientMessage, view: View) -> Test:
         case ask.Create() | ask.QuickMatch() | ask.Rematch():
             return lambda _: view.table_id not in (None, table_before)
         case ask.Join(table=table):
-            return lambda _: view.table_id == table and view.own_seat is not None
+            return lambda _: _is_at(view, table) and view.has_seat
         case ask.Watch(table=table):
             return lambda heard: (
-                isinstance(heard, TableInfo | Snapshot) and view.table_id == table and view.whole
+                isinstance(heard, TableInfo | Snapshot) and _is_at(view, table) and view.whole
             )
         case ask.Leave():
             return lambda _: view.table is None
@@ -130,6 +137,10 @@ def _success_test(message: ask.ClientMessage, view: View) -> Test:
         case ask.ListTables():
             return lambda heard: isinstance(heard, Tables)
     raise TypeError(f"{message!r} has no answer to wait for")
+
+
+def _is_at(view: View, table: str) -> bool:
+    return view.table_id == table.strip().lower()
 
 
 def _bots(view: View) -> int:

@@ -6,8 +6,10 @@ from typing import Any
 from moguls.engine.documents import Legal, Moves, State
 from moguls.engine.patch import merge
 from moguls.protocol.checksum import checksum
+from moguls.protocol.errors import ErrorCode
 from moguls.protocol.server_messages import (
     Deadline,
+    Error,
     Left,
     Pong,
     SeatInfo,
@@ -57,6 +59,10 @@ class View:
         return next((seat for seat in self.seats if self.me and seat.player == self.me.player), None)
 
     @property
+    def has_seat(self) -> bool:
+        return self.own_seat is not None and (self.game is None or self.game.seat is not None)
+
+    @property
     def whole(self) -> bool:
         """Whether all that belongs to the table has arrived."""
         if self.table is None:
@@ -82,7 +88,7 @@ class View:
                 self.stale = False
             case Pong(seq=int()) if self.game:
                 self.stale |= (message.seq, message.checksum) != (self.game.seq, checksum(self.game.state))
-            case Left():
+            case Left() | Error(code=ErrorCode.NOT_AT_A_TABLE):
                 self.forget_table()
         return True
 

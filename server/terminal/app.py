@@ -66,7 +66,7 @@ async def _visit(url: str, plan: Plan, screen: Screen, keyboard: Keyboard) -> No
 
 async def _leave(client: Client, screen: Screen) -> None:
     """Even after Ctrl-C: the token dies with this process, so nobody should wait for our return."""
-    if client.online and client.table and client.table.status != "finished":
+    if client.online and client.table and not (client.game and "result" in client.game.state):
         screen.mute()
         with trio.move_on_after(_LEAVE_WITHIN_S, shield=True), suppress(Refusal, Disconnected):
             await client.leave()

@@ -95,6 +95,10 @@ async def _play(dialogue: Dialogue) -> None:
     def moved_on() -> bool:
         return client.game is None or client.game.seq != seq
 
+    if game.seat is not None and game.state["players"][str(game.seat)]["out"]:
+        if not dialogue.keyboard.is_live:
+            raise Quit
+        dialogue.screen.tell("You are out of the game. Watch the rest, or type `quit`.", "yellow")
     if not game.moves:
         await _idle(dialogue, lambda: not client.game or client.game.moves or "result" in client.game.state)
         return

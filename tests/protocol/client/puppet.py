@@ -57,6 +57,7 @@ class Call:
 class Puppet:
     def __init__(self):
         self.dead = set()
+        self.hangs_up = False
         self.dialled = []
         self._nursery = None
         self._ring, self._calls = trio.open_memory_channel(100)
@@ -96,6 +97,10 @@ class Puppet:
             await trio.aclose_forcefully(near)
 
     async def _accept(self, url, stream):
+        if self.hangs_up:
+            await stream.receive_some()
+            await stream.aclose()
+            return
         async with trio.open_nursery() as reader:
             request = await wrap_server_stream(reader, stream)
             socket = await request.accept(subprotocol="moguls.v1.json")

@@ -108,6 +108,12 @@ def test_the_first_connection_fails_at_once(puppet):
     assert len(puppet.dialled) == 1
 
 
+def test_a_hang_up_during_the_handshake_is_noticed_without_a_timeout(puppet):
+    puppet.hangs_up = True
+    with pytest.raises(Disconnected, match="hung up"):
+        puppet.run(do_nothing, stay, cancel_after=1)
+
+
 def test_a_refused_hello_is_raised_by_connect(puppet):
     async def server():
         call = await puppet.answer()

@@ -70,7 +70,7 @@ def test_a_rate_limited_move_is_sent_again_after_a_wait(puppet):
         first = await call.hear("act")
         for _ in range(3):
             refused_at = trio.current_time()
-            await call.refuse("rate_limited")
+            await call.refuse("rate_limited", id=1)
             assert await call.hear("act") == first
             assert trio.current_time() > refused_at
         await call.say(UPDATE)

@@ -1,0 +1,183 @@
+"""The client against a real server."""
+
+import json
+import random
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import msgspec
+import pytest
+import trio
+
+from moguls.engine import Action, EndTurn, Resign
+from moguls.protocol import Client, Disconnected, Refusal, Settings, connect
+from moguls.protocol.checksum import checksum
+from moguls.protocol.client import session
+from moguls.protocol.server_messages import Chat, Error, Snapshot
+from tests.protocol.client.proxy import Proxy
+from tests.support.games import plain_move
+from tests.support.process import ServerProcess
+
+ROOT = Path(__file__).parents[3]
+
+
+async def play(client, after_move=lambda count: None):
+    """Returns the moves made."""
+    made = []
+    async for game in client.turns():
+        made.append(plain_move(game))
+        await client.act(msgspec.convert(made[-1], Action))
+        after_move(len(made))
+    return made
+
+
+async def begin_against_a_bot(client, rounds):
+    table = await client.create(Settings(round_limit=rounds))
+    await client.add_bot("easy")
+    await client.start()
+    return table
+
+
+def recorded_moves(server, table, seat):
+    actions = json.loads(server.get(f"/records/{table}")[1])["actions"]
+    keys = ("type", "square", "offer")
+    return [{key: each[key] for key in keys if key in each} for each in actions if each["seat"] == seat]
+
+
+@pytest.mark.parametrize(("encoding", "seed"), [("cbor", 1), ("json", 2)])
+async def test_no_move_is_lost_or_doubled_on_a_link_that_keeps_dropping(
+    server, nursery, monkeypatch, encoding, seed
+):
+    monkeypatch.setattr(session, "backoff_s", lambda failures: 0.001)
+    chance, risk = random.Random(seed), 0
+    proxy = Proxy(server.port, lambda direction: chance.random() < risk)
+    await proxy.start(nursery)
+    async with connect(proxy.url, name="Ada", encoding=encoding) as client:
+        risk = 0.1  # Not before, since the first connection is tried only once.
+        table = await begin_against_a_bot(client, rounds=20)
+        made = await play(client)
+        game, seats = client.game, client.table.seats
+        heard = []
+        async with connect(server.ws_url, name="Judge", on_message=heard.append) as judge:
+            await judge.watch(table)
+    assert proxy.cut_count >= 5
+    assert len(seats) == 2
+    assert made == recorded_moves(server, table, game.seat)
+    assert not server.events("player.resigned", table=table)
+    assert [each.checksum for each in heard if isinstance(each, Snapshot)] == [checksum(game.state)]
+
+
+@pytest.mark.parametrize("lost", ["up", "down"])
+async def test_a_create_or_its_answer_may_be_lost_and_there_is_one_table(server, nursery, lost):
+    armed = []
+    proxy = Proxy(server.port, lambda direction: direction in armed and armed.pop())
+    await proxy.start(nursery)
+    async with connect(proxy.url, name="Ada") as client:
+        armed.append(lost)
+        table = await client.create()
+        assert client.table.seats[0].entropy
+    server.wait_for("player.left", table=table)
+    assert proxy.cut_count == 1
+    assert [line["table"] for line in server.events("player.joined", player=client.player)] == [table]
+
+
+async def test_a_game_goes_on_across_a_crash_of_the_server(tmp_path):
+    with ServerProcess("--store", tmp_path / "games.db") as server:
+
+        def crash_once(count):
+            if count == 5:
+                server.kill()
+                server.start()
+
+        async with connect(server.ws_url, name="Ada") as client:
+            table = await begin_against_a_bot(client, rounds=8)
+            made = await play(client, crash_once)
+            assert made == recorded_moves(server, table, client.game.seat)
+        assert server.events("table.restored", table=table)
+
+
+async def test_a_quick_bot_gets_through_the_rate_limit():
+    heard = []
+    with ServerProcess("--rate", 4) as server:
+        async with connect(server.ws_url, name="Ada", on_message=heard.append) as client:
+            table = await client.create()
+            for players in [*range(3, 13), *range(2, 10)]:
+                await client.configure(Settings(max_players=players))
+            await client.add_bot()
+            assert (client.table.table, client.table.settings.max_players, len(client.table.seats)) == (
+                table,
+                9,
+                2,
+            )
+    assert {each.code for each in heard if isinstance(each, Error)} == {"rate_limited"}
+
+
+async def test_two_players_meet_chat_play_and_play_again(server, nursery):
+    heard = []
+    async with (
+        connect(server.ws_url, name="Ada") as ada,
+        connect(server.ws_url, name="Bo", encoding="json", on_message=heard.append) as bo,
+    ):
+        table = await ada.create(Settings(round_limit=3))
+        assert table in [listing.table for listing in (await bo.list_tables(status="lobby")).tables]
+        await bo.join(f" {table.upper()}")
+        await bo.add_bot()
+        with pytest.raises(Refusal, match="not_host"):
+            await bo.start()
+        await ada.remove(bo.table.seats[-1].player)
+        await ada.say("Ready?")
+        await ada.start()
+        with pytest.raises(Refusal, match=r"must_roll|not_your_turn"):
+            await ada.act(EndTurn())
+        async with trio.open_nursery() as both:
+            both.start_soon(play, ada)
+            both.start_soon(play, bo)
+        assert ada.game.state == bo.game.state
+        assert len({seat.entropy for seat in ada.table.seats} - {None}) == 2
+        assert [each.lines[0].text for each in heard if isinstance(each, Chat)] == ["Ready?"]
+        assert await ada.rematch() == await bo.rematch() != table
+        assert ada.game is None
+        await bo.leave()
+        assert await bo.quick_match() == bo.table.table
+
+
+async def test_a_crashed_bot_keeps_its_seat_and_one_that_ends_resigns(server):
+    with pytest.raises(ZeroDivisionError):
+        async with connect(server.ws_url, name="Ada") as first:
+            table = await begin_against_a_bot(first, rounds=99)
+            await first.act(msgspec.convert(plain_move(await anext(first.turns())), Action))
+            raise ZeroDivisionError
+    async with connect(server.ws_url, token=first.token) as second:
+        await second.act(msgspec.convert(plain_move(await anext(second.turns())), Action))
+        assert (second.table.table, second.game.seq > first.game.seq) == (table, True)
+    assert server.wait_for("player.resigned", table=table)["cause"] == "left"
+
+
+async def test_a_second_connection_stops_the_first(server):
+    async with connect(server.ws_url, name="Ada") as first:
+        await begin_against_a_bot(first, rounds=99)
+        async with connect(server.ws_url, token=first.token) as second:
+            with pytest.raises(Disconnected, match="Another connection"):
+                await first.act(Resign())
+            assert not second.game.state["players"][str(second.game.seat)]["out"]
+
+
+async def test_an_address_that_is_no_websocket_says_so(server):
+    with pytest.raises(Disconnected, match="answered HTTP"):
+        async with connect(server.ws_url + "/nothing", name="Ada"):
+            pass
+
+
+def test_the_example_bot_finishes_a_game(server):
+    run = subprocess.run([sys.executable, ROOT / "examples" / "bot.py", server.ws_url], capture_output=True)
+    assert (run.returncode, run.stderr) == (0, b"")
+    assert run.stdout.strip() in (b"Won", b"Lost")
+
+
+def test_the_manual_shows_the_example_and_every_public_name():
+    page = (ROOT / "docs" / "python.md").read_text(encoding="utf-8")
+    assert (ROOT / "examples" / "bot.py").read_text() in page
+    for name in dir(Client):
+        assert name.startswith("_") or re.search(rf"`{name}[`(]", page), name
