@@ -9,8 +9,7 @@ from moguls.engine.bots.money.raising import cheapest_cash
 from moguls.engine.bots.styles import Style
 from moguls.engine.bots.trade.answering import answer
 from moguls.engine.bots.trade.trader import Trader
-from moguls.engine.bots.value.growth import Growth
-from moguls.engine.bots.value.survey import Survey, bits, survey_of
+from moguls.engine.bots.value.survey import Survey, survey_of
 from moguls.engine.documents import Moves
 from moguls.engine.rules.position import Position
 
@@ -26,7 +25,7 @@ class Strategist(Bot):
         self._style = style
         self._trader = Trader(seat, seed, style)
         self._owners: list[int | None] = []
-        self._districts: list[tuple[int, tuple[int, ...]]] = []  # Its whole ones, as of `_owners`.
+        self._districts: list[int] = []  # Its whole ones, as of `_owners`.
         self._work: Work = []
         self._planned_round = 0
 
@@ -62,42 +61,33 @@ class Strategist(Bot):
         if self._planned_round != position.round:
             if position.owners != self._owners:
                 self._note_owners(survey, position)
-            if offer := self._trader.next_offer(survey, position):
+            if offer := self._trader.next_offer(survey, position, bool(self._districts)):
                 return offer
             self._planned_round = position.round
-            self._work = []
-            if self._districts or "redeem" in moves:
-                growth = self._growth(survey, position)
-                if "redeem" in moves or (growth and growth.steps):
-                    self._work = plan_work(survey, position, self.seat, moves, growth, self._style.spending)
-                    self._work.reverse()
+            self._work = self._plan(survey, position, moves)
         if self._work:
-            action = self._work.pop()
+            action = self._work.pop(0)
             # A rival may have resigned, or a clock moved for this seat, since the plan was made.
-            if action.square in moves.get(_MOVE_NAMES[type(action)], ()):
+            if action.square in moves.get(_MOVE_NAMES[type(action)], ()):  # type: ignore[operator]
                 return action
             self._work = []
         return _END_TURN
 
     def _note_owners(self, survey: Survey, position: Position) -> None:
-        self._owners = position.owners.copy()
-        mine = bits(position.squares_of(self.seat))
-        self._districts = [each for each in survey.districts.items() if each[0] & mine == each[0]]
-        self._trader.note_owners(survey, position, mine)
+        owners = self._owners = position.owners.copy()
+        self._districts, within_reach = [], []
+        for district, pick in survey.pickers.items():
+            if self.seat in (holders := pick(owners)) and None not in holders:
+                if (count := len(set(holders))) == 1:
+                    self._districts.append(district)
+                elif count == 2:
+                    within_reach.append(district)
+        self._trader.note_reach(within_reach)
 
-    def _growth(self, survey: Survey, position: Position) -> Growth | None:
-        if not self._districts:
-            return None
-        buildings, mortgaged = position.buildings, position.mortgaged
-        return survey.growth(
-            tuple(
-                [
-                    (
-                        squares,
-                        tuple([buildings[at] for at in streets]),
-                        bits([at for at in streets if mortgaged[at]]),
-                    )
-                    for squares, streets in self._districts
-                ]
+    def _plan(self, survey: Survey, position: Position, moves: Moves) -> Work:
+        if "redeem" in moves or "build" in moves or (self._districts and "mortgage" in moves):
+            whole = tuple(
+                [survey.standing(each, position.buildings, position.mortgaged) for each in self._districts]
             )
-        )
+            return plan_work(survey, position, self.seat, moves, survey.growth(whole), self._style.spending)
+        return []

@@ -28,24 +28,24 @@ class Style(Struct, frozen=True):
 
 
 PLAIN = Outlook(
-    district_turns=70,
-    loose_turns=40,
-    hopes=(8, 12, 12, 20, 18, 30),
-    soon=0.5,
-    savings=0.6,
+    district_turns=61,
+    loose_turns=49,
+    hopes=(8, 8, 11, 11, 13, 13),
+    soon=0.6,
+    savings=0.55,
     forecast_turns=0,
-    luck=0.8,
-    luck_per_wealth=0.3,
+    luck=0.2,
+    luck_per_wealth=0.8,
 )
 FARSIGHTED = Outlook(
-    district_turns=70,
+    district_turns=72,
     loose_turns=40,
-    hopes=(8, 12, 12, 20, 18, 30),
-    soon=0.3,
-    savings=0.5,
-    forecast_turns=24,
-    luck=0.8,
-    luck_per_wealth=0.3,
+    hopes=(8, 8, 11, 11, 13, 13),
+    soon=0.72,
+    savings=0.6,
+    forecast_turns=0,
+    luck=0.2,
+    luck_per_wealth=0.7,
 )
 
 EASY = Style(
@@ -61,7 +61,7 @@ NORMAL = Style(
 HARD = Style(
     FARSIGHTED,
     Spending(reserve=0.1, caution=1.5, steps_max=60, mortgages=True, daring=1.5, waits_in_jam=True),
-    Trading(markup=0.1, share=0.6, pause_rounds=1, bargains=True),
+    Trading(markup=0.03, share=0.5, pause_rounds=1, bargains=True),
 )
 
 STYLES = {"easy": EASY, "normal": NORMAL, "hard": HARD}

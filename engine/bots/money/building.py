@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from moguls.engine.actions import Build, Mortgage, Redeem
 from moguls.engine.bots.money.raising import loose_squares, turns_left, yield_of
 from moguls.engine.bots.styles import Spending
-from moguls.engine.bots.value.danger import Hazard, hazards
+from moguls.engine.bots.value.danger import hazards
 from moguls.engine.bots.value.growth import Growth, Step
 from moguls.engine.bots.value.survey import Survey
 from moguls.engine.documents import Moves
@@ -18,33 +18,41 @@ Work = list[Build | Mortgage | Redeem]
 
 _WORTH_A_MORTGAGE = 1.3
 """Homes must yield this many times what the mortgaged square did, to make up for the fee."""
+_FEE = 0.1
 _LONG_GAME_TURNS = 1000
 _BEYOND_NEXT_TURN = 0.5
 """How much the turns after the next count, when homes are set against their risk."""
 
 
 def plan_work(
-    survey: Survey, position: Position, seat: int, moves: Moves, growth: Growth | None, style: Spending
+    survey: Survey, position: Position, seat: int, moves: Moves, growth: Growth, style: Spending
 ) -> Work:
     cash = position.players[seat].cash
-    ahead = hazards(survey, position, seat)
-    reserve = style.reserve * survey.unit + style.caution * sum(
-        [each.amount * each.next_turn for each in ahead]
-    )
-    if growth is None or not growth.steps:
-        return _redemptions(survey, position, moves, cash - 2 * reserve, style)
+    if not growth.steps:
+        if cash < 3 * style.reserve * survey.unit:
+            return []
+        return _redemptions(
+            survey, position, moves, cash - 2 * _reserve(survey, position, seat, style), style
+        )
 
     loose = loose_squares(survey, position, seat, moves.get("mortgage", ())) if style.mortgages else []
-    spare = sum([survey.board.squares[at].mortgage for at in loose])
+    funds = cash + sum([survey.board.squares[at].mortgage for at in loose])
+    if funds < growth.steps[0].cost:
+        return []
     work, ends = _affordable(survey, position, growth, cash, loose, style.steps_max)
     steps = growth.steps[: len(ends)]
     if style.daring:
-        count = _worth_the_risk(survey, position, seat, steps, cash + spare, ahead, style.daring)
+        count = _worth_the_risk(survey, position, seat, steps, funds, style.daring)
     else:
-        count, left = 0, cash + spare - reserve
+        count, left = 0, funds - _reserve(survey, position, seat, style)
         while count < len(steps) and (left := left - steps[count].cost) >= 0:
             count += 1
     return work[: ends[count - 1]] if count else []
+
+
+def _reserve(survey: Survey, position: Position, seat: int, style: Spending) -> float:
+    expected = sum([each.amount * each.next_turn for each in hazards(survey, position, seat)])
+    return style.reserve * survey.unit + style.caution * expected
 
 
 def _affordable(
@@ -53,8 +61,10 @@ def _affordable(
     """All that cash and good mortgages would pay for, and the length of that list after each step."""
     work: Work = []
     ends = []
-    unused = iter(loose)
+    unused, turns = iter(loose), turns_left(position, _LONG_GAME_TURNS)
     for step, yields in zip(growth.steps[:steps_max], growth.yields, strict=False):
+        if isinstance(step.action, Redeem) and yields * turns < _FEE:
+            break
         while cash < step.cost:
             at = next(unused, None)
             if at is None or yields < _WORTH_A_MORTGAGE * yield_of(survey, position, at):
@@ -73,12 +83,14 @@ def _worth_the_risk(
     seat: int,
     steps: Sequence[Step],
     funds: int,
-    ahead: Sequence[Hazard],
     daring: float,
 ) -> int:
     """How many steps to take, given where the rivals stand. Homes sell for half, so a shortfall is lost."""
     rivals = [survey.next_turn[position.players[rival].at] for rival in position.rivals(seat)]
-    risks = [(each.amount, each.next_turn + _BEYOND_NEXT_TURN * each.any_turn) for each in ahead]
+    risks = [
+        (each.amount, each.next_turn + _BEYOND_NEXT_TURN * each.any_turn)
+        for each in hazards(survey, position, seat)
+    ]
 
     def loss(funds: int) -> float:
         return sum([chance * (amount - funds) for amount, chance in risks if amount > funds])
@@ -98,15 +110,10 @@ def _redemptions(survey: Survey, position: Position, moves: Moves, cash: float, 
     """With nothing to build, redeem the best earners, if there is time for them to earn back the fee."""
     deeds, turns = survey.board.squares, turns_left(position, _LONG_GAME_TURNS)
 
-    def income(at: int) -> float:
-        group = survey.board.groups[at]
-        held = sum(1 << other for other in group if position.owners[other] == position.owners[at])
-        return survey.stake(sum(1 << other for other in group), held, held & ~(1 << at), False).income
-
-    work: Work = []
     within_reach = [at for at in moves.get("redeem", ()) if deeds[at].redeem <= cash]
-    for at in sorted(within_reach, key=lambda at: -income(at) / deeds[at].redeem):
-        if deeds[at].redeem <= cash and income(at) * turns > deeds[at].redeem - deeds[at].mortgage:
+    work: Work = []
+    for yields, at in sorted([(yield_of(survey, position, at), at) for at in within_reach], reverse=True):
+        if deeds[at].redeem <= cash and yields * turns > _FEE:
             work.append(Redeem(at))
             cash -= deeds[at].redeem
     return work[: style.steps_max]

@@ -18,8 +18,17 @@ def turns_left(position: Position, at_most: float) -> float:
 
 
 def yield_of(survey: Survey, position: Position, at: int) -> float:
-    """The income that a mortgage gives up, for each dollar that it raises."""
-    return survey.odds[at] * position.rent_due(at, MEAN_THROW) / survey.board.squares[at].mortgage
+    """The income that a mortgage on a bare square gives up, for each dollar that it raises."""
+    board, owners = survey.board, position.owners
+    deed, group = board.squares[at], board.groups[at]
+    held = [owners[other] for other in group].count(owners[at])
+    if deed.district:
+        rent = deed.rent[0] * (2 if held == len(group) else 1)
+    else:
+        rent = (
+            board.station_rent[held - 1] if deed.kind == "station" else board.farm_rent[held - 1] * MEAN_THROW
+        )
+    return survey.odds[at] * rent / deed.mortgage
 
 
 def loose_squares(survey: Survey, position: Position, seat: int, squares: Iterable[int]) -> list[int]:
@@ -35,8 +44,7 @@ def cheapest_cash(survey: Survey, position: Position, moves: Moves, needed: int)
 
     def mortgaging(at: int) -> float:
         deed = deeds[at]
-        loss = deed.redeem - deed.mortgage + turns * survey.odds[at] * position.rent_due(at, MEAN_THROW)
-        return loss / deed.mortgage
+        return deed.redeem / deed.mortgage - 1 + turns * yield_of(survey, position, at)
 
     def selling(at: int) -> float:
         deed, height = deeds[at], position.buildings[at]

@@ -27,10 +27,10 @@ class Deal:
         self.swap = swap
         self.ledger = ledger
         moved = swap.give | swap.take
-        self.mine = ledger.holding(ledger.owned[swap.seat] ^ moved)
-        self.theirs = ledger.holding(ledger.owned[swap.partner] ^ moved)
+        self.mine = ledger.after_trading(swap.seat, moved)
+        self.theirs = ledger.after_trading(swap.partner, moved)
         # With two players left, one's gain is the other's loss, so neither would ever agree otherwise.
-        self._breaks_deadlock = bool(
+        self.breaks_deadlock = bool(
             len(ledger.seats) == 2 and self.mine.growth and self.theirs.growth and ledger.is_deadlocked()
         )
 
@@ -45,7 +45,7 @@ class Deal:
         gains = appraisal.exchange(swap.seat, self.mine, swap.partner, self.theirs)
         markup = style.markup * price(swap.give if judge == swap.seat else swap.take)
         share, slack = style.share, 0.0
-        if self._breaks_deadlock:
+        if self.breaks_deadlock:
             markup, share, slack = 0, 0, _DEADLOCK_SLACK
 
         def appeal(paid: float) -> float:

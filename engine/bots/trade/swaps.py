@@ -1,58 +1,62 @@
-"""The swaps that are worth pricing, most promising first."""
+"""The swaps that are worth pricing. A lot is all that one player has of a district, or one other square."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from moguls.engine.bots.trade.deal import Swap
 from moguls.engine.bots.value.ledger import Ledger
 from moguls.engine.bots.value.survey import members
 
 
-class _Lots(NamedTuple):
-    """What one player has that another can use: each lot is all that they have of one group."""
-
-    completing: list[int]
-    nearing: list[int]  # These add to a group that the other has begun.
-
-
-def _lots(ledger: Ledger, seller: int, buyer: int) -> _Lots:
-    lots = _Lots([], [])
-    sellers, buyers = ledger.owned[seller], ledger.owned[buyer]
-    for group in ledger.survey.groups:
-        if (lot := group & sellers) and group & buyers:
-            whole = group & ~(sellers | buyers) == 0 and group in ledger.survey.districts
-            (lots.completing if whole else lots.nearing).append(lot)
-    return lots
-
-
-def completing_swaps(ledger: Ledger, seat: int, partners: list[int]) -> Iterator[Swap]:
-    """Those that give `seat` a whole district: for one that completes the partner's, or for cash alone."""
-    wanted = [(partner, _lots(ledger, partner, seat).completing) for partner in partners]
-    for partner, takes in wanted:
-        if takes:
-            for give in _lots(ledger, seat, partner).completing:
-                yield from (Swap(seat, partner, give, take) for take in takes if _apart(ledger, give, take))
-    for partner, takes in wanted:
-        yield from (Swap(seat, partner, 0, take) for take in takes)
-
-
-def nearing_swaps(ledger: Ledger, seat: int, partners: list[int]) -> Iterator[Swap]:
-    """Purchases that bring a district nearer, where no one partner has all the rest of it."""
+def mutual(ledger: Ledger, seat: int, partners: list[int]) -> Iterator[Swap]:
+    """Each side completes a district."""
+    mine = ledger.owned[seat]
     for partner in partners:
-        yield from (Swap(seat, partner, 0, take) for take in _lots(ledger, partner, seat).nearing)
+        shared = _shared(ledger, seat, partner)
+        for one in shared:
+            yield from (Swap(seat, partner, one & mine, other & ~mine) for other in shared if other != one)
 
 
-def other_swaps(ledger: Ledger, seat: int, partners: list[int]) -> Iterator[Swap]:
-    """Sales of anything loose, and purchases in groups that `seat` has not begun."""
+def completing(ledger: Ledger, seat: int, partners: list[int]) -> Iterator[Swap]:
+    """`seat` buys the rest of a district."""
     for partner in partners:
-        yield from (Swap(seat, partner, give, 0) for give in loose_lots(ledger, seat))
+        for district in _shared(ledger, seat, partner):
+            yield Swap(seat, partner, 0, district & ledger.owned[partner])
+
+
+def nearing(ledger: Ledger, seat: int, partners: list[int]) -> Iterator[Swap]:
+    """`seat` buys more of a group that it has begun, short of a whole district."""
+    mine, survey = ledger.owned[seat], ledger.survey
+    for group in survey.groups:
+        if group & mine:
+            for partner in partners:
+                lot = group & ledger.owned[partner]
+                if lot and (group & ~(mine | lot) or group not in survey.districts):
+                    yield Swap(seat, partner, 0, lot)
+
+
+def others(ledger: Ledger, seat: int, partners: list[int]) -> Iterator[Swap]:
+    """Sales of any lot, and purchases in groups that `seat` has not begun."""
+    for give in loose_lots(ledger, seat):
+        yield from (Swap(seat, partner, give, 0) for partner in partners)
+    for partner in partners:
         for take in loose_lots(ledger, partner):
             if _apart(ledger, take, ledger.owned[seat]):
                 yield Swap(seat, partner, 0, take)
 
 
+def sweetened(ledger: Ledger, swap: Swap) -> Iterator[Swap]:
+    """The swap with one more lot in it, on either side."""
+    seat, partner, give, take = swap
+    for lot in loose_lots(ledger, seat):
+        if not lot & give and _apart(ledger, lot, take):
+            yield Swap(seat, partner, give | lot, take)
+    for lot in loose_lots(ledger, partner):
+        if not lot & take and _apart(ledger, lot, give):
+            yield Swap(seat, partner, give, take | lot)
+
+
 def loose_lots(ledger: Ledger, seat: int) -> list[int]:
-    """What `seat` has of each district that is not whole, and its stations and farms one by one."""
+    """All that `seat` has outside whole districts."""
     lots = []
     for group in ledger.survey.groups:
         lot = group & ledger.owned[seat]
@@ -63,17 +67,13 @@ def loose_lots(ledger: Ledger, seat: int) -> list[int]:
     return lots
 
 
-def sweetened(ledger: Ledger, swap: Swap) -> Iterator[Swap]:
-    """The swap with one more lot in it, on either side."""
-    moved = swap.give | swap.take
-    for lot in loose_lots(ledger, swap.seat):
-        if not lot & moved and _apart(ledger, lot, swap.take):
-            yield swap._replace(give=swap.give | lot)
-    for lot in loose_lots(ledger, swap.partner):
-        if not lot & moved and _apart(ledger, lot, swap.give):
-            yield swap._replace(take=swap.take | lot)
+def _shared(ledger: Ledger, one: int, other: int) -> list[int]:
+    """The districts that two players own between them."""
+    ones, others = ledger.owned[one], ledger.owned[other]
+    both = ones | others
+    return [each for each in ledger.survey.districts if each & both == each and each & ones and each & others]
 
 
 def _apart(ledger: Ledger, lot: int, squares: int) -> bool:
     """Whether none of `squares` is in the lot's group."""
-    return not any(squares >> at & 1 for at in ledger.survey.board.groups[lot.bit_length() - 1])
+    return not ledger.survey.groups_of(lot)[0] & squares

@@ -5,10 +5,14 @@ Income is the rent to expect from one turn of one rival.
 
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
+from itertools import accumulate
+from operator import attrgetter
 from typing import NamedTuple
 
 from moguls.engine.actions import Build, Redeem
 from moguls.engine.board import TOWER, Square
+
+_COST, _INCOME = attrgetter("cost"), attrgetter("income")
 
 
 class Site(NamedTuple):
@@ -45,6 +49,7 @@ class Run(NamedTuple):
 class Plan(NamedTuple):
     """One whole district: what it earns, what it would raise, and its runs, best first."""
 
+    book: int  # Prices and buildings, less what it costs to redeem.
     income: float
     raises: int
     runs: tuple[Run, ...]
@@ -60,6 +65,10 @@ def plan_district(sites: Sequence[Site]) -> Plan:
         runs.append(run)
     working = [site for site in sites if not site.mortgaged]
     return Plan(
+        book=sum(
+            street.price + street.building * buildings - street.redeem * mortgaged
+            for street, _, buildings, mortgaged in sites
+        ),
         income=sum(site.odds * site.rent(site.buildings) for site in working),
         raises=sum(site.street.mortgage + site.street.sale * site.buildings for site in working),
         runs=tuple(runs),
@@ -89,11 +98,9 @@ class Growth:
         self.steps = [step for run in runs for step in run.steps]
         self.yields = [run.yields for run in runs for _ in run.steps]  # By step, that of its run.
         self.income = sum(plan.income for plan in plans)
-        self._budgets = [-sum(plan.raises for plan in plans) - 1, 0]
-        self._incomes = [0.0, self.income]
-        for step in self.steps:
-            self._budgets.append(self._budgets[-1] + step.cost)
-            self._incomes.append(self._incomes[-1] + step.income)
+        self._budgets = [-sum([plan.raises for plan in plans]) - 1]
+        self._budgets += accumulate(map(_COST, self.steps), initial=0)
+        self._incomes = [0.0, *accumulate(map(_INCOME, self.steps), initial=self.income)]
 
     def income_at(self, budget: float) -> float:
         """The income once `budget` is spent. Below zero, once that much is raised by selling."""

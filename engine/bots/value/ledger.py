@@ -1,9 +1,11 @@
 """Who has what, summed up so that a trade can be tried out in a few microseconds."""
 
+from collections.abc import Iterable
+from itertools import compress
 from typing import NamedTuple
 
 from moguls.engine.bots.value.growth import Growth
-from moguls.engine.bots.value.survey import Survey
+from moguls.engine.bots.value.survey import Standing, Survey
 from moguls.engine.rules.position import Position
 
 HOPES = 6
@@ -16,7 +18,11 @@ class Holding(NamedTuple):
     spare: int  # What mortgages outside whole districts would raise.
     income: float  # From outside whole districts.
     prizes: list[float]  # Shares in districts that are not whole, by how near they are.
-    growth: Growth | None  # Of whole districts.
+    whole: tuple[Standing, ...]
+    growth: Growth | None  # Of the whole districts, if there are any.
+
+
+_NOTHING = Holding(0, 0, 0.0, [0.0] * HOPES, (), None)
 
 
 class Ledger:
@@ -32,14 +38,13 @@ class Ledger:
                 self.cash[debt.to] += debt.amount
         limit = position.rules.round_limit
         self.turns_left = None if limit is None else self._turns_left(position, limit)
-        self.buildings = position.buildings.copy()
+        self._buildings = position.buildings.copy()
+        self._mortgages = position.mortgaged.copy()
         self.owned = owned = [0] * len(self.cash)
-        self.mortgaged = 0
-        for at, owner in enumerate(position.owners):
+        self.mortgaged = sum(compress(survey.bits, position.mortgaged))
+        for bit, owner in zip(survey.bits, position.owners, strict=True):
             if owner is not None:
-                owned[owner] |= 1 << at
-                if position.mortgaged[at]:
-                    self.mortgaged |= 1 << at
+                owned[owner] |= bit
         self.sold = sum(owned)
         self.holdings = {seat: self.holding(owned[seat]) for seat in self.seats}
 
@@ -48,26 +53,34 @@ class Ledger:
 
     def holding(self, squares: int) -> Holding:
         """What it would be to own just these squares."""
-        survey = self.survey
-        book = spare = 0
-        income = 0.0
-        prizes = [0.0] * HOPES
-        whole = []
-        for group, streets in survey.groups.items():
-            if held := squares & group:
-                mortgaged = self.mortgaged & held
-                stake = survey.stake(group, held, mortgaged, self.sold & group == held)
-                book += stake.book
+        return self._changed(_NOTHING, 0, squares, self.survey.groups)
+
+    def after_trading(self, seat: int, moved: int) -> Holding:
+        """What `seat` would hold if those of `moved` that it owns went, and the others came."""
+        owned = self.owned[seat]
+        return self._changed(self.holdings[seat], owned, owned ^ moved, self.survey.groups_of(moved))
+
+    def _changed(self, holding: Holding, before: int, after: int, groups: Iterable[int]) -> Holding:
+        book, spare, income, prizes, whole, growth = holding
+        prizes = prizes.copy()
+        survey, mortgaged, sold = self.survey, self.mortgaged, self.sold
+        for owned, sign in ((before, -1), (after, 1)) if before else ((after, 1),):
+            for group in groups:
+                if not (held := owned & group):
+                    continue
                 if held == group and group in survey.districts:
-                    heights = tuple([self.buildings[at] for at in streets])
-                    whole.append((group, heights, mortgaged))
-                    for at in streets:
-                        book += survey.board.squares[at].building * self.buildings[at]
+                    standing = survey.standing(group, self._buildings, self._mortgages)
+                    book += sign * survey.plan(standing).book
+                    whole = (*whole, standing) if sign > 0 else tuple([s for s in whole if s != standing])
                 else:
-                    spare += stake.spare
-                    income += stake.income
-                    prizes[stake.hope] += stake.prize
-        return Holding(book, spare, income, prizes, survey.growth(tuple(whole)) if whole else None)
+                    stake = survey.stake(group, held, mortgaged & held, sold & group == held)
+                    book += sign * stake.book
+                    spare += sign * stake.spare
+                    income += sign * stake.income
+                    prizes[stake.hope] += sign * stake.prize
+        if whole is not holding.whole:
+            growth = survey.growth(whole) if whole else None
+        return Holding(book, spare, income, prizes, whole, growth)
 
     def is_deadlocked(self) -> bool:
         """Whether every district is split between players, so that nothing is built until they trade."""

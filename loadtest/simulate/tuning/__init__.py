@@ -1,0 +1,1 @@
+"""How the numbers in the bots' styles were found. Run `python -m moguls.loadtest.simulate.tuning`."""
