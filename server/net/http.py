@@ -102,7 +102,8 @@ def _request(head: h11.Request, body: bytes, raw: bytes, rest: bytes) -> Request
         name, value = raw_name.decode("latin-1"), raw_value.decode("latin-1")
         headers[name] = f"{headers[name]}, {value}" if name in headers else value
     try:
-        target = urlsplit(head.target.decode("ascii"))
+        # With no host before it, `//x/metrics` would read as `/metrics`, which a proxy has not seen it as.
+        target = urlsplit(("//host" if head.target.startswith(b"/") else "") + head.target.decode("ascii"))
     except ValueError as error:
         raise BadRequest("That is no valid address.") from error
     query = dict(parse_qsl(target.query))
