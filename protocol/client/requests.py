@@ -118,10 +118,9 @@ def _success_test(message: ask.ClientMessage, view: View) -> Test:
         case ask.Leave():
             return lambda _: view.table is None
         case ask.AddBot():
-            return lambda _: _bots(view) > bots_before
+            return lambda _: bool(_bots(view) - bots_before)
         case ask.Remove(player=player):
-            seated = any(seat.player == player for seat in view.seats)
-            return lambda _: seated and all(seat.player != player for seat in view.seats)
+            return _departure_test(view, player)
         case ask.Configure(settings=settings):
             return lambda heard: isinstance(heard, TableInfo) and heard.settings == settings
         case ask.AddEntropy():
@@ -143,5 +142,18 @@ def _is_at(view: View, table: str) -> bool:
     return view.table_id == table.strip().lower()
 
 
-def _bots(view: View) -> int:
-    return sum(seat.bot is not None for seat in view.seats)
+def _departure_test(view: View, player: str) -> Test:
+    """The caller may know of the player before the `table` that seats them has reached us."""
+    seen = False
+
+    def departed(_: ServerMessage | None) -> bool:
+        nonlocal seen
+        seated = any(seat.player == player for seat in view.seats)
+        seen |= seated
+        return seen and not seated
+
+    return departed
+
+
+def _bots(view: View) -> set[str]:
+    return {seat.player for seat in view.seats if seat.bot}

@@ -182,6 +182,30 @@ def test_the_answer_to_a_cancelled_call_is_not_taken_for_that_of_the_next(puppet
     puppet.run(server, player)
 
 
+def test_changes_of_seats_that_cross_a_request_do_not_hide_its_answer(puppet):
+    def lobby_with(*bots):
+        seats = [{"player": bot, "name": bot, "present": True, "bot": "easy"} for bot in bots]
+        return SEEDED | {"seats": SEEDED["seats"] + seats}
+
+    async def server():
+        call = await puppet.answer()
+        await call.greet()
+        await call.hear("create")
+        await call.say(lobby_with("a"))
+        await call.hear("remove")
+        await call.say(lobby_with("a", "b"), lobby_with("a"))
+        await call.hear("add_bot")
+        await call.say(lobby_with(), lobby_with("c"))
+
+    async def player(client):
+        await client.create()
+        await client.remove("b")
+        await client.add_bot()
+        assert client.table.seats[-1].player == "c"
+
+    puppet.run(server, player)
+
+
 def test_a_move_fails_when_its_table_closes(puppet):
     async def server():
         call = await puppet.answer()
