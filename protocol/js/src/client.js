@@ -53,12 +53,14 @@ export class Client extends Session {
   }
 
   /** @type {api.Client["join"]} */
-  join(table) {
+  join(id) {
+    const table = id.trim().toLowerCase();
     return this.#toTable({ type: "join", table }, () => this.table?.table === table && !!this.#mySeat());
   }
 
   /** @type {api.Client["watch"]} */
-  watch(table) {
+  watch(id) {
+    const table = id.trim().toLowerCase();
     const arrived = () => this.table?.table === table && (this.table.status === "lobby" || !!this.game);
     return this.#toTable({ type: "watch", table }, arrived);
   }

@@ -124,13 +124,13 @@ export class Session {
     if (!this.#apply(message)) return;
     const back = this.#stage === "returning" && this.#completesReturn(message);
     this.requests.saw(message);
-    if (back) {
+    this.emit(message.type, message);
+    if (back && this.status !== "closed") {
       this.#stage = "ready";
       this.#setStatus("online");
       this.requests.release();
     }
     if (this.#stage === "ready" && this.requests.idle) this.link.succeeded();
-    this.emit(message.type, message);
     this.emit("change");
   }
 

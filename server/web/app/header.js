@@ -3,7 +3,7 @@
 import { archive } from "../ending/archive.js";
 import { openHelp } from "../screens/help.js";
 import { confirmFirst } from "../ui/dialog.js";
-import { iconButton } from "../ui/icons.js";
+import { icon, iconButton } from "../ui/icons.js";
 import { copyLink } from "../ui/share.js";
 import { html } from "../vendor/lit-html.js";
 import { act, client, stillPlaying } from "./connection.js";
@@ -30,6 +30,10 @@ function themeButton() {
   });
 }
 
+/** An icon, with its word beside it where there is room. @type {typeof iconButton} */
+const wordButton = (name, word, press) =>
+  html`<button class="round worded" aria-label=${word} @click=${() => press()}>${icon(name)}<span>${word}</span></button>`;
+
 function resign() {
   const text = "Your squares go back to the bank and the others play on. You can stay and watch.";
   confirmFirst({ title: "Resign?", text, verb: "Resign" }, () => act({ type: "resign" }));
@@ -41,9 +45,9 @@ export function header() {
     <p class="brand"><img src="static/icon.svg" alt="" width="28" height="28"><span>Moguls</span></p>
     <nav aria-label="Menu">
       ${table?.status === "running" ? iconButton("link", "Copy the link", () => copyLink(linkTo(table.table))) : ""}
-      ${iconButton("help", "Help", openHelp)} ${themeButton()}
-      ${stillPlaying() ? iconButton("flag", "Resign", resign) : ""}
-      ${table || archive ? iconButton("leave", "Leave", goHome) : ""}
+      ${themeButton()} ${wordButton("help", "Help", openHelp)}
+      ${stillPlaying() ? wordButton("flag", "Resign", resign) : ""}
+      ${table || archive ? wordButton("leave", "Leave", goHome) : ""}
     </nav>
   </header>`;
 }

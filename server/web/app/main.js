@@ -14,7 +14,7 @@ import { dialogLayer, dialogOpen, syncDialog } from "../ui/dialog.js";
 import { toastLayer } from "../ui/toasts.js";
 import { html, render } from "../vendor/lit-html.js";
 import { banners } from "./banners.js";
-import { client, connect } from "./connection.js";
+import { busy, client, connect } from "./connection.js";
 import { header } from "./header.js";
 import { drawWith, redraw } from "./redraw.js";
 import { startRouting, wantedTable } from "./route.js";
@@ -51,7 +51,7 @@ function draw() {
   document.body.dataset.screen = name;
   document.title = title();
   render(
-    html`${header()}<main tabindex="-1">${banners()}${content}</main>
+    html`${header()}${banners()}<main tabindex="-1" aria-busy=${busy()}>${content}</main>
       ${dialogLayer()}${dialogOpen() ? "" : toastLayer()}${announcer}`,
     document.body,
   );

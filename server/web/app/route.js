@@ -20,7 +20,8 @@ const FAREWELLS = {
 const fields = () => new URLSearchParams(location.hash.slice(1));
 
 /** The table that the address names. */
-export const wantedTable = () => fields().get("table") || fields().get("watch") || undefined;
+export const wantedTable = () =>
+  (fields().get("table") || fields().get("watch"))?.trim().toLowerCase() || undefined;
 
 /** @param {string} table */
 export const linkTo = (table) => new URL(`#${new URLSearchParams({ table })}`, location.href).href;
@@ -84,9 +85,9 @@ async function goWhereAsked() {
   const table = wantedTable();
   if (client?.status !== "online" || travelling) return;
   if (table === (client.table ?? archive)?.table) return;
-  if (stillPlaying() || (table && mySeat() && client.table?.status === "lobby")) {
+  if (stillPlaying()) {
     showOwnTable();
-    if (table) toast("You already have a seat here. Leave this table before you go to another.");
+    if (table) toast("You are still in this game. Leave it before you go to another table.");
     else goHome();
     return;
   }

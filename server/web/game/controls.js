@@ -33,6 +33,6 @@ export function squareMoveButton(scene, type, square, look = "") {
   // Not `disabled`, which would throw the keyboard's focus away in the middle of a spree.
   const enabled = allowed(scene, type, square);
   return html`<button class="${look} ${type === "build" ? "primary" : ""}" data-move=${type} aria-disabled=${!enabled}
-    aria-label="${verb} ${sum}, ${square.name}" @click=${() => enabled && act({ type, square: square.at })}>
-    ${verb} <span class="sum">${sum}</span></button>`;
+    @click=${() => enabled && act({ type, square: square.at })}>
+    ${verb} <span class="sum">${sum}</span><span class="unseen">${square.name}</span></button>`;
 }

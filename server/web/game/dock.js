@@ -109,6 +109,8 @@ export function keepFocusInDock() {
   if (active && !active.matches("body, main, .dock, .dock :disabled")) return;
   if (getSelection()?.isCollapsed === false) return;
   // Never to "Accept" or "Declare bankruptcy", which deserve a look first.
-  const next = document.querySelector(".dock .buttons > :is(.primary, [data-move=pass])[data-move]:enabled");
+  const next = document.querySelector(
+    ".dock .buttons > :is(.primary[data-move]:not([data-move=accept]), [data-move=pass]):enabled",
+  );
   if (next instanceof HTMLElement) next.focus({ preventScroll: true });
 }

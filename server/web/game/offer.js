@@ -26,7 +26,7 @@ export function offerPrompt(scene, { id, from, to, give, take }) {
   const gives = (/** @type {number} */ seat) => (seat === me ? "You give" : `${nameOf(scene, seat)} gives`);
   /** @type {(type: OfferMove, label: string, look?: string) => unknown} */
   const answer = (type, label, look = "") =>
-    html`<button class=${look} ?disabled=${!scene.moves[type]} @click=${onPress({ type, offer: id })}>${label}</button>`;
+    html`<button class=${look} data-move=${type} ?disabled=${!scene.moves[type]} @click=${onPress({ type, offer: id })}>${label}</button>`;
   const [mine, theirs] = [sideOf(scene, gives(to), take), sideOf(scene, gives(from), give)];
   const sides = to === me ? [mine, icon("trade"), theirs] : [theirs, icon("trade"), mine];
   const answers = to === me && html`${answer("accept", "Accept", "primary")}${answer("decline", "Decline")}`;

@@ -7,7 +7,7 @@ const COLOURS = ["#f0643c", "#1f8a8a", "#f2b134", "#3f57c4", "#c957a8", "#3a9d5d
 
 // Low in the middle, to leave the sky to the title.
 const CITY = Array.from({ length: 72 }, (_, index) => ({
-  height: 0.04 + (((index * 37) % 11) / 11) * 0.3 + Math.min(1, Math.abs(index - 35.5) / 24) ** 2 * 0.62,
+  height: 0.24 + (((index * 37) % 11) / 11) * 0.36 + Math.min(1, Math.abs(index - 35.5) / 24) ** 2 * 0.4,
   colour: index % 3 === 1 ? undefined : COLOURS[(index * 5) % COLOURS.length],
   lit: index % 3 !== 1,
 }));

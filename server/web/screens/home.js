@@ -23,9 +23,9 @@ const way = (name, title, text, go) => html`<button class="way ${name}" @click=$
 export const homeScreen = () => html`${hero()}
   <div class="home">
     <div class="ways">
-      ${way("bot", "Play the bots", "A private game, at your own pace", againstBots)}
-      ${way("friends", "Host a table", "Set the rules and send friends the link", (client) => client.create())}
-      ${way("bolt", "Quick match", "Four seats, with bots if nobody comes", (client) => client.quickMatch())}
+      ${way("bot", "Play the bots", "A game at your own pace", againstBots)}
+      ${way("friends", "Host a table", "Invite friends with a link", (client) => client.create())}
+      ${way("bolt", "Quick match", "Meet whoever is about", (client) => client.quickMatch())}
     </div>
     ${tableList()}
     <p class="whoami">

@@ -10,7 +10,7 @@ import { hero } from "./hero.js";
 function begin(event) {
   event.preventDefault();
   const name = `${new FormData(/** @type {HTMLFormElement} */ (event.target)).get("name")}`.trim();
-  setIdentity({ name, token: name === identity().name ? identity().token : undefined });
+  setIdentity({ name, token: identity().token });
   connect();
 }
 

@@ -19,20 +19,21 @@ const SHAPES = [
   "M4 3h16l-6 9 6 9H4l6-9z", // hourglass
 ];
 
-/**
- * Black or white, whichever is easier to read on `colour`.
- * @param {string} colour As `#rrggbb`.
- */
-function inkOn(colour) {
+/** @param {string} colour As `#rrggbb`. */
+function luminance(colour) {
   const [red, green, blue] = [1, 3, 5].map((at) => {
     const value = Number.parseInt(colour.slice(at, at + 2), 16) / 255;
     return value <= 0.04045 ? value / 12.92 : ((value + 0.055) / 1.055) ** 2.4;
   });
-  return 0.2126 * red + 0.7152 * green + 0.0722 * blue > 0.18 ? "#000" : "#fff";
+  return 0.2126 * red + 0.7152 * green + 0.0722 * blue;
 }
 
 /** The CSS variables that paint something in a seat's or a district's colour. */
-export const paint = (colour = "#566570") => `--paint: ${colour}; --on-paint: ${inkOn(colour)};`;
+export function paint(colour = "#566570") {
+  // Text needs a contrast of 4.5 to 1, and a shape only 3 to 1.
+  const light = luminance(colour);
+  return `--paint: ${colour}; --on-paint: ${light > 0.18 ? "#000" : "#fff"}; --shape: ${light > 0.3 ? "#16303d" : "#fff"};`;
+}
 
 /** @param {number} seat */
 export const shape = (seat) =>

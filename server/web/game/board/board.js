@@ -57,7 +57,7 @@ function foot({ state, seats, board }, { at, kind, price, amount }) {
       ${shape(held.owner)}${held.mortgaged ? icon("lock") : ""}</span>`;
   }
   const sum = price ?? amount ?? (kind === "payday" ? board.payday : kind === "park" ? state.jackpot : 0);
-  return sum ? html`<span class="price">${money(sum)}</span>` : "";
+  return sum ? html`<span class="price" aria-hidden="true">${money(sum)}</span>` : "";
 }
 
 /** @type {(scene: Scene, square: Square, place: Place, stop: number) => unknown} */
@@ -76,9 +76,10 @@ function squareButton(scene, square, { side, corner, x, y, width, height }, stop
   ];
   const box = `left: ${x}%; top: ${y}%; width: ${width}%; height: ${height}%;`;
   return html`<button class=${classes.filter(Boolean).join(" ")} .style=${box + paintOf(scene.board, square)}
-    tabindex=${at === stop ? 0 : -1} aria-label=${description(scene, square)} @click=${() => openDeed(at)}>
+    tabindex=${at === stop ? 0 : -1} @click=${() => openDeed(at)}>
+    <span class="unseen">${description(scene, square)}</span>
     ${kind === "street" ? html`<span class="band">${buildings(held?.buildings ?? 0)}</span>` : ""}
-    <span class="face">${kind === "street" ? "" : icon(kind)}<span class="name">${name}</span></span>
+    <span class="face" aria-hidden="true">${kind === "street" ? "" : icon(kind)}<span class="name">${name}</span></span>
     ${foot(scene, square)}
   </button>`;
 }

@@ -43,7 +43,10 @@ export function standing({ side, corner, x, y, width, height }, index, crowd) {
   const [outX, outY] = corner ? [0, y > 50 ? 1 : -1] : OUTWARDS[side];
   const perRow = corner || crowd > 6 ? 4 : crowd > 4 ? 3 : 2;
   const row = Math.floor(index / perRow);
-  const along = (index % perRow) - (Math.min(perRow, crowd - row * perRow) - 1) / 2;
+  const inRow = Math.min(perRow, crowd - row * perRow);
+  // A long row on a corner would hang over the board's edge.
+  const inwards = corner ? Math.max(0, inRow / 2 - 1.2) * (x > 50 ? -1 : 1) : 0;
+  const along = (index % perRow) - (inRow - 1) / 2 + inwards;
   return {
     x: x + width / 2,
     y: y + height / 2,
