@@ -4,7 +4,7 @@ from contextlib import suppress
 from typing import get_args
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from moguls.engine import Event, Game, Offer, Refused, Rules, Side, default_board
@@ -25,7 +25,8 @@ tables = given(
 
 
 def examples(count):
-    return settings(max_examples=count, deadline=None, derandomize=True, database=None)
+    """No shrinking: a smaller seed is a different game, not a simpler one."""
+    return settings(max_examples=count, deadline=None, derandomize=True, phases=[Phase.generate])
 
 
 def stored(value):

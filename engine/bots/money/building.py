@@ -3,12 +3,13 @@
 That is the one moment worth doing it in: the bot's own roll is behind it, and its rivals' are all to come.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import partial
 
 from moguls.engine.actions import Build, Mortgage, Redeem
-from moguls.engine.bots.money.raising import loose_squares, turns_left, yield_of
+from moguls.engine.bots.money.raising import turns_left, yield_of
 from moguls.engine.bots.styles import Spending
-from moguls.engine.bots.value.danger import hazards
+from moguls.engine.bots.value.danger import hazards, next_turn
 from moguls.engine.bots.value.growth import Growth, Step
 from moguls.engine.bots.value.survey import Survey
 from moguls.engine.documents import Moves
@@ -35,46 +36,46 @@ def plan_work(
             survey, position, moves, cash - 2 * _reserve(survey, position, seat, style), style
         )
 
-    loose = loose_squares(survey, position, seat, moves.get("mortgage", ())) if style.mortgages else []
-    funds = cash + sum([survey.board.squares[at].mortgage for at in loose])
-    if funds < growth.steps[0].cost:
+    deeds, mortgageable = survey.board.squares, moves.get("mortgage", ()) if style.mortgages else ()
+    loose = [at for at in mortgageable if not (deeds[at].district and position.owns_group(seat, at))]
+    funds = cash + sum([deeds[at].mortgage for at in loose])
+    steps = growth.steps[: style.steps_max]
+    if funds < steps[0].cost:
         return []
-    work, ends = _affordable(survey, position, growth, cash, loose, style.steps_max)
-    steps = growth.steps[: len(ends)]
     if style.daring:
         count = _worth_the_risk(survey, position, seat, steps, funds, style.daring)
     else:
         count, left = 0, funds - _reserve(survey, position, seat, style)
         while count < len(steps) and (left := left - steps[count].cost) >= 0:
             count += 1
-    return work[: ends[count - 1]] if count else []
+    return _financed(survey, position, zip(steps[:count], growth.yields, strict=False), cash, loose)
 
 
 def _reserve(survey: Survey, position: Position, seat: int, style: Spending) -> float:
-    expected = sum([each.amount * each.next_turn for each in hazards(survey, position, seat)])
+    ahead = next_turn(survey, position, seat)
+    expected = sum([amount * ahead[at] for at, amount in hazards(survey, position, seat)])
     return style.reserve * survey.unit + style.caution * expected
 
 
-def _affordable(
-    survey: Survey, position: Position, growth: Growth, cash: int, loose: list[int], steps_max: int
-) -> tuple[Work, list[int]]:
-    """All that cash and good mortgages would pay for, and the length of that list after each step."""
+def _financed(
+    survey: Survey, position: Position, steps: Iterable[tuple[Step, float]], cash: int, loose: list[int]
+) -> Work:
+    """Each step, after the mortgages that pay for it, for as long as its yield is worth them."""
     work: Work = []
-    ends = []
-    unused, turns = iter(loose), turns_left(position, _LONG_GAME_TURNS)
-    for step, yields in zip(growth.steps[:steps_max], growth.yields, strict=False):
-        if isinstance(step.action, Redeem) and yields * turns < _FEE:
+    for step, yields in steps:
+        if isinstance(step.action, Redeem) and yields * turns_left(position, _LONG_GAME_TURNS) < _FEE:
             break
+        mortgages: Work = []
         while cash < step.cost:
-            at = next(unused, None)
-            if at is None or yields < _WORTH_A_MORTGAGE * yield_of(survey, position, at):
-                return work, ends
-            work.append(Mortgage(at))
+            at = min(loose, key=partial(yield_of, survey, position))
+            if yields < _WORTH_A_MORTGAGE * yield_of(survey, position, at):
+                return work
+            loose.remove(at)
+            mortgages.append(Mortgage(at))
             cash += survey.board.squares[at].mortgage
         cash -= step.cost
-        work.append(step.action)
-        ends.append(len(work))
-    return work, ends
+        work += [*mortgages, step.action]
+    return work
 
 
 def _worth_the_risk(
@@ -86,11 +87,9 @@ def _worth_the_risk(
     daring: float,
 ) -> int:
     """How many steps to take, given where the rivals stand. Homes sell for half, so a shortfall is lost."""
-    rivals = [survey.next_turn[position.players[rival].at] for rival in position.rivals(seat)]
-    risks = [
-        (each.amount, each.next_turn + _BEYOND_NEXT_TURN * each.any_turn)
-        for each in hazards(survey, position, seat)
-    ]
+    rivals = [next_turn(survey, position, rival) for rival in position.rivals(seat)]
+    ahead, dangers = next_turn(survey, position, seat), hazards(survey, position, seat)
+    risks = [(amount, ahead[at] + _BEYOND_NEXT_TURN * survey.odds[at]) for at, amount in dangers]
 
     def loss(funds: int) -> float:
         return sum([chance * (amount - funds) for amount, chance in risks if amount > funds])
@@ -98,9 +97,10 @@ def _worth_the_risk(
     rent = 0.0
     best, best_count = -loss(funds), 0
     for count, step in enumerate(steps, 1):
+        if (funds := funds - step.cost) < 0:
+            break
         landings = sum([odds[step.action.square] for odds in rivals])
         rent += step.rent * landings + _BEYOND_NEXT_TURN * len(rivals) * step.income
-        funds -= step.cost
         if (value := daring * rent - loss(funds)) > best:
             best, best_count = value, count
     return best_count

@@ -1,12 +1,13 @@
 """The choices that come with a roll: whether to buy, and whether to leave the Traffic Jam."""
 
 from moguls.engine.bots.money.raising import turns_left
-from moguls.engine.bots.value.danger import hazards
+from moguls.engine.bots.value.danger import hazards, next_turn
 from moguls.engine.bots.value.survey import Survey
 from moguls.engine.rules.position import Position
 
 _BARGAIN = 0.6
 """By how much of its price a square from the bank is worth more than it costs."""
+_REMOTE = 0.02
 _TOLL_TURNS = 12
 """With fewer turns left in the game, the toll is not earned back."""
 
@@ -21,26 +22,19 @@ def should_buy(survey: Survey, position: Position, seat: int) -> bool:
     if len(others - {None}) <= 1 and others != {None}:
         return True
     funds = player.cash - deed.price + deed.mortgage
-    return all(each.amount <= funds for each in hazards(survey, position, seat) if each.next_turn > 0.02)
+    ahead = next_turn(survey, position, seat)
+    return all(amount <= funds or ahead[at] < _REMOTE for at, amount in hazards(survey, position, seat))
 
 
 def should_leave_jam(survey: Survey, position: Position, seat: int) -> bool:
     """Whether a turn on the move brings more, in pay and squares to buy, than it costs in rent."""
     if turns_left(position, _TOLL_TURNS) < _TOLL_TURNS:
         return False
-    cash = position.players[seat].cash - survey.board.toll
-    for_sale = sum(
-        [
-            survey.odds[deed.at] * deed.price
-            for deed, owner in zip(survey.board.squares, position.owners, strict=True)
-            if owner is None and deed.price <= cash
-        ]
-    )
     # Rent counts twice: it is a rival's gain too.
-    rent = sum(
-        [
-            each.amount * each.any_turn * (1 + (each.to is not None))
-            for each in hazards(survey, position, seat)
-        ]
-    )
-    return survey.salary + _BARGAIN * for_sale - rent > survey.board.toll / 4
+    owners, toll = position.owners, survey.board.toll
+    dangers = hazards(survey, position, seat)
+    charges = sum([survey.odds[at] * amount * (1 if owners[at] is None else 2) for at, amount in dangers])
+    cash = position.players[seat].cash - toll
+    for_sale = [deed for deed in survey.deeds if owners[deed.at] is None and deed.price <= cash]
+    bargains = _BARGAIN * sum([survey.odds[deed.at] * deed.price for deed in for_sale])
+    return survey.salary + bargains - charges > toll / 4

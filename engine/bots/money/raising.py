@@ -1,7 +1,5 @@
 """Raising cash in the order that loses least."""
 
-from collections.abc import Iterable
-
 from moguls.engine.actions import Mortgage, Sell
 from moguls.engine.bots.value.survey import MEAN_THROW, Survey
 from moguls.engine.documents import Moves
@@ -29,13 +27,6 @@ def yield_of(survey: Survey, position: Position, at: int) -> float:
             board.station_rent[held - 1] if deed.kind == "station" else board.farm_rent[held - 1] * MEAN_THROW
         )
     return survey.odds[at] * rent / deed.mortgage
-
-
-def loose_squares(survey: Survey, position: Position, seat: int, squares: Iterable[int]) -> list[int]:
-    """Those of `squares` that are in no whole district, the one to mortgage first at the front."""
-    deeds = survey.board.squares
-    loose = [at for at in squares if not (deeds[at].district and position.owns_group(seat, at))]
-    return sorted(loose, key=lambda at: yield_of(survey, position, at))
 
 
 def cheapest_cash(survey: Survey, position: Position, moves: Moves, needed: int) -> Mortgage | Sell:

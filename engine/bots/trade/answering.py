@@ -11,43 +11,45 @@ from moguls.engine.rules.position import OpenOffer, Position
 
 _CARD_BOUGHT, _CARD_SOLD = 0.4, 0.8
 """A Green Light's worth, as a part of the toll. The gap keeps a bot from losing on a round trip."""
+_TRIFLE = 0.1
+"""Of the list price of what is traded."""
 
 
 def answer(survey: Survey, position: Position, offer: OpenOffer, style: Style) -> Accept | Decline:
-    given, taken = offer.take, offer.give
-    if not (given.cash or given.squares or given.cards):
+    give, take = offer.give, offer.take
+    if not (take.squares or take.cards) and take.cash <= give.cash:
         return Accept(offer.id)
     ledger = Ledger(survey, position)
     appraisal = Appraisal(ledger, style.outlook)
-    deal = Deal(ledger, Swap(offer.to, offer.seat, bits(given.squares), bits(taken.squares)))
-    card_bought = _CARD_BOUGHT * appraisal.fade
-    cards = survey.board.toll * (_CARD_SOLD * given.cards - card_bought * taken.cards)
-    paid = given.cash - taken.cash + round(cards)
-    if deal.appeal(appraisal, offer.to, style.trading)(paid) <= 0:
-        return Decline(offer.id, _objection(appraisal, deal, paid))
-    if loses_by_ruin(appraisal, position, deal, paid):
+    deal = Deal(ledger, Swap(offer.seat, offer.to, bits(give.squares), bits(take.squares)))
+    cards = survey.board.toll * (_CARD_BOUGHT * appraisal.fade * give.cards - _CARD_SOLD * take.cards)
+    paid = give.cash - take.cash + round(cards)
+    appeal, least = deal.appeal(appraisal, offer.to, style.trading), deal.least_paid()
+
+    def will_do(paid: float) -> bool:
+        return paid >= least and appeal(paid) > 0
+
+    if not will_do(paid):
+        if will_do(paid + survey.coin + _TRIFLE * survey.price(deal.swap.give | deal.swap.take)):
+            return Decline(offer.id, "Close. A little more and we have a deal.")
+        return Decline(offer.id, _objection(deal, paid))
+    if loses_by_ruin(appraisal, position, deal, offer.to, paid):
         return Decline(offer.id, "You are too close to bankruptcy for that deal.")
     return Accept(offer.id)
 
 
-def _objection(appraisal: Appraisal, deal: Deal, paid: int) -> str:
-    ledger, (seat, partner, give, take) = deal.ledger, deal.swap
-    districts = ledger.survey.districts
-    mine, theirs = ledger.owned[seat], ledger.owned[partner]
-
-    def completes(squares: int, owned: int) -> bool:
-        return any(district & squares and district & ~(owned ^ give ^ take) == 0 for district in districts)
-
-    if any(district & give and district & ~mine == 0 for district in districts):
-        return "I will not break up a whole district for that."
-    if completes(give, theirs):
-        if completes(take, mine):
-            return "Your new district would earn far more than mine. Add some cash."
+def _objection(deal: Deal, paid: int) -> str:
+    ledger, (maker, bot, give, take) = deal.ledger, deal.swap
+    if deal.breaks_up_for(bot):
+        return "I will not give up a whole district for that."
+    if deal.completes_for(maker):
+        if deal.completes_for(bot):
+            return "We would each get a district, but you would gain far more."
         return "That completes a district for you, so it is worth much more."
-    if take & ledger.mortgaged:
-        return "A mortgaged square is worth less than half its price to me."
-    if paid > 0 and (holding := ledger.holdings[seat]).growth and holding.growth.steps:
+    if give & ledger.mortgaged:
+        return "Too much for mortgaged squares: I would still have to pay them off."
+    if paid < 0 and (growth := ledger.holdings[bot].growth) and growth.steps:
         return "I need my cash for building."
-    if deal.gains(appraisal)(paid)[0] > 0:
-        return "Close, but I would need a little more."
+    if take and not give:
+        return "That is worth more to me than you offer."
     return "I would be giving more than I get."

@@ -50,17 +50,18 @@ class Pricer:
         if least > most:
             return None
         deal = Deal(self._ledger, swap)
+        least = max(least, deal.least_paid())
         thrifty = self._trading.bargains and not self._manners.has_declined(swap.partner)
         appeal = deal.appeal(self._partners, swap.partner, NORMAL.trading if thrifty else _EVEN)
         paid = _least_that_appeals(appeal, ceil(least / survey.coin), most // survey.coin, survey.coin)
-        return None if paid is None else Proposal(deal.gains(self._own)(paid)[0], deal, paid)
+        return None if paid is None else Proposal(deal.gains(self._own, paid)[0], deal, paid)
 
     def is_sound(self, proposal: Proposal) -> bool:
         """Whether the bot would take these terms itself."""
         _, deal, paid = proposal
         if deal.appeal(self._own, deal.swap.seat, self._trading)(paid) <= 0:
             return False
-        return not loses_by_ruin(self._own, self._position, deal, paid)
+        return not loses_by_ruin(self._own, self._position, deal, deal.swap.seat, paid)
 
 
 def _least_that_appeals(appeal: Callable[[float], float], low: int, high: int, coin: int) -> int | None:

@@ -54,8 +54,7 @@ class Search:
 
     def _best(self, proposals: list[Proposal]) -> Proposal | None:
         for proposal in sorted(proposals, key=_GAIN, reverse=True)[:3]:
-            deal = proposal.deal
-            gets_district = len(deal.mine.whole) > len(self._ledger.holdings[deal.swap.seat].whole)
+            gets_district = proposal.deal.completes_for(proposal.deal.swap.seat)
             if (gets_district or proposal.gain > self._least_gain) and self._pricer.is_sound(proposal):
                 return proposal
         return None

@@ -1,27 +1,25 @@
 """What a player may have to pay in the turns ahead."""
 
-from typing import NamedTuple
+from itertools import compress
 
-from moguls.engine.bots.value.survey import MEAN_THROW, Survey
+from moguls.engine.bots.value.survey import Survey
 from moguls.engine.rules.position import Position
 
 
-class Hazard(NamedTuple):
-    amount: int
-    next_turn: float  # The chance of paying it in the player's next turn.
-    any_turn: float  # And in a turn further off.
-    to: int | None  # None for the bank.
-
-
-def hazards(survey: Survey, position: Position, seat: int) -> list[Hazard]:
-    """The taxes, and the rents of stations and built-up streets. Other rents are too small to plan for."""
-    ahead, odds = survey.next_turn[position.players[seat].at], survey.odds
-    found = [Hazard(amount, ahead[at], odds[at], None) for at, amount in survey.taxes]
-    owners, squares = position.owners, survey.board.squares
-    for at, height in enumerate(position.buildings):
-        if height and owners[at] != seat:
-            found.append(Hazard(squares[at].rent[height], ahead[at], odds[at], owners[at]))
-    for at in survey.stations:
-        if owners[at] not in (None, seat):
-            found.append(Hazard(position.rent_due(at, MEAN_THROW), ahead[at], odds[at], owners[at]))
+def hazards(survey: Survey, position: Position, seat: int) -> list[tuple[int, int]]:
+    """Squares and their charges: taxes, stations and built-up streets. The rest are too small to plan for."""
+    board, owners, buildings = survey.board, position.owners, position.buildings
+    found = survey.taxes.copy()
+    for deed in compress(board.squares, buildings):
+        if owners[deed.at] != seat:
+            found.append((deed.at, deed.rent[buildings[deed.at]]))
+    masters = [owners[at] for at in survey.stations]
+    for at, owner in zip(survey.stations, masters, strict=True):
+        if owner is not None and owner != seat and not position.mortgaged[at]:
+            found.append((at, board.station_rent[masters.count(owner) - 1]))
     return found
+
+
+def next_turn(survey: Survey, position: Position, seat: int) -> tuple[float, ...]:
+    """By square, the chance that `seat` lands there in its next turn."""
+    return survey.next_turn[position.players[seat].at]

@@ -56,6 +56,7 @@ class Survey:
             squares: group for squares, group in self.groups.items() if board.squares[group[0]].district
         }
         self.pickers = {squares: _picker(group) for squares, group in self.districts.items()}
+        self.deeds = [square for square in board.squares if square.price]
         self.taxes = [(square.at, square.amount) for square in board.squares if square.kind == "tax"]
         self.stations = [square.at for square in board.squares if square.kind == "station"]
         self.salary = board.payday * MEAN_THROW * odds.rolls_per_turn / len(board.squares)  # For a turn.
