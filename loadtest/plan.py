@@ -7,6 +7,7 @@ from typing import Literal
 Encoding = Literal["cbor", "json", "both"]
 
 _RAMP_CONNECTIONS_PER_S = 400
+_LONGEST_TURN_S = 86_400
 
 
 class CannotRun(Exception):
@@ -53,6 +54,16 @@ class Plan:
     def most_connections(self) -> int:
         """With slow readers, and with a table that closes while the next one opens."""
         return self.connections + self.connections // 10 + (2 * self.tables if self.faults else 0)
+
+    @property
+    def settings(self) -> dict[str, object]:
+        """The turn clock runs, as in real games, but is too long ever to move for a player."""
+        absence_s = 2 * self.think_s + self.grace_s + self.patience_s
+        turn_s = (
+            _LONGEST_TURN_S if Fault.ABANDON in self.faults else min(90 + round(absence_s), _LONGEST_TURN_S)
+        )
+        rounds = {"round_limit": self.rounds} if self.rounds else {}
+        return {"max_players": self.players, "turn_seconds": turn_s, "private": True, **rounds}
 
     @property
     def ramp_up_s(self) -> float:

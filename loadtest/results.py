@@ -1,4 +1,7 @@
-"""All that a run has measured so far. Rates and latencies cover the window after the ramp-up."""
+"""All that a run has measured so far.
+
+Rates and latencies cover the `window`, which opens when the ramp-up is over and every table has begun.
+"""
 
 import bisect
 import math
@@ -14,6 +17,7 @@ from moguls.loadtest.tally import FinishedGame, Problem, Tally
 
 _LONGEST_US = 86_400_000_000
 _PROBLEMS_KEPT = 100
+_PACE_KEPT = 0.95
 
 
 class Timings:
@@ -55,7 +59,8 @@ class Results:
         self.finished: list[FinishedGame] = []
         self.problems: list[Problem] = []
         self.problem_counts: Counter[str] = Counter()
-        self.window = (plan.ramp_up_s, math.inf)
+        self.window = (math.inf, math.inf)
+        self._tables_to_begin = plan.tables
         self._window_commands = 0.0
         self._window_cpu_s = [0.0] * plan.processes
         self._connections = [0] * plan.processes
@@ -74,6 +79,9 @@ class Results:
         self._connections[generator] = tally.connections
         self.peak_connections = max(self.peak_connections, sum(self._connections))
         self._stretch.append(tally)
+        self._tables_to_begin -= tally.tables_begun + len(tally.problems)
+        if self._tables_to_begin <= 0 and self.window == (math.inf, math.inf):
+            self.window = (max(self.plan.ramp_up_s, tally.began), math.inf)
         start, end = self.window
         # Moves still open at the end count too: they may be the slowest of all.
         if tally.ended > start:
@@ -109,6 +117,14 @@ class Results:
     @property
     def commands_per_s(self) -> float:
         return self._window_commands / self.window_s if self.window_s else 0
+
+    @property
+    def kept_pace(self) -> bool:
+        """Whether the tables made about as many moves as `think_s` asked for."""
+        if not self.plan.think_s:
+            return True
+        planned = self.plan.tables * self.window_s / self.plan.think_s
+        return self._window_commands >= _PACE_KEPT * planned - 3 * math.sqrt(planned)
 
     @property
     def generator_cpu(self) -> float:

@@ -32,6 +32,7 @@ class Tally:
     ended: float = 0
     cpu_s: float = 0
     connections: int = 0
+    tables_begun: int = 0
     commands: int = 0
     update_bytes: int = 0
     latencies_s: list[float] = field(default_factory=list)

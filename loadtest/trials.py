@@ -29,7 +29,7 @@ class Trial(NamedTuple):
     store: str | None
 
     def replay_command(self, table: str, seq: int) -> str:
-        return shlex.join(["moguls", "inspect", table, "--seq", str(seq), "--store", self.store or "STORE"])
+        return shlex.join(["moguls", "inspect", table, str(seq), "--store", self.store or "STORE"])
 
 
 def run_trial(plan: Plan, thresholds: Thresholds, store: str | None = None) -> Trial:
@@ -68,6 +68,9 @@ def run_search(plan: Plan, thresholds: Thresholds, store: str | None = None) -> 
             cut_short.append(f"The search ended early. {error}")
             return None
         summary = trial.summary
+        if not trial.results.kept_pace and not plan.faults:
+            summary["passed"] = False
+            summary["failures"].append("the tables did not keep their pace")
         terminal.say(
             f"{tables:,} tables: p99 {summary['latency_ms']['p99']:,.1f} ms, "
             f"{'held' if summary['passed'] else 'not held'}"

@@ -23,11 +23,12 @@ class Series(NamedTuple):
 def line_chart(title: str, series: Sequence[Series], x_label: str = "") -> Markup:
     """Lines over axes that start at zero. Put the unit in the title."""
     points = [point for line in series for point in line.points]
-    xs = _ticks(max((x for x, _ in points), default=0))
+    widest = max((x for x, _ in points), default=0) or 1
+    xs = [x for x in _ticks(widest) if x <= widest]
     ys = _ticks(max((y for _, y in points), default=0))
 
     def place(x: float, y: float) -> tuple[float, float]:
-        return _LEFT + x / xs[-1] * (_RIGHT - _LEFT), _BOTTOM - y / ys[-1] * (_BOTTOM - _TOP)
+        return _LEFT + x / widest * (_RIGHT - _LEFT), _BOTTOM - y / ys[-1] * (_BOTTOM - _TOP)
 
     parts = [_text(x_label, (_LEFT + _RIGHT) / 2, _HEIGHT - 8, "middle")]
     parts += [_text(_number(x), place(x, 0)[0], _BOTTOM + 17, "middle") for x in xs]

@@ -98,8 +98,8 @@ class Client(Session):
             return {"type": "start"} if self._may_start else None
         if self.table.id is not None:
             return {"type": "watch" if self.watches else "join", "table": self.table.id}
-        if self is self.table.players[0]:
-            return {"type": "create", "settings": self.table.settings, "anywhere": not self.was_moved}
+        if self is self.table.party.players[0]:
+            return {"type": "create", "settings": self.stage.plan.settings, "anywhere": not self.was_moved}
         return None
 
     def _take(self, message: Document, payload: bytes) -> None:
@@ -144,7 +144,7 @@ class Client(Session):
         self._may_start = (
             info["status"] == "lobby"
             and info.get("host") == self._player
-            and len(seats) == len(self.table.players)
+            and len(seats) == self.stage.plan.players
             and all(seat["present"] for seat in seats)
         )
         if info["status"] == "lobby" and self.table.ledger is not None and self.seat is not None:
@@ -164,7 +164,10 @@ class Client(Session):
         self.table.progress()
 
     def repeat_act(self) -> None:
-        """Even a move known to be applied is sent again, to see that it is not applied twice."""
+        """Even a move known to be applied is sent again, to see that it is not applied twice.
+
+        For a player who has left, it is the `leave` that was refused.
+        """
         if self.gone:
             self.send({"type": "leave"})
         elif self.last_act is not None and not self.table.is_over:
@@ -204,5 +207,5 @@ class Client(Session):
         if self.seq is None:
             self._request = None
             self.proceed()
-        elif self.table.awaits(self):
+        elif (step := self.table.awaited) is not None and step.seat == self.seat:
             self.repeat_act()

@@ -19,8 +19,12 @@ class Pacer:
         self._move = move
         self._due = self._ready = 0.0
 
+    def begin(self) -> None:
+        self._stage.tally.tables_begun += 1
+        self.restart()
+
     def restart(self) -> None:
-        """Begin a new schedule: at the start, and after a wait that the test itself caused."""
+        """Take a new schedule, after a wait that the test itself caused."""
         now = monotonic()
         self._schedule(now + self._stage.plan.think_s * random.random(), now)
 

@@ -46,3 +46,11 @@ class Departure:
                 f"seat {self.seat} was resigned early: {now - self.at:.2f} s into a grace of "
                 f"{self.earliest_s:g} s (is --grace that of the server?)"
             )
+
+    def judge_absence(self, asked_at: float) -> None:
+        """A ping sent at `asked_at` found no resignation. Our clock alone would call a slow server wrong."""
+        if asked_at > self.overdue_at:
+            raise Desync(
+                f"seat {self.seat} was not resigned: it went {asked_at - self.at:.1f} s ago, and was due "
+                f"after {self.latest_s:.1f} s (is --grace that of the server?)"
+            )

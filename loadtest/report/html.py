@@ -26,9 +26,8 @@ def render(results: Results, summary: Summary) -> str:
     if search := summary.get("search"):
         parts.append(_search_section(search))
     parts.append(charts.section("Over time", charts.grid(*_load_charts(results), *server_charts(results))))
-    latency = charts.bar_chart(
-        "From a move being due until all players have it", summary["latency_ms"], " ms"
-    )
+    bars = {name.replace("p999", "p99.9"): ms for name, ms in summary["latency_ms"].items()}
+    latency = charts.bar_chart("From a move being due until all players have it", bars, " ms")
     parts.append(charts.section("Latency", charts.grid(latency)))
     parts.append(charts.section("Checks", charts.table(["What", "Times"], checks_made(summary).items())))
     return charts.page("Moguls load test", *parts)
@@ -89,7 +88,7 @@ def _search_section(search: Summary) -> Markup:
 def _describe(results: Results) -> str:
     plan = results.plan
     pace = f"a move every {plan.think_s:g} s" if plan.think_s else "flat out"
-    watchers = f" and {plan.spectators} spectators" if plan.spectators else ""
+    watchers = f" and {plan.spectators} watching" if plan.spectators else ""
     hosts = ", ".join(
         urlsplit(url if "://" in url else f"//{url}").netloc.split("@")[-1] for url in plan.urls
     )

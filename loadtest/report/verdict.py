@@ -63,9 +63,14 @@ def notes(results: Results) -> list[str]:
             f"up to {results.lag.percentile_ms(99):,.1f} ms late (p99). The server may be faster than these "
             f"figures. {remedy}."
         )
+    if not results.kept_pace and not plan.faults:
+        found.append(
+            f"The load fell short: {results.commands_per_s:,.0f} commands a second, where --tables "
+            f"and --think ask for {plan.tables / plan.think_s:,.0f}."
+        )
     for cause, count in results.retries.most_common():
         advice = next((f": {text}" for start, text in _ADVICE.items() if cause.startswith(start)), "")
-        found.append(f"Clients had to try again {count:,} times after {cause!r}{advice}.")
+        found.append(f"{cause!r} made clients try again ({count:,} in all){advice}.")
     if (lost := results.counts["connections_lost"]) and not results.faults[Fault.KILL]:
         found.append(f"{lost:,} connections were lost that the test did not drop itself.")
     if missing := [fault for fault in plan.faults if not results.faults[fault]]:

@@ -31,7 +31,8 @@ class Run:
         self._big_faults = [fault for fault in plan.faults if fault in (Fault.STORM, Fault.KILL)]
         self._strike_at: float | None = None
         self._struck_at = 0.0
-        self._stop_at = plan.ramp_up_s + plan.duration_s
+        self._commands_since_blow = 0
+        self._asked_to_stop = False
         self.is_stopping = False
         self.results = Results(plan, self._monitor.readings)
 
@@ -41,7 +42,7 @@ class Run:
 
     def stop(self) -> None:
         """End early, with the usual last checks. Safe in a signal handler."""
-        self._stop_at = 0
+        self._asked_to_stop = True
 
     def play(self, watch: Callable[["Run"], None] = lambda _: None) -> Results:
         """`watch` is called many times a second."""
@@ -88,10 +89,11 @@ class Run:
                 self._abort(f"the server stopped by itself: {self._server.last_words()}")
                 return
             if not self.is_stopping:
-                if now >= stretch_ends or (now >= self._stop_at and not self.results.timeline):
+                is_over = self._asked_to_stop or now >= self.results.window[0] + self._plan.duration_s
+                if now >= stretch_ends or (is_over and not self.results.timeline):
                     self.results.close_stretch(now)
                     stretch_ends = now + _STRETCH_S
-                if now >= self._stop_at:
+                if is_over:
                     self._wind_down()
                 elif self._strike_at is not None and now >= self._strike_at:
                     self._strike(random.choice(self._big_faults))
@@ -109,7 +111,8 @@ class Run:
             return
         self.results.add(self._pipes[pipe], news)
         # The next blow waits until play has picked up from the last.
-        if self._big_faults and self._strike_at is None and news.commands and news.ended > self._struck_at:
+        self._commands_since_blow += news.commands * (news.began > self._struck_at)
+        if self._big_faults and self._strike_at is None and self._commands_since_blow >= self._plan.tables:
             self._strike_at = self.elapsed_s + random.uniform(0, 2 * self._plan.fault_every_s)
 
     def _strike(self, fault: Fault) -> None:
@@ -117,12 +120,9 @@ class Run:
             self._tell(Signal.STORM)
         else:
             assert self._server is not None
-            try:
-                self._server.kill_and_restart()
-            except CannotRun as error:
-                self._abort(f"after a kill: {error}")
+            self._server.kill_and_restart()
         self.results.faults[fault] += 1
-        self._strike_at, self._struck_at = None, self.elapsed_s
+        self._strike_at, self._struck_at, self._commands_since_blow = None, self.elapsed_s, 0
 
     def _wind_down(self) -> None:
         if not self.is_stopping:

@@ -1,7 +1,9 @@
 """A server that the test starts, and may kill, as a process of its own."""
 
 import contextlib
+import ctypes
 import json
+import signal
 import subprocess
 import sys
 import time
@@ -16,6 +18,14 @@ _LAST_WORDS_CHARS = 1000
 _DEFAULT_CAPS = {"--max-connections": 20_000, "--max-tables": 10_000}
 # The server's default split of its heartbeat: a ping every 15 s, and 25 s for the pong.
 _PING_SHARE = 15 / 40
+_LIBC = ctypes.CDLL(None) if sys.platform == "linux" else None
+_PR_SET_PDEATHSIG = 1
+
+
+def _die_with_parent() -> None:
+    """So that a load test that is itself killed leaves no server behind."""
+    assert _LIBC is not None
+    _LIBC.prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
 
 
 class ServerProcess:
@@ -25,7 +35,13 @@ class ServerProcess:
         self.log = log
         self.port = 0
         self._command = command
-        self._start()
+        log.write_bytes(b"")
+        self._process = self._launch()
+        try:
+            self.port = self._await_port()
+        except BaseException:
+            self.stop()
+            raise
 
     @property
     def url(self) -> str:
@@ -45,9 +61,10 @@ class ServerProcess:
             return log.read().decode(errors="replace").strip().rpartition("\n")[2]
 
     def kill_and_restart(self) -> None:
+        """Returns at once: clients find out for themselves when the port is open again."""
         self._process.kill()
         self._process.wait()
-        self._start()
+        self._process = self._launch()
 
     def stop(self) -> None:
         self._process.terminate()
@@ -57,28 +74,22 @@ class ServerProcess:
             self._process.kill()
             self._process.wait()
 
-    def _start(self) -> None:
+    def _launch(self) -> "subprocess.Popen[bytes]":
         with self.log.open("ab") as log:
-            offset = log.tell()
             # A process group of its own, so that Ctrl-C lets the tables wind down first.
-            self._process = subprocess.Popen(
+            return subprocess.Popen(
                 [*self._command, "--port", str(self.port)],
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
                 process_group=0,
+                preexec_fn=_die_with_parent if _LIBC else None,
             )
-        try:
-            self.port = self._await_port(offset)
-        except BaseException:
-            self.stop()
-            raise
 
-    def _await_port(self, offset: int) -> int:
+    def _await_port(self) -> int:
         deadline = time.monotonic() + _START_WAIT_S
         while not self.has_ended and time.monotonic() < deadline:
             with self.log.open("rb") as log:
-                log.seek(offset)
                 for line in log:
                     if b'"server.listening"' in line and line.endswith(b"\n"):
                         return int(json.loads(line)["port"])

@@ -1,0 +1,114 @@
+"""A table on a peer's server, paced and timed by the same code as one of Moguls."""
+
+from concurrent.futures import ThreadPoolExecutor
+from time import monotonic
+
+from moguls.loadtest.bench.dialects import SEATS, Dialect
+from moguls.loadtest.play.pacer import Pacer
+from moguls.loadtest.play.stage import Stage
+from moguls.loadtest.tally import Problem
+from moguls.loadtest.wire.address import resolve
+from moguls.loadtest.wire.link import Link
+
+# Seats are reserved over HTTP, which must not hold up the tables in play.
+_RESERVATIONS = ThreadPoolExecutor(8)
+_POLL_S = 0.05
+
+
+class PeerTable:
+    """The seats move in turn. A move is done when each of them has had exactly one more update."""
+
+    def __init__(self, dialect: type[Dialect], stage: Stage) -> None:
+        self.stage = stage
+        self.seq = 0
+        self._pacer = Pacer(stage, self._move)
+        self._seated: dict[int, _Seat] = {}
+        self._seats: list[_Seat] = []
+        self._waiting_since: float | None = monotonic()
+        self._unheard = 0
+        self._closed = False
+        self._reserving = _RESERVATIONS.submit(dialect, resolve(stage.plan.urls[0]), next(stage.turns))
+        stage.loop.call_later(0, self._connect)
+
+    def _connect(self) -> None:
+        if not self._reserving.done():
+            self.stage.loop.call_later(_POLL_S, self._connect)
+        elif error := self._reserving.exception():
+            self.fail(str(error))
+        elif not self._closed:
+            self.dialect = self._reserving.result()
+            self._seats = [_Seat(self, number) for number in range(SEATS)]
+
+    def sit(self, seat: "_Seat", number: int) -> None:
+        self._seated[number] = seat
+        if len(self._seated) == SEATS:
+            self._waiting_since = None
+            self._pacer.begin()
+
+    def hear(self, seat: "_Seat", size: int) -> None:
+        if seat.seq != self.seq:
+            self.fail("a seat had two updates for one move")
+            return
+        seat.seq += 1
+        self._unheard -= 1
+        if not self._unheard:
+            self.seq += 1
+            self._waiting_since = None
+            self.stage.tally.commands += 1
+            self.stage.tally.update_bytes += size
+            self._pacer.done()
+
+    @property
+    def awaits_update(self) -> bool:
+        return self._unheard > 0
+
+    def check(self, now: float) -> None:
+        if self._waiting_since is None:
+            if self.stage.stopping:
+                self._close(failed=False)
+        elif now - self._waiting_since > self.stage.plan.patience_s:
+            self.fail("the table stood still")
+
+    def storm(self) -> None:
+        raise NotImplementedError("Peers are measured without faults.")
+
+    def fail(self, why: str) -> None:
+        if not self._closed:
+            self.stage.tally.problems.append(Problem("error", why))
+            self._close(failed=True)
+
+    def _move(self) -> None:
+        if not self.stage.stopping and not self._closed:
+            self._unheard, self._waiting_since = SEATS, monotonic()
+            self.dialect.act(self._seated[self.seq % SEATS].link, self.seq % SEATS, self.seq)
+
+    def _close(self, failed: bool) -> None:
+        self._closed = True
+        for seat in self._seats:
+            seat.link.close()
+        self.stage.table_closed(self, failed)
+
+
+class _Seat:
+    def __init__(self, table: PeerTable, number: int) -> None:
+        self.seq = 0
+        self._table = table
+        self._number = number
+        address = resolve(table.stage.plan.urls[0])._replace(path=table.dialect.paths[number])
+        self.link = Link(table.stage.loop, address, self)
+
+    def opened(self) -> None:
+        """Every peer speaks first."""
+
+    def received(self, payload: bytes) -> None:
+        table = self._table
+        if not table.dialect.is_update(payload):
+            if (number := table.dialect.take_other(self.link, self._number, payload)) is not None:
+                table.sit(self, number)
+        elif table.awaits_update:
+            table.hear(self, len(payload))
+        else:
+            table.fail("an update came that no move had caused")
+
+    def lost(self, code: int, why: str) -> None:
+        self._table.fail(f"a connection was lost: {why}")

@@ -1,0 +1,40 @@
+// A Colyseus room with schema state. It patches after each move instead of every 50 ms, which
+// would add to its latency, and carries events in the state, so that a move is one frame.
+
+const { createServer } = require("node:http");
+const { Room, Server } = require("@colyseus/core");
+const { schema } = require("@colyseus/schema");
+const { WebSocketTransport } = require("@colyseus/ws-transport");
+const { SEATS, opening, move, port, announce } = require("./game");
+
+const Player = schema({ cash: "int32", at: "uint8" });
+const State = schema({ seq: "uint32", turn: "uint8", dice: ["uint8"], players: [Player], told: "string" });
+
+class Table extends Room {
+  maxClients = SEATS;
+  patchRate = 0;
+
+  onCreate() {
+    const { turn, dice, players } = opening();
+    this.state = new State().assign({ seq: 0, turn, told: "" });
+    this.state.dice.push(...dice);
+    this.state.players.push(...players.map((player) => new Player().assign(player)));
+    this.onMessage("act", (client) => {
+      if (client.userData.seat !== this.state.turn) return;
+      this.state.told = JSON.stringify(move(this.state, client.userData.seat));
+      this.state.seq += 1;
+      this.broadcastPatch();
+    });
+  }
+
+  onJoin(client, { seat }) {
+    client.userData = { seat };
+  }
+}
+
+const http = createServer();
+// The same ping interval as Moguls; the default of 3 s would cost Colyseus more.
+const transport = new WebSocketTransport({ server: http, pingInterval: 15_000 });
+const server = new Server({ transport, greet: false });
+server.define("table", Table);
+server.listen(port, "127.0.0.1").then(() => announce(http));
