@@ -12,7 +12,7 @@ import { DECK_NAMES, TOWER } from "../narration.js";
 
 /** For each face, its pips' cells in a grid of nine. */
 const PIPS = [[], [4], [2, 6], [2, 4, 6], [0, 2, 6, 8], [0, 2, 4, 6, 8], [0, 2, 3, 5, 6, 8]];
-const FEWEST_BUILDINGS = 22;
+const BUILDINGS = 22;
 
 /** @param {number} face */
 const die = (face) => html`<span class="die">
@@ -29,11 +29,11 @@ function dice({ state, rolling }) {
 /** @param {Scene} scene */
 export function city({ board, state }) {
   const streets = board.squares.filter(({ kind }) => kind === "street");
-  const count = streets.length && Math.max(streets.length, FEWEST_BUILDINGS);
+  const count = streets.length && BUILDINGS;
   return Array.from({ length: count }, (_, index) => {
     const street = streets[Math.floor((index * streets.length) / count)];
     const held = state.squares[street.at];
-    const height = ((index * 7) % 5) * 0.04 + (held ? 0.2 + (held.buildings / TOWER) * 0.64 : 0.06);
+    const height = ((index * 7) % 5) * 0.05 + (held ? 0.26 + (held.buildings / TOWER) * 0.54 : 0.1);
     return { height, colour: held && districtOf(board, street)?.colour, lit: held && !held.mortgaged };
   });
 }

@@ -1,0 +1,44 @@
+import contextlib
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.support.process import ServerProcess
+from tests.web.tab import DESKTOP, LAN_HOST, PATIENCE_MS, Tab
+
+
+@pytest.fixture(scope="package")
+def browser():
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if chromium is None:
+        pytest.skip("no browser: install chromium to test the web client")
+    expect.set_options(timeout=PATIENCE_MS)
+    flags = ["--no-proxy-server", f"--host-resolver-rules=MAP {LAN_HOST} 127.0.0.1"]
+    with (
+        sync_playwright() as playwright,
+        contextlib.closing(playwright.chromium.launch(executable_path=chromium, args=flags)) as browser,
+    ):
+        yield browser
+
+
+@pytest.fixture(scope="package")
+def server():
+    with ServerProcess() as server:
+        yield server
+
+
+@pytest.fixture
+def new_tab(browser):
+    """Opens a tab in a browser profile of its own. A script error or a breach of the CSP fails the test."""
+    tabs = []
+
+    def open_tab(size=DESKTOP, theme="light", motion="reduce"):
+        context = browser.new_context(viewport=size, color_scheme=theme, reduced_motion=motion)
+        tabs.append(Tab(context.new_page()))
+        return tabs[-1]
+
+    yield open_tab
+    for tab in tabs:
+        tab.page.context.close()
+    assert [fault for tab in tabs for fault in tab.faults] == []

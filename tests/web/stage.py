@@ -1,0 +1,95 @@
+"""A table at a chosen position: the real engine behind a stand-in socket, so that no test needs luck."""
+
+import json
+
+import msgspec
+
+from moguls.engine import Action, Refused, default_board, seat_colour
+from moguls.engine.records import parse_record, replay
+from moguls.protocol.checksum import checksum
+
+NAMES = ["Ada", "Bo", "Cyrus", "Dimitra", "Esther", "Femi", "Gus", "Hana", "Ivo", "Jun", "Kit", "Lev"]
+
+
+def owned(owner, *squares, **condition):
+    return {str(square): {"owner": owner, **condition} for square in squares}
+
+
+MIDGAME = {
+    "round": 14,
+    "players": {
+        "0": {"cash": 640, "at": 24, "cards": ["headline"]},
+        "1": {"cash": 1215, "at": 10, "jam": True},
+        "2": {"cash": 380, "at": 5},
+        "3": {"cash": 92, "at": 34},
+    },
+    "squares": owned(0, 16, 18, 19, buildings=3)
+    | owned(0, 5, 25, 21)
+    | owned(0, 12, mortgaged=True)
+    | owned(1, 6, 8, 9, buildings=5)
+    | owned(1, 23, 28, 15)
+    | owned(2, 37, 39, buildings=2)
+    | owned(2, 26, 11)
+    | owned(3, 1, 3, buildings=4)
+    | owned(3, 31, 32, mortgaged=True)
+    | owned(3, 14),
+}
+
+
+class Stage:
+    """The tab plays seat 0, and the test plays the others through `move`."""
+
+    def __init__(self, tab, server, start=None, script=None, players=4, board=None):
+        self.names = NAMES[:players]
+        record = {"format": "moguls-record/1", "players": self.names, "actions": []}
+        record |= {"start": start or {}, "script": script or {}} | ({"board": board} if board else {})
+        self.game = next(replay(parse_record(json.dumps(record).encode(), default_board()))).game
+        self.actions = []
+        self._seq = self._last_id = 0
+        tab.page.route_web_socket("**/ws", self._connect)
+        tab.arrive(server.http_url, self.names[0])
+        tab.dock.wait_for()
+
+    def send(self, kind, **fields):
+        self._socket.send(msgspec.json.encode({"type": kind, **fields}).decode())
+
+    def move(self, seat, action, **fields):
+        events = self.game.apply(seat, msgspec.convert(action, Action))
+        self._seq += 1
+        patch = self.game.take_changes()[0]
+        self.send("update", seq=self._seq, seat=seat, events=events, patch=patch, **self._outlook(), **fields)
+
+    def _outlook(self):
+        return {"legal": self.game.legal(), "deadline": {"seat": self.game.awaited, "in_ms": 90_000}}
+
+    def _connect(self, socket):
+        self._socket = socket
+        socket.on_message(lambda frame: self._answer(json.loads(frame)))
+
+    def _answer(self, message):
+        if message["type"] == "hello":
+            self._greet()
+        elif message["type"] == "ping":
+            self.send("pong", seq=self._seq, checksum=checksum(self.game.state()))
+        elif message["type"] == "act":
+            self.actions.append(message["action"])
+            try:
+                self.move(0, message["action"], id=message["id"])
+                self._last_id = message["id"]
+            except Refused as refusal:
+                self.send("error", code=refusal.code, message=refusal.message, id=message["id"])
+
+    def _greet(self):
+        seats = [
+            {"player": name, "name": name, "present": seat != 3, "seat": seat, "colour": seat_colour(seat)}
+            | ({"bot": "hard"} if seat == 2 else {})
+            for seat, name in enumerate(self.names)
+        ]
+        settings = {"start_cash": 1500, "round_limit": 30, "max_players": 12, "turn_seconds": 90}
+        table = {"table": "staged", "seats": seats}
+        self.send("welcome", player="Ada", name="Ada", token="secret", table="staged")
+        self.send("table", **table, status="running", settings=settings, spectators=2, commitment="")
+        game = {"board": self.game.position.board.document, "state": self.game.state(), "past": []}
+        self.send(
+            "snapshot", **table, **game, **self._outlook(), seq=self._seq, seat=0, last_id=self._last_id
+        )

@@ -1,0 +1,80 @@
+"""A browser tab, worked the way a player works it."""
+
+import os
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+ROOT = Path(__file__).parents[2]
+DESKTOP = {"width": 1366, "height": 820}
+PHONE = {"width": 360, "height": 700}
+LAN_HOST = "moguls.test"  # Leads to 127.0.0.1, but the browser treats it as plain, insecure http.
+PATIENCE_MS = int(os.environ.get("PATIENCE_MS", "60000"))
+MARKUP = "<img src=x onerror=alert(1)><b>Bo"
+
+_AXE = ROOT / "node_modules/axe-core/axe.min.js"
+_SERIOUS = """async () => (await axe.run({resultTypes: ["violations"]})).violations
+    .filter(({impact}) => impact !== "minor")
+    .map(({id, nodes}) => `${id}: ${nodes[0].html} ${nodes[0].failureSummary}`)"""
+
+
+class Tab:
+    def __init__(self, page):
+        self.page = page
+        self.faults = []
+        self.dock = page.locator(".dock")
+        self.dialog = page.get_by_role("dialog")
+        self.log = page.get_by_role("region", name="Game log")
+        self.banner = page.get_by_role("status")
+        page.set_default_timeout(PATIENCE_MS)
+        page.on("pageerror", lambda error: self.faults.append(error.stack or error.message))
+        page.on("console", self._note_breach)
+
+    def _note_breach(self, message):
+        if "Content Security Policy" in message.text:
+            self.faults.append(message.text)
+
+    def arrive(self, url, name):
+        self.page.goto(url)
+        self.give_name(name)
+        return self
+
+    def give_name(self, name):
+        self.page.get_by_label("Your name").fill(name)
+        self.page.keyboard.press("Enter")
+
+    def press(self, name, within=None):
+        (within or self.page).get_by_role("button", name=name).click()
+
+    def sees(self, heading):
+        expect(self.page.get_by_role("heading", name=heading)).to_be_visible()
+
+    def host(self, **settings):
+        """Open a table, choose settings by their labels' words, and return its link."""
+        self.press("Host a table")
+        for label, choice in settings.items():
+            self.page.get_by_label(label.replace("_", " ")).select_option(choice)
+        return self.page.get_by_label("Link to this table").input_value()
+
+    def say(self, text):
+        self.page.get_by_label("Message").fill(text)
+        self.page.keyboard.press("Enter")
+
+    def inspect(self, screen):
+        """Require that axe finds nothing above minor, and that nothing sticks out sideways.
+
+        With SCREENSHOTS set to a folder, a picture is saved there too.
+        """
+        if not _AXE.exists():
+            pytest.skip("no axe-core: run `npm ci` to test accessibility")
+        page = self.page
+        page.evaluate("document.fonts.ready")
+        if folder := os.environ.get("SCREENSHOTS"):
+            theme = page.locator("html").get_attribute("data-theme")
+            page.screenshot(path=f"{folder}/{screen}-{page.viewport_size['width']}-{theme}.png")
+        if not page.evaluate("'axe' in window"):
+            page.evaluate(_AXE.read_text())
+        violations = page.evaluate(_SERIOUS)
+        assert not violations, f"{screen}: {violations}"
+        assert page.evaluate("document.documentElement.scrollWidth - innerWidth") <= 0, screen

@@ -1,0 +1,128 @@
+"""Links, tabs, sign-in, spectators and finished games, against a real server."""
+
+import time
+
+import jwt
+from playwright.sync_api import expect
+
+from tests.support.process import ServerProcess
+from tests.web.tab import Tab
+
+
+def start_against_a_bot(tab, server):
+    link = tab.arrive(server.http_url, "Ada").host(Turn_clock="No clock")
+    tab.press("Add easy bot")
+    tab.press("Start the game")
+    tab.sees("Your turn")
+    return link
+
+
+def resign(tab):
+    tab.press("Resign")
+    tab.press("Resign", tab.dialog)
+
+
+def test_a_second_tab_takes_the_seat_and_the_first_can_take_it_back(new_tab, server):
+    first = new_tab()
+    start_against_a_bot(first, server)
+    second = Tab(first.page.context.new_page())
+    second.page.goto(server.http_url)
+    second.sees("Your turn")
+    expect(first.banner).to_contain_text("another tab")
+    first.press("Play here")
+    expect(first.page.get_by_role("button", name="Roll")).to_be_enabled()
+
+    second.press("Be another player")
+    second.give_name("Bo")
+    expect(second.dock).to_contain_text("You are watching")
+    expect(first.page.locator(".facts")).to_contain_text("1 watching")
+    assert second.faults == []
+
+
+def test_a_lobby_survives_a_reload_and_its_host_can_remove_a_guest(new_tab, server):
+    ada = new_tab().arrive(server.http_url, "Ada")
+    link = ada.host(Park_jackpot="On")
+    bo = new_tab().arrive(link, "Bo")
+    expect(bo.page.locator(".setting", has_text="Park jackpot")).to_contain_text("On")
+    ada.page.goto(server.http_url)
+    ada.press("Remove Bo")
+    expect(bo.page.locator(".toast")).to_contain_text("removed")
+    bo.sees("Public tables")
+    expect(bo.page).to_have_url(f"{server.http_url}/")
+    ada.press("Leave")
+    ada.sees("Public tables")
+
+
+def test_leaving_a_game_resigns_it_and_a_dead_link_says_so(new_tab, server):
+    tab = new_tab()
+    link = start_against_a_bot(tab, server)
+    tab.page.go_back()
+    tab.press("Resign and leave")
+    tab.sees("Public tables")
+    server.wait_for("player.resigned", table=link.rpartition("=")[2], cause="left")
+    tab.page.goto(f"{server.http_url}/#table=nowhere")
+    expect(tab.page.locator(".toast")).to_contain_text("no such table")
+    tab.sees("Public tables")
+
+
+def test_quick_match_counts_down_and_starts_when_full(new_tab, server):
+    tab = new_tab().arrive(server.http_url, "Ada")
+    tab.press("Quick match")
+    expect(tab.page.locator(".next-step")).to_contain_text("Starting in")
+    expect(tab.page.locator(".player")).to_have_count(4)
+
+
+def test_a_finished_game_opens_again_after_a_reload_and_after_a_restart(new_tab, tmp_path):
+    with ServerProcess("--store", tmp_path / "moguls.db") as server:
+        tab = new_tab()
+        start_against_a_bot(tab, server)
+        resign(tab)
+        tab.sees("The dice were fair")
+        tab.page.reload()
+        tab.sees("The dice were fair")
+        server.stop()
+        server.start()
+        tab.page.reload()
+        tab.sees("The dice were fair")
+        tab.press("Front page")
+        tab.sees("Public tables")
+
+
+def test_a_record_with_another_secret_fails_the_check(new_tab, server):
+    def swap_secret(route):
+        record = route.fetch().json()
+        record["seed"]["secret"] = "00" * 32
+        route.fulfill(json=record)
+
+    tab = new_tab()
+    tab.page.route("**/records/*", swap_secret)
+    start_against_a_bot(tab, server)
+    resign(tab)
+    tab.sees("The dice do not check out")
+    expect(tab.page.locator(".findings")).to_contain_text("not the one that the server committed to")
+
+
+def test_a_server_that_has_forgotten_the_player_gets_a_fresh_start(new_tab):
+    with ServerProcess() as server:
+        tab = new_tab()
+        start_against_a_bot(tab, server)
+        server.stop()
+        server.start()
+        tab.sees("Public tables")
+        expect(tab.page.locator(".whoami")).to_contain_text("Ada")
+        tab.press("Change name")
+        tab.give_name("Adele")
+        expect(tab.page.locator(".whoami")).to_contain_text("Adele")
+
+
+def test_an_operators_token_signs_in_and_leaves_the_address_bar(new_tab):
+    key = "a key for this test, and long enough for HS256"
+    token = jwt.encode({"sub": "7", "name": "Grace", "exp": time.time() + 3600}, key)
+    with ServerProcess("--jwt-key", key) as server:
+        tab = new_tab().arrive(server.http_url, "Anyone")
+        tab.sees("Sign in to play")
+        tab.page.goto(f"{server.http_url}/#token={token}")
+        expect(tab.page.locator(".whoami")).to_have_text("Playing as Grace")
+        expect(tab.page).to_have_url(f"{server.http_url}/")
+        tab.page.reload()
+        expect(tab.page.locator(".whoami")).to_have_text("Playing as Grace")

@@ -1,0 +1,155 @@
+"""Each kind of move, from a staged position."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.web.stage import MIDGAME, Stage, owned
+from tests.web.tab import MARKUP, PHONE
+
+
+def test_the_deed_builds_sells_mortgages_and_redeems_only_when_that_is_legal(new_tab, server):
+    tab = new_tab()
+    stage = Stage(tab, server, {"squares": owned(0, 1, 3)})
+    tab.press("Kiln Yard, The Old Yards, owned by you")
+    enabled = tab.dialog.locator("[data-move][aria-disabled=false]")
+    for verb, then in [
+        ("Build", ["Sell"]),
+        ("Sell", ["Build", "Mortgage"]),
+        ("Mortgage", ["Redeem"]),
+        ("Redeem", ["Build", "Mortgage"]),
+    ]:
+        tab.press(verb, tab.dialog)
+        expect(enabled).to_have_count(len(then))
+        expect(enabled).to_contain_text(then)
+    assert stage.actions == [{"type": move, "square": 3} for move in ("build", "sell", "mortgage", "redeem")]
+    expect(tab.log).to_contain_text("You redeemed Kiln Yard for $33.")
+
+
+def test_a_debt_is_raised_and_paid_on_a_phone(new_tab, server):
+    tab = new_tab(PHONE)
+    start = {"players": {"0": {"cash": 10, "at": 35}}, "squares": owned(0, 5) | owned(1, 39)}
+    stage = Stage(tab, server, start, {"dice": [[1, 3]]})
+    tab.press("Roll")
+    expect(tab.dock.locator("dd")).to_have_text(["$10", "$40", "$100"])
+    expect(tab.page.get_by_role("button", name="Pay $50")).to_be_disabled()
+    tab.press("Mortgage +$100")
+    tab.press("Pay $50")
+    expect(tab.log).to_contain_text("You paid Bo $50 rent for Cloudline Plaza.")
+    assert stage.game.state()["players"]["0"]["cash"] == 60
+
+
+def test_bankruptcy_resigning_and_leaving_all_ask_first(new_tab, server):
+    tab = new_tab()
+    stage = Stage(tab, server, {"players": {"0": {"cash": 10}}}, {"dice": [[1, 3]]})
+    tab.press("Roll")
+    for button, question in [("Resign", "Resign?"), ("Leave", "Leave the game?"), ("Declare", "bankruptcy?")]:
+        tab.press(button)
+        tab.sees(question)
+        tab.page.keyboard.press("Enter")  # The focus starts on Cancel.
+        expect(tab.dialog).to_be_hidden()
+    assert stage.actions == [{"type": "roll"}]
+    tab.press("Declare bankruptcy")
+    tab.press("Declare bankruptcy", tab.dialog)
+    expect(tab.dock).to_contain_text("You are out")
+
+
+def test_a_refused_trade_stays_open_and_a_declined_one_gives_its_reason(new_tab, server):
+    tab = new_tab()
+    stage = Stage(tab, server, MIDGAME)
+    tab.press("Dynamo Drive, The Foundries")
+    tab.press("Make an offer")
+    tab.dialog.get_by_label("Saffron Walk").check()
+    tab.dialog.get_by_label("Green Lights").fill("1")
+    tab.press("Send offer")
+    expect(tab.dialog.locator(".toast")).to_contain_text("buildings must be sold first")
+    tab.dialog.get_by_label("Saffron Walk").uncheck()
+    tab.press("Send offer")
+    tab.sees("You offer Bo a trade")
+    assert stage.actions[-1]["give"] == {"cash": 0, "squares": [], "cards": 1}
+    assert stage.actions[-1]["take"] == {"cash": 0, "squares": [23], "cards": 0}
+
+    stage.move(1, {"type": "decline", "offer": 1, "reason": MARKUP})
+    expect(tab.page.locator(".toast").last).to_have_text(f"Bo declined the offer: “{MARKUP}”")
+    tab.press("Trade")
+    expect(tab.dialog.get_by_label("Dynamo Drive")).to_be_checked()
+
+
+@pytest.mark.parametrize(("button", "told"), [("Pay $50 toll", "toll"), ("Use Green Light", "Green Light")])
+def test_the_ways_out_of_the_jam_are_offered(new_tab, server, button, told):
+    tab = new_tab()
+    Stage(tab, server, {"players": {"0": {"at": 10, "jam": True, "cards": ["headline"]}}})
+    tab.press(button, tab.dock)
+    expect(tab.log).to_contain_text(told)
+    tab.sees("Your turn")
+
+
+def test_a_turn_is_played_by_keyboard_alone_and_announced(new_tab, server):
+    tab = new_tab()
+    stage = Stage(tab, server, script={"dice": [[1, 2]]})
+    for move in "roll", "buy", "end_turn":
+        expect(tab.dock.locator(f"[data-move={move}]")).to_be_focused()
+        tab.page.keyboard.press("Enter")
+    tab.sees("Bo’s turn")  # noqa: RUF001
+    assert [action["type"] for action in stage.actions] == ["roll", "buy", "end_turn"]
+    expect(tab.page.locator("[aria-live=polite]")).to_contain_text("You bought Kiln Yard for $60.")
+
+    tab.page.locator(".square[tabindex='0']").focus()
+    for key in "ArrowRight", "ArrowRight", "Enter":
+        tab.page.keyboard.press(key)
+    expect(tab.dialog).to_contain_text("Dockside Station")
+    tab.page.keyboard.press("Escape")
+    expect(tab.page.get_by_role("button", name="Dockside Station")).to_be_focused()
+
+
+def test_a_double_click_on_roll_does_not_also_buy(new_tab, server):
+    tab = new_tab()
+    stage = Stage(tab, server, script={"dice": [[1, 2]]})
+    tab.press("Roll")
+    tab.page.get_by_role("button", name="Buy for $60").dispatch_event("click", {"detail": 2})
+    tab.press("Pass")
+    expect(tab.log).to_contain_text("You passed on Kiln Yard.")
+    assert stage.actions == [{"type": "roll"}, {"type": "pass"}]
+
+
+@pytest.mark.parametrize(("motion", "stops"), [("no-preference", 5), ("reduce", 1)])
+def test_a_token_walks_square_by_square_unless_motion_is_reduced(new_tab, server, motion, stops):
+    tab = new_tab(motion=motion)
+    Stage(tab, server, script={"dice": [[2, 3]]})
+    tab.page.evaluate("""() => {
+        const piece = document.querySelector(".piece");
+        window.stops = new Set();
+        const note = () => stops.add(piece.style.getPropertyValue("--x"));
+        const start = piece.style.getPropertyValue("--x");
+        new MutationObserver(() => note().delete(start)).observe(piece, {attributes: true});
+    }""")
+    tab.press("Roll")
+    expect(tab.page.get_by_role("button", name="Buy for $200")).to_be_enabled()
+    assert tab.page.evaluate("stops.size") == stops
+
+
+@pytest.mark.parametrize("size", [5, 23, 120])
+def test_other_boards_are_laid_out_and_played(new_tab, server, size):
+    street = {"kind": "street", "district": 1, "price": 100, "building": 50, "rent": [1, 2, 3, 4, 5, 6]}
+    squares = [{"kind": "payday"}, {"kind": "jam"}] + [street | {"name": MARKUP}] * (size - 2)
+    tab = new_tab()
+    Stage(tab, server, script={"dice": [[1, 2]]}, board={"squares": squares})
+    expect(tab.page.locator(".square")).to_have_count(size)
+    tab.press("Roll")
+    tab.press("Buy for $100")
+    expect(tab.log).to_contain_text(f"You bought {MARKUP} for $100.")
+    tab.inspect(f"board-of-{size}")
+
+
+def test_a_pause_and_a_notice_are_shown(new_tab, server):
+    tab = new_tab()
+    stage = Stage(tab, server)
+    stage.send("paused", message="The store is away.")
+    stage.send("notice", text=MARKUP)
+    expect(tab.banner).to_contain_text("Paused. The store is away.")
+    expect(tab.banner).to_contain_text(MARKUP)
+    expect(tab.page.get_by_role("button", name="Roll")).to_be_disabled()
+    tab.inspect("paused")
+    stage.send("resumed")
+    tab.press("Dismiss")
+    expect(tab.banner).to_be_empty()
+    expect(tab.page.get_by_role("button", name="Roll")).to_be_enabled()

@@ -1,0 +1,95 @@
+"""Every screen, on a desktop and a phone and in both themes, under axe-core."""
+
+import os
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.web.stage import MIDGAME, Stage
+from tests.web.tab import DESKTOP, MARKUP, PHONE
+
+LOOKS = ["desktop-light", "phone-dark"] + ["phone-light", "desktop-dark"] * ("SCREENSHOTS" in os.environ)
+
+
+@pytest.fixture(params=LOOKS)
+def tab(request, new_tab):
+    size, theme = request.param.split("-")
+    return new_tab(PHONE if size == "phone" else DESKTOP, theme)
+
+
+def test_the_screens_before_a_game_are_accessible(tab, new_tab, server):
+    tab.page.goto(server.http_url)
+    tab.sees("Welcome to the city")
+    tab.inspect("welcome")
+    other = new_tab().arrive(server.http_url, MARKUP)
+    other.host()
+    tab.give_name("Ada")
+    expect(tab.page.get_by_role("link", name=f"Join {MARKUP}").first).to_be_visible()
+    tab.inspect("home")
+    tab.press("Help")
+    tab.sees("The Traffic Jam")
+    tab.inspect("help")
+    tab.page.keyboard.press("Escape")
+    other.page.goto(tab.host())
+    other.say("Ready when you are")
+    tab.press("Add hard bot")
+    tab.sees("3 of 12")
+    tab.inspect("lobby")
+
+
+def test_the_screens_of_a_game_are_accessible(tab, server):
+    script = {"dice": [[1, 1], [3, 4], [2, 4]], "block_party": ["b11"]}
+    start = MIDGAME | {"players": MIDGAME["players"] | {"0": {"cash": 640, "at": 25, "cards": ["headline"]}}}
+    stage = Stage(tab, server, start, script)
+    stage.send("chat", lines=[{"player": "Bo", "name": "Bo", "text": "Who wants Dynamo Drive?"}])
+    tab.inspect("roll")
+    tab.press("Roll")
+    tab.page.get_by_role("button", name="Buy for $260").wait_for()
+    tab.inspect("buy")
+    tab.press("Buy for $260")
+    tab.press("Roll")
+    tab.press("Saffron Walk, Spice Quarter")
+    tab.inspect("deed")
+    tab.press("Close", tab.dialog)
+    tab.press("Pass")
+    tab.press("Build", tab.dock)
+    tab.inspect("estate")
+    tab.press("Close", tab.dialog)
+    tab.press("Trade")
+    tab.dialog.get_by_label("Dynamo Drive").check()
+    tab.dialog.get_by_label("Viaduct Station").check()
+    tab.inspect("trade")
+    tab.press("Send offer")
+    tab.sees("You offer Bo a trade")
+    tab.inspect("offer")
+    tab.press("Resign")
+    tab.inspect("resign")
+
+
+def test_a_card_and_a_debt_are_accessible(tab, server):
+    start = MIDGAME | {"players": MIDGAME["players"] | {"0": {"cash": 40, "at": 30}}}
+    Stage(tab, server, start, {"dice": [[2, 4]], "headline": ["h5"]})
+    tab.press("Roll")
+    tab.sees("You owe Cyrus $600")
+    tab.inspect("debt")
+
+
+def test_a_table_of_twelve_is_accessible(tab, server):
+    Stage(tab, server, players=12)
+    tab.inspect("twelve")
+
+
+def test_the_screens_after_a_game_are_accessible(tab, server):
+    tab.arrive(server.http_url, "Ada")
+    tab.press("Play the bots")
+    tab.sees("4 of 12")
+    tab.page.get_by_label("Round limit").select_option("10 rounds")
+    tab.press("Start the game")
+    tab.press("Resign")
+    tab.press("Resign", tab.dialog)
+    tab.sees("The dice were fair")
+    tab.inspect("results")
+    tab.press("Step through")
+    tab.press("Last move")
+    tab.press("Previous move")
+    tab.inspect("review")
