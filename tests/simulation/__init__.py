@@ -1,0 +1,1 @@
+"""The real node under faults, on memory streams and the mock clock. One seed repeats a run exactly."""

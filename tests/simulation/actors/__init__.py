@@ -1,0 +1,1 @@
+"""All that is around the server in a run: the network, the players and the store."""

@@ -1,0 +1,111 @@
+"""The oracle's parts together, and the checks that look at a whole moment or a whole run."""
+
+import hashlib
+from collections import Counter
+
+from trio import current_time as now
+
+from moguls.server.net.wire import CLOSE_TIMEOUT_S
+from tests.simulation.oracle.journal import Journal
+from tests.simulation.oracle.seats import SeatJudge
+from tests.simulation.oracle.weather import Weather
+from tests.simulation.oracle.wire import WireJudge
+from tests.simulation.plan import PROMPT_S
+
+
+class Oracle:
+    """`violations` are `(invariant, sentence)`. `digest` covers every byte sent, and its time."""
+
+    def __init__(self, plan, tell=None):
+        self.plan = plan
+        self.people, self.violations, self.counts = {}, [], Counter()
+        self.digest = hashlib.sha256()
+        self.weather, self.journal = Weather(), Journal(self)
+        self.wire, self.seats = WireJudge(self), SeatJudge(self)
+        self._tell = tell
+        self._unconfirmed = set()
+
+    def require(self, holds, invariant, sentence):
+        """Never raises: it is called from the server's own tasks, which would catch that."""
+        if not holds:
+            self.violations.append((invariant, f"at {now():.3f} s: {sentence}"))
+        return holds
+
+    def count(self, what):
+        self.counts[what] += 1
+
+    def trace(self, data):
+        self.digest.update(repr(now()).encode() + data)
+
+    def tell(self, who, what, heard=False):
+        if self._tell:
+            self._tell(f"{now():8.3f} {who} {'<-' if heard else '->'} {what}"[:220])
+
+    def stored(self, writes):
+        for write in writes:
+            self.tell("store", write, heard=True)
+            self.journal.add(write)
+
+    def crashed(self):
+        """A resignation that the server never learned was stored may be missing from the log."""
+        since = min(self.weather.confirmed_at, now() - 0.02)
+        self._unconfirmed |= {key for key, (_, at) in self.seats.resignations.items() if at >= since}
+
+    def audit(self, links):
+        """Once things have been calm for a moment, nothing may be overdue."""
+        overdue = now() - PROMPT_S
+        if self.weather.calm_since > overdue:
+            return
+        for link in links:
+            if link.sound_since < overdue:
+                self._audit_sound(link, overdue)
+            elif link.ended_at is not None:
+                noticing_s = self.plan.ping_interval_s + self.plan.pong_timeout_s + CLOSE_TIMEOUT_S
+                late = max(link.ended_at, self.weather.calm_since) + noticing_s < overdue
+                self.require(not late, "leak", f"a dead socket of {link.person.name} is still open")
+        for story in self.journal.tables.values():
+            for player in filter(story.has_stake, story.seated):
+                self.seats.audit(story, player)
+
+    def _audit_sound(self, link, overdue):
+        name, story = link.person.name, self.journal.tables.get(link.table)
+        waiting = [at for at in (link.asked_at, link.acted_at) if at is not None]
+        self.require(min(waiting, default=overdue) >= overdue, "unanswered", f"{name} still waits")
+        if link.asked_at is not None or not link.greeted:
+            return
+        if story is not None:
+            seen = (link.info["status"], *(seat["player"] for seat in link.info["seats"]))
+            current = story.saved_at > overdue or (story.live and seen == story.roster)
+            seq = link.seq or 0
+            current &= seq >= len(story.times) or story.times[seq] > overdue
+            self.require(current, "diverged", f"{name} no longer hears of {story.id}")
+        for other in self.journal.tables.values():
+            if other is not story and other.seated.get(link.person.player, overdue) < overdue:
+                self.require(False, "seat", f"{name} was not told of a seat at {other.id}")
+
+    def judge_log(self, lines):
+        for line in lines:
+            self.require(not line.get("exc_info"), "log", f"{line['event']} came with a traceback")
+            expected = line["log_level"] != "error" or line["event"] == "store.away"
+            self.require(expected, "log", f"the error {line['event']} was logged")
+            if line["event"] == "player.dropped":
+                self.count(f"noticed: {line['cause']}")
+            elif line["event"] == "table.restored":
+                self.count(f"tables restored: {line['status']}")
+        logged = Counter(
+            (line["table"], line["player"], line["cause"])
+            for line in lines
+            if line["event"] == "player.resigned"
+        )
+        stored = Counter((*key, cause) for key, (cause, _) in self.seats.resignations.items())
+        self.require(not logged - stored, "log", f"resignations not in the journal: {list(logged - stored)}")
+        missing = [each for each in stored - logged if each[:2] not in self._unconfirmed]
+        self.require(not missing, "log", f"resignations not in the log: {missing}")
+
+    def judge_end(self, links, leftovers):
+        """Everyone has gone, and every table has had time to expire."""
+        for story in self.journal.tables.values():
+            self.require(not story.live, "leak", f"{story.id} is still {story.status}, for {story.seated}")
+        self.require(not links, "leak", f"{len(links)} sockets are still open")
+        for what, count in leftovers.items():
+            self.require(not count, "leak", f"{count} {what} are left")

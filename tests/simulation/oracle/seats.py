@@ -1,0 +1,72 @@
+"""Each departure costs its seat, once and in time, and nothing else costs one."""
+
+from trio import current_time as now
+
+from tests.simulation.plan import ANSWER_S, PROMPT_S, REPLACED_GRACE_S, RESTART_GRACE_S
+
+_REWIND_S = 5.5  # The clocks go back to the start of an outage, which adds to a grace that began in it.
+
+
+class SeatJudge:
+    """`resignations` has the cause and the time, by table and player."""
+
+    def __init__(self, oracle):
+        self.resignations = {}
+        self._oracle = oracle
+        self._goodbyes = {}
+
+    def resigned(self, story, player, entry):
+        oracle, cause, game = self._oracle, entry.cause or "resigned", story.game
+        self.resignations[story.id, player] = cause, now()
+        timeouts = sum(each.seat == entry.seat and each.cause == "clock" for each in story.entries)
+        earned = {
+            "resigned": entry.id is not None,
+            "left": self._took_leave(story, player),
+            "disconnected": self._stayed_away(story, player),
+            "idle": timeouts >= 2 and game.awaited == entry.seat,
+        }
+        oracle.require(earned.get(cause), "resigned", f"{player} at {story.id}, as {cause}, without cause")
+        oracle.count(f"resignations: {cause}")
+        if game.offer_open or game.position.debt:
+            oracle.count("resignations during an offer" if game.offer_open else "resignations during a debt")
+
+    def lost_in_lobby(self, story, player):
+        removed = any((story.id, player) in person.removals for person in self._oracle.people.values())
+        earned = removed or self._took_leave(story, player) or self._stayed_away(story, player)
+        self._oracle.require(earned, "resigned", f"{player} lost a seat in the lobby {story.id}")
+
+    def _took_leave(self, story, player):
+        links, since = self._oracle.people[player].connections, story.seated[player]
+        return any(farewell.settled_at >= since for link in links for farewell in link.farewells)
+
+    def _stayed_away(self, story, player):
+        oracle = self._oracle
+        losses = [link.lost_at for link in oracle.people[player].connections if link.table == story.id]
+        if None in losses:
+            return False
+        since = max([story.seated[player], *losses])
+        restarted = since <= oracle.weather.started_at
+        grace_s = oracle.plan.grace_s or (RESTART_GRACE_S if restarted else 0)
+        return oracle.weather.served_s(since) >= grace_s - ANSWER_S
+
+    def said_goodbye(self, link):
+        self._goodbyes[link.table, link.person.player] = now()
+
+    def audit(self, story, player):
+        """Of a player who has a stake at that table."""
+        oracle, weather = self._oracle, self._oracle.weather
+        goodbye_at = self._goodbyes.get((story.id, player), -1)
+        if goodbye_at > max(weather.started_at, story.seated[player]):
+            late = now() > max(goodbye_at, weather.calm_since) + PROMPT_S
+            oracle.require(not late, "departure", f"{player} closed for good, and still sits at {story.id}")
+        links = oracle.people[player].connections
+        closings = [link.line.closed_at for link in links]
+        if None not in closings:
+            since = max(closings)
+            grace_s = oracle.plan.grace_s or (RESTART_GRACE_S if weather.started_at else 0)
+            if len(links) > 1 and links[-1].table != story.id:
+                grace_s = max(grace_s, REPLACED_GRACE_S)
+            if weather.outages and weather.outages[-1].end > since - _REWIND_S:
+                grace_s += _REWIND_S
+            late = now() > max(since, weather.calm_since) + grace_s + PROMPT_S
+            oracle.require(not late, "departure", f"{player} is long gone, and still sits at {story.id}")

@@ -1,0 +1,53 @@
+"""What a seed chooses before its run begins, and the server's constants as a run shortens them."""
+
+from dataclasses import dataclass
+
+PROMPT_S = 0.5  # With a sound store, whatever is due "at once" has happened by then.
+ANSWER_S = 0.003  # The longest that the answer to a commit is under way.
+RESTART_GRACE_S = 2.0
+REPLACED_GRACE_S = 1.0
+LONGEST_LIFE_S = 6.0
+
+
+@dataclass(frozen=True)
+class Plan:
+    """The chances are for each step of the storm."""
+
+    people: int
+    steps: int
+    grace_s: float
+    blocking_store: bool
+    drop_chance: float
+    outage_chance: float
+    restart_chance: float
+    inbox_letters: int
+    ping_interval_s: float = 2.0
+    pong_timeout_s: float = 1.0
+
+    @classmethod
+    def draw(cls, rng):
+        return cls(
+            people=rng.randint(2, 6),
+            steps=rng.choice([60, 100, 160]),
+            grace_s=rng.choice([0, 0.4, 1, 1, 2.5]),
+            blocking_store=rng.random() < 0.85,
+            drop_chance=rng.choice([0.03, 0.08, 0.2]),
+            outage_chance=rng.choice([0, 0.01, 0.04]),
+            restart_chance=rng.choice([0, 0.01, 0.02]),
+            inbox_letters=rng.choice([2, 128]),
+        )
+
+    def constants(self):
+        """By their paths under `moguls.server`."""
+        return {
+            "net.wire.OUTBOX_MESSAGES": 16,
+            "tables.lobby.QUICK_WAIT_S": 1.0,
+            "tables.lobby.QUICK_FULL_WAIT_S": 0.2,
+            "tables.mail.inbox.INBOX_LETTERS": self.inbox_letters,
+            "tables.play.CHECKPOINT_MOVES": 8,
+            "tables.presence.REPLACED_GRACE_S": REPLACED_GRACE_S,
+            "tables.presence.RESTART_GRACE_S": RESTART_GRACE_S,
+            "tables.table.BOTS_ALONE_S": 1.0,
+            "tables.table.FINISHED_LIFE_S": 2.0,
+            "tables.table.LOBBY_LIFE_S": LONGEST_LIFE_S,
+        }
