@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Iterator
+from weakref import WeakValueDictionary
 
 import structlog
 
@@ -28,6 +29,8 @@ class Gateway:
         self.registrar = registrar
         self.router = Router(services, directory)
         self.table_list = TableList(directory, services.cluster)
+        # By player, a door knocked on that has not answered. It outlasts the connection, but not the table.
+        self.arrivals: WeakValueDictionary[str, Door] = WeakValueDictionary()
         self._clients: dict[Client, None] = {}
         self._sessions: dict[str, Session] = {}  # By player.
         self._address_pace = address_pace(services.config)
@@ -65,15 +68,12 @@ class Gateway:
                 _log.debug("connection.abandoned", conn=client.conn, address=address, code=code, cause=cause)
         return None
 
-    async def take_over(self, player: str, session: Session) -> Door | None:
-        """Make `session` the player's only one. Returns the door that an earlier one last went to."""
-        door = None
+    async def take_over(self, player: str, session: Session) -> None:
+        """Make `session` the player's only one."""
         while (earlier := self._sessions.get(player)) is not None:
             earlier.client.link.close(CloseCode.REPLACED, "replaced")
             await earlier.ended.wait()
-            door = earlier.door or door
         self._sessions[player], session.claimed = session, player
-        return door
 
     def forget(self, session: Session) -> None:
         if self._sessions.get(session.claimed) is session:

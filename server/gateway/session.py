@@ -76,9 +76,15 @@ class Session:
             except StoreError:
                 self._refuse(message, Refusal(ErrorCode.UNAVAILABLE))
 
-    def _refuse(self, message: ClientMessage, refusal: Refusal) -> None:
+    def _refuse(self, message: ClientMessage | None, refusal: Refusal, **context: object) -> None:
         client, code = self.client, refusal.code
-        client.refuse(code, refusal.message, _move_id(message))
+        if self._owes_left:
+            self._owes_left = False
+            client.send(Left("left"))
+        if isinstance(message, sent.Ping):  # Its table has just closed.
+            client.send(Pong())
+        else:
+            client.refuse(code, refusal.message, _move_id(message), **context)
         if isinstance(message, sent.Hello) and not client.player:  # It may be a player trying to return.
             _log.info(
                 "hello.refused", conn=client.conn, address=client.address, code=code, cause=refusal.message
@@ -142,7 +148,9 @@ class Session:
                 return await self._go_to(table, "join" if isinstance(message, sent.Join) else "watch")
             case sent.Rematch():
                 door, visit = self._require_table()
-                return Errand(await door.ask(letters.Rematch(visit)), "join")
+                next_door = await door.ask(letters.Rematch(visit))
+                self._owes_left = True
+                return Errand(next_door, "join")
             case sent.Leave():
                 door, visit = self._require_table()
                 await door.ask(letters.Leave(visit))
@@ -156,7 +164,7 @@ class Session:
         if client.player:
             raise Refusal(ErrorCode.ALREADY_GREETED)
         who = await gateway.registrar.identify(hello, client.address)
-        earlier = await gateway.take_over(who.player, self)
+        await gateway.take_over(who.player, self)
         try:
             door = None if who.new else await gateway.router.seat_of(who.player)
         except (Elsewhere, StoreError) as error:
@@ -164,8 +172,8 @@ class Session:
                 _log.info("hello.moved", conn=client.conn, player=who.player, url=error.url)
             gateway.forget(self)
             raise
-        # The earlier connection may have asked for a seat that its table is still storing.
-        if door is None and earlier is not None and earlier.inbox.closed is None:
+        # An earlier connection may have asked for a seat that its table is still storing.
+        if door is None and (earlier := gateway.arrivals.get(who.player)) and earlier.inbox.closed is None:
             door = earlier
         client.player, client.name = who.player, who.name
         _log.info("player.connected", **client.log_fields(), name=who.name, address=client.address)
@@ -185,6 +193,7 @@ class Session:
         if self._visit is not None and self.door is not None and not self._visit.over:
             try:
                 await self.door.ask(letters.MoveOn(self._visit))
+                self._owes_left = True
             except Refusal:
                 if not self._visit.over:
                     raise
@@ -202,7 +211,7 @@ class Session:
             except Refusal as no_room:
                 refusal = no_room
         if (welcome := errand.welcome) is None:
-            client.refuse(refusal.code, refusal.message, table=errand.door.id)
+            self._refuse(None, refusal, table=errand.door.id)
         elif refusal.code == ErrorCode.UNAVAILABLE:  # The seat is still there, but its table is moving.
             client.link.close(CloseCode.RESTART, "restart")
         else:
@@ -210,5 +219,5 @@ class Session:
         return None
 
 
-def _move_id(message: ClientMessage) -> int | None:
+def _move_id(message: ClientMessage | None) -> int | None:
     return message.id if isinstance(message, sent.Act) else None

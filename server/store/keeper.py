@@ -45,6 +45,7 @@ class Keeper:
         self._batch = _Batch()
         self._wanted = trio.Event()
         self._began_at: float | None = None
+        self._answered_at = trio.current_time()  # An outage may have begun at any moment since.
 
     async def commit(self, writes: Sequence[Write]) -> None:
         """Return once the writes are durable, or else `on_fenced` has been told of their table."""
@@ -79,7 +80,7 @@ class Keeper:
                 queued = self._batch.writes
                 queued[:] = [write for write in queued if getattr(write, "table", None) not in fenced]
                 self.on_fenced(fenced)
-            self._began_at = None
+            self._began_at, self._answered_at = None, trio.current_time()
             if batch.writes:
                 self._metrics.committed(trio.current_time() - began_at, len(batch.writes))
             if self.paused:
@@ -113,7 +114,7 @@ class Keeper:
         if not self.paused and self._began_at is not None:
             self.paused = True
             _log.error("store.away", cause=cause, exc_info=exc_info)
-            self.on_pause(trio.current_time() - self._began_at)
+            self.on_pause(trio.current_time() - self._answered_at)
 
 
 async def _in_thread(call: Callable[..., T], *args: object) -> T:

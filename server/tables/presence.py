@@ -163,6 +163,9 @@ def first_grace_end(room: Room) -> float:
 async def end_first_grace(room: Room, play: Play | None) -> None:
     """Once the game has begun the player stays a member, so as to see on returning what became of it."""
     player = min(room.grace_ends, key=room.grace_ends.__getitem__)
+    await room.commit([])  # What keeps the player away may be an outage that has not been noticed yet.
+    if room.grace_ends[player] > room.services.playtime.now():
+        return
     del room.grace_ends[player]
     member = room.member(player)
     assert member is not None

@@ -126,7 +126,9 @@ class Table:
             raise
 
     def _refuse(self, letter: Letter, refusal: Refusal | Refused) -> None:
-        if isinstance(letter, Request):
+        if isinstance(letter, Request) and isinstance(letter.message, sent.Ping):
+            letter.visit.client.send(Pong())  # Clients count on a pong, even from a table that has closed.
+        elif isinstance(letter, Request):
             move_id = letter.message.id if isinstance(letter.message, sent.Act) else None
             where = {"table": self._room.head.table, "seq": self._room.seq}
             letter.visit.client.refuse(refusal.code, refusal.message, move_id, **where)
@@ -147,7 +149,7 @@ class Table:
             if visit.seat is None:
                 raise Refusal(ErrorCode.NOT_SEATED)
             await play.act(visit.seat, message)
-            seconds = room.services.playtime.now() - self._inbox.posted_at
+            seconds = max(0.0, room.services.playtime.now() - self._inbox.posted_at)
             room.services.metrics.command(seconds)
             if seconds > SLOW_S:
                 room.log("table.slow", "warning", seconds=round(seconds, 3), inbox=len(self._inbox))

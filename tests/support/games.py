@@ -51,8 +51,32 @@ async def catch_up(peers):
 async def play_until(peers, reached):
     """Make plain moves at a table with no bots until `reached(state)`."""
     while not reached(peers[0].state):
+        assert peers[0].state["round"] < 300, "the position was never reached"
         mover = next(peer for peer in peers if plain_move(peer))
         seq = (await act_plainly(mover))["seq"]
         for peer in peers:
             if peer.seq < seq:
                 await peer.expect("update", seq=seq)
+
+
+async def play_into_debt(peers):
+    """Buy for a few rounds, then give all cash to the last seat, until someone owes another player."""
+
+    def owing(state):
+        return "to" in state.get("debt", {})
+
+    def has_cash_to_give(state):
+        turn = state["turn"]
+        return (
+            state["phase"] == "end" and peers[turn] is not peers[-1] and state["players"][str(turn)]["cash"]
+        )
+
+    await play_until(peers, lambda state: state["round"] == 4)
+    while True:
+        await play_until(peers, lambda state: owing(state) or has_cash_to_give(state))
+        if owing(state := peers[0].state):
+            return
+        giver = peers[state["turn"]]
+        await giver.act("offer", to=peers[-1].seat, give={"cash": has_cash_to_give(state)})
+        await peers[-1].act("accept", offer=giver.state["offer"]["id"])
+        await catch_up(peers)

@@ -95,8 +95,9 @@ class World:
         return [(line["player"], line["cause"]) for line in self.events("player.resigned")]
 
     async def hang_up(self):
-        for stream in self._streams:
-            await trio.aclose_forcefully(stream)
+        with trio.CancelScope(shield=True):
+            for stream in self._streams:
+                await trio.aclose_forcefully(stream)
 
 
 @asynccontextmanager

@@ -7,7 +7,7 @@ from moguls.server.observe.reading.seat import Seat, ending
 from moguls.server.observe.reading.source import Entry
 from moguls.server.observe.writing.formats import as_pairs, escaped, traceback_rows
 
-_FOLLOWED_PLAYERS = 1000
+_FOLLOWED_PLAYERS = 200  # A name may be shared by any number. The latest to have it are followed.
 _FOR_EVERYONE = ("server.", "store.", "cluster.", "log.", "admin.drain", "admin.announce")
 _BY_ADDRESS = ("hello.refused", "connection.refused")
 _WITH_AN_ENDING = ("connection.closed", "player.dropped")

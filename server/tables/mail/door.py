@@ -13,7 +13,7 @@ from moguls.server.tables.mail.letters import Arrive, Depart, Purpose, Query, Qu
 class Door:
     """`listing` is what the table last published of itself, and `arriving` counts those who wait outside."""
 
-    __slots__ = ("arriving", "id", "inbox", "listing")
+    __slots__ = ("__weakref__", "arriving", "id", "inbox", "listing")
 
     def __init__(self, listing: Listing, inbox: Inbox) -> None:
         self.id = listing.table

@@ -60,7 +60,8 @@ class Inbox:
             await trio.lowlevel.checkpoint()
         while self.closed is None:
             if self._letters:
-                if until < self._letters[0][0]:
+                # An outage sets the time back, which can leave a letter dated ahead of it.
+                if until < self._letters[0][0] and until <= self._playtime.now():
                     break
                 self.posted_at, letter = self._letters.pop(0)
                 if self._senders:

@@ -1,0 +1,65 @@
+import time
+
+import jwt
+import pytest
+from cryptography.hazmat.primitives import serialization
+from cryptography.hazmat.primitives.asymmetric import ec
+
+from moguls.server.config import SignIn
+from tests.support.games import begin
+from tests.support.peer import Peer
+from tests.support.process import ServerProcess
+
+KEY = "k" * 64
+pytestmark = pytest.mark.config(sign_in=SignIn(KEY, "HS256", audience="moguls"))
+
+
+def token(key=KEY, algorithm="HS256", **claims):
+    claims = {"sub": "user-7", "aud": "moguls", "exp": time.time() + 600, **claims}
+    return jwt.encode({name: value for name, value in claims.items() if value is not None}, key, algorithm)
+
+
+async def test_the_token_gives_the_identity_and_a_new_one_returns_to_the_seat(world):
+    ann = await world.connect()
+    welcome = await ann.ask("hello", "welcome", name="Impostor", token=token(name="Ann"))
+    assert (welcome["player"], welcome["name"]) == ("user-7", "Ann")
+    await begin([ann], bots=1)
+    snapshot = await (await world.connect()).ask("hello", "snapshot", token=token(jti="another"))
+    assert snapshot["seat"] == ann.seat
+    assert ann.token not in str(world.logs)
+
+
+BAD_TOKENS = {
+    "none at all": None,
+    "no JWT": "guest-token",
+    "another key": token(key="x" * 64),
+    "another algorithm": token(algorithm="HS512"),
+    "unsigned": token(key=None, algorithm="none"),
+    "expired": token(exp=time.time() - 60),
+    "no expiry": token(exp=None),
+    "no subject": token(sub=None),
+    "a number as subject": token(sub=7),
+    "a long subject": token(sub="u" * 129),
+    "another audience": token(aud="shop"),
+    "an escape in the name": token(name="\x1b[2J"),
+}
+
+
+@pytest.mark.parametrize("flaw", BAD_TOKENS)
+async def test_anything_else_is_refused(world, flaw):
+    peer = await world.connect()
+    assert await peer.refusal("hello", name="Ann", token=BAD_TOKENS[flaw]) == "sign_in_required"
+    assert await peer.refusal("create") == "hello_first"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+async def test_a_public_key_is_read_from_a_file_however_it_was_saved(tmp_path, encoding):
+    key = ec.generate_private_key(ec.SECP256R1())
+    pem = key.public_key().public_bytes(
+        serialization.Encoding.PEM, serialization.PublicFormat.SubjectPublicKeyInfo
+    )
+    (tmp_path / "key.pem").write_text(pem.decode(), encoding, newline="\r\n")
+    with ServerProcess("--jwt-key-file", tmp_path / "key.pem", "--jwt-algorithm", "es256") as server:
+        peer = await Peer.dial(server.port)
+        await peer.ask("hello", "welcome", token=token(key, "ES256", aud=None))
+        await peer.reset()

@@ -1,0 +1,58 @@
+"""A wrong flag or variable stops the start, with the cause."""
+
+import socket
+
+import pytest
+from click.testing import CliRunner
+
+from moguls.server.cli import serve
+from tests.support.process import ServerProcess
+
+
+def start(*flags, **env):
+    result = CliRunner().invoke(serve.command, flags, env=env, catch_exceptions=False)
+    assert result.exit_code != 0
+    return result.output
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        ("--port 70000", "70000 is not in the range"),
+        ("--grace -1", "'-1' is not a number from 0"),
+        ("--bot-delay nan", "'nan' is not a number"),
+        ("--rate fast", "'fast' is not a number"),
+        ("--ping-interval 0", "more than 0"),
+        ("--origin example.com", "not an origin"),
+        ("--trusted-proxy proxy", "does not appear to be an IPv4 or IPv6 network"),
+        ("--advertise http://example.com", "not a URL such as wss://"),
+        ("--admin-token short", "at least 16"),
+        ("--jwt-key short", "at least 32 bytes"),
+        ("--jwt-key nonsense --jwt-algorithm RS256", "not one for RS256"),
+        ("--jwt-key-file missing.pem", "No such file"),
+        ("--jwt-audience moguls", "need --jwt-key"),
+        ("--board missing.json", "missing.json: cannot be read"),
+        ("--log-level loud", "'loud' is not one of"),
+    ],
+)
+def test_a_wrong_flag_names_its_cause(flags, cause):
+    assert cause in start(*flags.split())
+
+
+def test_a_wrong_variable_is_named():
+    assert "MOGULS_GRACE" in start(MOGULS_GRACE="soon")
+
+
+def test_a_port_in_use_is_named():
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        with pytest.raises(serve.CannotStart, match=f"port {port}: Address already in use"):
+            serve.serve(serve.Config(port=port, store="memory"))
+
+
+def test_variables_stand_in_for_flags():
+    env = {"MOGULS_STORE": "memory", "MOGULS_METRICS_TOKEN": "m" * 16, "MOGULS_ORIGIN": "http://a, http://b"}
+    with ServerProcess(env=env, defaults=()) as server:
+        assert server.wait_for("server.listening")["store"] == "memory"
+        assert server.get("/metrics")[0] == 401
+        assert server.get("/metrics", {"Authorization": "Bearer " + "m" * 16})[0] == 200
