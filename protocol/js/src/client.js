@@ -103,16 +103,17 @@ export class Client extends Session {
 
   /** @type {api.Client["act"]} */
   act(action) {
+    const chosenAt = this.game;
     return this.#ask(() => {
-      const { table, seq, lastId = 0 } = this.game ?? {};
+      const { table, lastId = 0 } = this.game ?? {};
       const id = lastId + 1;
-      const sameTable = () => this.game?.table === table;
       return {
         message: { type: "act", id, action },
-        done: () => sameTable() && (this.game?.lastId ?? 0) >= id,
+        done: () => this.game?.table === table && (this.game?.lastId ?? 0) >= id,
         // The id stops a move being made twice. This stops it being made late, in some other position.
-        beforeResend: () =>
-          sameTable() && (this.game?.seq === seq || action.type === "resign")
+        afterOutage: () =>
+          this.game?.table === chosenAt?.table &&
+          (this.game?.seq === chosenAt?.seq || action.type === "resign")
             ? undefined
             : new MogulsError("stale", "The game moved on while the connection was down."),
       };
@@ -127,8 +128,10 @@ export class Client extends Session {
         latest?.type === "chat" &&
         !latest.past &&
         latest.lines.some(({ player }) => player === this.me?.player),
-      beforeResend: () =>
-        new MogulsError("interrupted", "The connection dropped, so that may not have been said."),
+      afterOutage: (sent) =>
+        sent
+          ? new MogulsError("interrupted", "The connection dropped, so that may not have been said.")
+          : undefined,
     }));
   }
 
@@ -147,10 +150,37 @@ export class Client extends Session {
     return this.#ask(() => ({ message: { type: "sync" }, done: answeredBy("snapshot") }));
   }
 
+  /** @type {api.Client["next"]} */
+  next(type) {
+    const stopped = this.#stopped();
+    if (stopped) return Promise.reject(stopped);
+    return new Promise((resolve, reject) => {
+      const stopListening = () => {
+        for (const stop of stops) stop();
+      };
+      const stops = [
+        this.on(type, (value) => {
+          stopListening();
+          resolve(value);
+        }),
+        this.on("status", () => {
+          if (!this.#stopped()) return;
+          stopListening();
+          reject(this.#stopped());
+        }),
+      ];
+    });
+  }
+
+  #stopped() {
+    if (this.status !== "closed" && this.status !== "replaced") return undefined;
+    return new MogulsError(this.status, "The client is not connected. Call connect() first.");
+  }
+
   /** @param {() => Request} prepare */
   #ask(prepare) {
-    if (this.status !== "closed" && this.status !== "replaced") return this.requests.add(prepare);
-    return Promise.reject(new MogulsError(this.status, "The client is not connected. Call connect() first."));
+    const stopped = this.#stopped();
+    return stopped ? Promise.reject(stopped) : this.requests.add(prepare);
   }
 
   /**
@@ -192,8 +222,8 @@ export class Client extends Session {
     this.emit("witness", this.witness);
     const pointless = () => this.table?.table !== table || this.table.status !== "lobby";
     const done = () => !!this.#mySeat()?.entropy || this.table?.table !== table;
-    const beforeResend = () => (pointless() ? new MogulsError("stale", "The game has begun.") : undefined);
+    const afterOutage = () => (pointless() ? new MogulsError("stale", "The game has begun.") : undefined);
     // The host may start first. The game is then fair without our share, and `accepted` stays false.
-    this.#ask(() => ({ message: { type: "entropy", entropy }, done, beforeResend })).catch(() => {});
+    this.#ask(() => ({ message: { type: "entropy", entropy }, done, afterOutage })).catch(() => {});
   }
 }

@@ -7,7 +7,7 @@ export type * from "./game.js";
 export type * from "./wire.js";
 
 export interface Options {
-  /** The server's WebSocket, such as `ws://127.0.0.1:8000/ws`. */
+  /** The server's WebSocket, such as `ws://127.0.0.1:8000/ws`. The path is `/ws` if it has none. */
   url: string;
   /** Needed unless there is a `token`. */
   name?: string;
@@ -67,6 +67,8 @@ export class Client {
 
   /** Returns a function that stops listening. */
   on<Type extends keyof Events>(type: Type, listener: (value: Events[Type]) => void): () => void;
+  /** The next such event. Rejects if the client is closed or replaced. */
+  next<Type extends keyof Events>(type: Type): Promise<Events[Type]>;
 
   /** Resolves once the server has greeted you and, if you have a seat, shown your table. */
   connect(): Promise<void>;

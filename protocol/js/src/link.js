@@ -4,6 +4,7 @@
 
 const SUBPROTOCOL = "moguls.v1.json";
 const RESTARTING = [1012, 1013];
+const UNREADABLE = [1002, 1003, 1007, 1009];
 const REPLACED = 4000;
 // Closing with 1000, or with no code, would resign.
 const WILL_BE_BACK = 4001;
@@ -20,6 +21,18 @@ export function backoffMs(failures, firstMs = 500) {
   return Math.min(firstMs * 1.6 ** failures, LONGEST_WAIT_MS) * (0.5 + Math.random() / 2);
 }
 
+/**
+ * A mistake here would otherwise look like a server that never answers.
+ * @param {string} url
+ */
+function socketUrl(url) {
+  if (!/^wss?:\/\//i.test(url)) throw new TypeError(`The url must begin with ws:// or wss://, not "${url}".`);
+  const parsed = new URL(url);
+  if (parsed.pathname === "/") parsed.pathname = "/ws";
+  parsed.hash = "";
+  return parsed.href;
+}
+
 /** @returns {Promise<typeof WebSocket>} */
 async function defaultWebSocket() {
   // @ts-expect-error: `ws` ships no types. Only Node before 22 needs it.
@@ -30,6 +43,7 @@ async function defaultWebSocket() {
  * @typedef {object} Listener
  * @property {() => void} opened
  * @property {(message: ServerMessage) => void} received
+ * @property {() => void} misunderstood The server hung up on a frame of ours, and would do so again.
  * @property {(why: "lost" | "restart" | "moved" | "replaced") => void} dropped
  */
 
@@ -56,7 +70,7 @@ export class Link {
    * @param {typeof WebSocket} [socketClass]
    */
   constructor(url, listener, socketClass) {
-    this.#home = url;
+    this.#home = socketUrl(url);
     this.#listener = listener;
     this.#WebSocket = socketClass;
   }
@@ -77,7 +91,10 @@ export class Link {
     this.#expectAnswer();
     socket.onopen = () => this.#listener.opened();
     socket.onmessage = ({ data }) => this.#receive(data);
-    socket.onclose = ({ code }) => this.drop(code);
+    socket.onclose = ({ code }) => {
+      if (UNREADABLE.includes(code)) this.#listener.misunderstood();
+      if (socket === this.#socket) this.drop(code);
+    };
     socket.onerror = () => {}; // `close` follows; `ws` throws if nobody listens.
   }
 
@@ -105,6 +122,11 @@ export class Link {
 
   /** @param {string} url */
   moveTo(url) {
+    // The next `hello` has the token, which must not go out unencrypted.
+    if (this.#home.startsWith("wss:") && !/^wss:/i.test(url)) {
+      this.drop();
+      return;
+    }
     this.close();
     // Nodes may point at each other, or at a dead one, while a table changes hands.
     const waitMs = this.#failures ? backoffMs(this.#failures, 100) : 0;

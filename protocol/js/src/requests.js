@@ -27,13 +27,15 @@ export class MogulsError extends Error {
  * @typedef {object} Request
  * @property {Record<string, unknown>} message
  * @property {(latest?: ServerMessage) => boolean} done Asked after each message, and before each sending.
- * @property {() => MogulsError | undefined} [beforeResend] Why it must not go out on a new connection.
+ * @property {(sent: boolean) => MogulsError | undefined} [afterOutage] Why it must not go out, now that it
+ *   has waited for a new connection.
  *
  * @typedef {object} Entry
  * @property {() => Request} prepare
  * @property {() => void} resolve
  * @property {(error: unknown) => void} reject
  * @property {number} retries
+ * @property {boolean} held Whether it has waited for a connection.
  * @property {Request} [request] Set once its turn has come.
  */
 
@@ -66,7 +68,7 @@ export class Requests {
    */
   add(prepare) {
     return new Promise((resolve, reject) => {
-      this.#queue.push({ prepare, resolve, reject, retries: 0 });
+      this.#queue.push({ prepare, resolve, reject, retries: 0, held: !this.#open });
       this.#next();
     });
   }
@@ -74,6 +76,7 @@ export class Requests {
   hold() {
     clearTimeout(this.#retry);
     this.#open = this.#inFlight = false;
+    for (const entry of this.#queue) entry.held = true;
   }
 
   release() {
@@ -103,6 +106,11 @@ export class Requests {
   }
 
   /** @param {MogulsError} error */
+  rejectAwaited(error) {
+    if (this.awaited) this.#settle(error);
+  }
+
+  /** @param {MogulsError} error */
   abandon(error) {
     this.hold();
     for (const entry of this.#queue.splice(0)) entry.reject(error);
@@ -121,13 +129,13 @@ export class Requests {
   #next() {
     const entry = this.#queue[0];
     if (!entry || !this.#open || this.#inFlight) return;
-    const again = entry.request !== undefined;
+    const sent = entry.request !== undefined;
     entry.request ??= entry.prepare();
     if (entry.request.done()) {
       this.#settle();
       return;
     }
-    const objection = again && entry.request.beforeResend?.();
+    const objection = entry.held && entry.request.afterOutage?.(sent);
     if (objection) {
       this.#settle(objection);
       return;

@@ -42,6 +42,7 @@ export class Session {
     const listener = {
       opened: () => this.#hello(),
       received: this.#receive.bind(this),
+      misunderstood: () => this.#misunderstood(),
       dropped: this.#dropped.bind(this),
     };
     this.link = new Link(url, listener, WebSocket);
@@ -90,6 +91,13 @@ export class Session {
   #hello() {
     this.#stage = "hello";
     this.link.send({ type: "hello", name: this.#name, token: this.#token });
+  }
+
+  #misunderstood() {
+    const message = "The server could not read that. It may be too long.";
+    this.requests.hold();
+    if (this.#stage === "hello") this.#receive({ type: "error", code: "bad_message", message });
+    else this.requests.rejectAwaited(new MogulsError("bad_message", message));
   }
 
   /** @param {"lost" | "restart" | "moved" | "replaced"} why */

@@ -1,0 +1,71 @@
+"""The JavaScript client: its unit tests, and the package as an author installs it."""
+
+import json
+import re
+import shutil
+import subprocess
+
+import pytest
+
+from moguls.engine.records import verify_record
+from tests.web.tab import ROOT
+
+pytestmark = pytest.mark.skipif(
+    not (shutil.which("node") and shutil.which("npm")),
+    reason="no Node: install node and npm to test the JavaScript client",
+)
+
+TYPED_USE = """
+import { Client, type State } from "moguls-client";
+const client = new Client({ url: "ws://127.0.0.1/ws", name: "Ada" });
+const state: State = (await client.next("snapshot")).state;
+await client.act({ type: "build", square: state.players[0].at });
+// @ts-expect-error: building needs a square.
+await client.act({ type: "build" });
+"""
+
+
+def run(*command, cwd):
+    done = subprocess.run(command, cwd=cwd, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory):
+    """An empty project that has installed the packed client. `ws` is packed too, to need no network."""
+    if not (ROOT / "node_modules/ws").exists():
+        pytest.skip("no node_modules: run `npm ci` to test the packed client")
+    folder = tmp_path_factory.mktemp("project")
+    (folder / "package.json").write_text("{}")
+    flags = ["--offline", "--ignore-scripts", "--no-audit", "--cache", folder / "cache"]
+    packed = run("npm", "pack", *flags, ROOT / "protocol/js", ROOT / "node_modules/ws", cwd=folder)
+    run("npm", "install", *flags, *(f"./{name}" for name in packed.split()), cwd=folder)
+    return folder
+
+
+@pytest.mark.parametrize("path", sorted(ROOT.glob("tests/web/unit/*.test.js")), ids=lambda path: path.name)
+def test_the_unit_tests_pass(path):
+    assert re.search(r"^# pass [1-9]", run("node", "--test", "--test-reporter=tap", path, cwd=ROOT), re.M)
+
+
+def test_the_manuals_bot_finishes_a_game_on_the_packed_client(project, server):
+    manual = (ROOT / "docs/javascript.md").read_text()
+    (project / "bot.mjs").write_text(re.search(r"```js\n(.*?)```", manual, re.S)[1])
+    outcome, _, table = run("node", "bot.mjs", server.ws_url, cwd=project).split()
+
+    _, data = server.get(f"/records/{table}")
+    verify_record(data)
+    record = json.loads(data)
+    seat = record["players"].index("Magpie")
+    assert outcome == ("Won" if seat in record["result"]["winners"] else "Lost")
+    moves = {action["type"] for action in record["actions"] if action["seat"] == seat}
+    assert "roll" in moves and "resign" not in moves
+    assert record["seed"]["entropy"]
+
+
+def test_the_packed_client_has_its_types(project):
+    (project / "use.mts").write_text(TYPED_USE)
+    run(
+        ROOT / "node_modules/.bin/tsc", "--noEmit", "--strict", "--module", "nodenext", "use.mts", cwd=project
+    )
