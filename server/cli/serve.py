@@ -1,6 +1,8 @@
 """`moguls serve`."""
 
 import dataclasses
+import difflib
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -17,6 +19,7 @@ from moguls.server.serve import CannotStart, serve
 F = TypeVar("F", bound=Callable[..., Any])
 
 _DEFAULTS = {field.name: field.default for field in dataclasses.fields(Config)}
+_MISSPELT_LIKENESS = 0.88
 
 
 def _option(flag: str, field: str, about: str, kind: Any = str, **more: Any) -> Callable[[F], F]:
@@ -25,6 +28,15 @@ def _option(flag: str, field: str, about: str, kind: Any = str, **more: Any) -> 
         more.setdefault("default", _DEFAULTS.get(field))
     variable = "MOGULS_" + flag.replace("-", "_").upper()
     return click.option(f"--{flag}", field, type=kind, help=about, envvar=variable, show_envvar=True, **more)
+
+
+def _refuse_misspelt_variables() -> None:
+    """A slip in `MOGULS_JWT_KEY` would let everyone in. Other names may be another program's."""
+    known = [str(option.envvar) for option in command.params]
+    for name in os.environ:
+        if name.upper().startswith("MOGULS") and name not in known:
+            for meant in difflib.get_close_matches(name.upper(), known, n=1, cutoff=_MISSPELT_LIKENESS):
+                raise click.UsageError(f"The variable {name!r} is no setting. Did you mean {meant}?")
 
 
 @click.command("serve")
@@ -73,6 +85,7 @@ def command(
     **fields: Any,
 ) -> None:
     """Run the server: the game at /ws, and the web client at /."""
+    _refuse_misspelt_variables()
     if jwt_key is not None and jwt_key_file is not None:
         raise click.UsageError("Give --jwt-key or --jwt-key-file, not both.")
     sign_in = values.sign_in(

@@ -43,6 +43,26 @@ def test_a_wrong_variable_is_named():
     assert "MOGULS_GRACE" in start(MOGULS_GRACE="soon")
 
 
+@pytest.mark.parametrize(
+    ("name", "meant"),
+    [
+        ("MOGULS_JWTKEY", "MOGULS_JWT_KEY"),
+        ("MOGULS_ORIGINS", "MOGULS_ORIGIN"),
+        ("MOGULS_TRUSTED_PROXIES", "MOGULS_TRUSTED_PROXY"),
+        ("MOGULS_GRCAE", "MOGULS_GRACE"),
+        ("moguls_store", "MOGULS_STORE"),
+    ],
+)
+def test_a_misspelt_variable_is_named_with_the_one_that_was_meant(name, meant):
+    assert f"'{name}' is no setting. Did you mean {meant}?" in start(**{name: "1"})
+
+
+def test_the_variables_of_other_programs_are_left_alone():
+    names = "URL HOME VERSION TEST_KILLS SERVICE_HOST SERVICE_PORT PORT_8000_TCP"
+    with ServerProcess(env={f"MOGULS_{name}": "1" for name in names.split()}) as server:
+        assert server.get("/readyz")[0] == 200
+
+
 def test_a_port_in_use_is_named():
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]
