@@ -10,6 +10,7 @@ from moguls.server.observe.writing.formats import as_pairs, escaped, traceback_r
 _FOLLOWED_PLAYERS = 200  # A name may be shared by any number. The latest to have it are followed.
 _FOR_EVERYONE = ("server.", "store.", "cluster.", "log.", "admin.drain", "admin.announce")
 _BY_ADDRESS = ("hello.refused", "connection.refused")
+_IDS = ("conn", "player", "seq", "table")  # Told last. Log shippers reorder fields, so we sort them.
 _WITH_AN_ENDING = ("connection.closed", "player.dropped")
 
 
@@ -93,6 +94,7 @@ def tell(step: Step, with_source: bool) -> str:
     if entry.event in _WITH_AN_ENDING:
         parts.append(f"The connection {ending(entry)}.")
     told = ("name",) * bool(step.who) + ("code", "cause") * (entry.event in _WITH_AN_ENDING)
-    parts += [f"{key}={value}" for key, value in as_pairs(entry.fields, leave_out=told)]
+    pairs = sorted(as_pairs(entry.fields, leave_out=told), key=lambda pair: (pair[0] in _IDS, pair[0]))
+    parts += [f"{key}={value}" for key, value in pairs]
     why = [escaped(f"    Why: {step.why}")] if step.why else []
     return "\n".join([escaped(" ".join(parts)).rstrip(), *why, *traceback_rows(entry.fields)])

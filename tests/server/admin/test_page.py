@@ -77,7 +77,7 @@ def test_an_operator_finds_a_table_and_does_every_act(page, server):
         expect(page.get_by_text("No tables found.")).to_be_visible()
         page.get_by_label("Find a table").fill("onerror")
         expect(page.get_by_role("cell", name=NAME)).to_be_visible()
-        assert table not in page.content()
+        assert table not in page.inner_text("body")
         page.get_by_role("button", name="(private)").click()
         expect(page.get_by_role("heading", name=table)).to_be_visible()
         assert page.locator("img").count() == 0

@@ -100,7 +100,7 @@ async def test_floods_of_refusals_failed_connections_and_wrong_tokens_leave_a_sh
 async def test_games_go_on_and_the_server_stops_whatever_becomes_of_its_output(fate):
     command = [sys.executable, "-m", "moguls.server", "serve", "--port", "0", *QUICK]
     server = ServerProcess()
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:  # noqa: ASYNC220
         try:
             fcntl.fcntl(process.stdout, fcntl.F_SETPIPE_SZ, 4096)
             server.port = next(line for line in map(json.loads, process.stdout) if "port" in line)["port"]
