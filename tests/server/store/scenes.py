@@ -33,7 +33,8 @@ async def set_scenes(hello):
     await first.act("offer", to=second.seat, give={"cash": 5})
 
     await begin([eve, fay], turn_seconds=0, start_cash=1000)
-    await play_until([eve, fay], lambda state: state["phase"] == "debt" and eve.seq > 70)
+    await play_until([eve, fay], lambda state: eve.seq > 70)  # Past a checkpoint.
+    await _give_until_in_debt(eve, fay)
 
     await begin([gus], bots=2, turn_seconds=0)
     while gus.seq < 10 or not gus.moves.get("roll"):
@@ -51,6 +52,19 @@ async def set_scenes(hello):
         "tables": {scene: list(map(_knowledge, peers)) for scene, peers in tables.items()},
         "closed": {"table": ida.table["table"], "token": ida.token, "player": ida.player},
     }
+
+
+async def _give_until_in_debt(giver, taker):
+    def spare_cash(state):
+        return "end_turn" in giver.moves and state["players"][str(giver.seat)]["cash"]
+
+    while True:
+        await play_until([giver, taker], lambda state: "debt" in state or spare_cash(state))
+        if "debt" in giver.state:
+            return
+        await giver.act("offer", to=taker.seat, give={"cash": spare_cash(giver.state)})
+        await taker.act("accept", offer=giver.state["offer"]["id"])
+        await giver.catch_up()
 
 
 def _knowledge(peer):

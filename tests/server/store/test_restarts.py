@@ -50,7 +50,8 @@ async def test_the_store_of_an_earlier_release_opens_and_plays_on(tmp_path, name
     path.write_bytes(gzip.decompress((FIXTURES / f"{name}.db.gz").read_bytes()))
     if kind != "sqlite":
         ServerProcess("--store", path, "--keep-days", 100_000).__enter__().stop()  # Migrates the file.
-        assert moguls_store("copy", path, location := new_database())[0] == 0
+        location = new_database()
+        assert moguls_store("copy", path, location)[0] == 0
     await check_store(location, json.loads((FIXTURES / f"{name}.json").read_text()))
 
 
