@@ -68,3 +68,8 @@ class Plan:
     @property
     def ramp_up_s(self) -> float:
         return self.connections / _RAMP_CONNECTIONS_PER_S if self.ramp_s is None else self.ramp_s
+
+    @property
+    def warm_up_s(self) -> float:
+        """Flat out begins once the ramp-up is over, and has this long to settle before it is measured."""
+        return 0 if self.think_s else min(4, self.tables / 60)

@@ -81,7 +81,7 @@ class Results:
         self._stretch.append(tally)
         self._tables_to_begin -= tally.tables_begun + len(tally.problems)
         if self._tables_to_begin <= 0 and self.window == (math.inf, math.inf):
-            self.window = (max(self.plan.ramp_up_s, tally.began), math.inf)
+            self.window = (max(self.plan.ramp_up_s, tally.began) + self.plan.warm_up_s, math.inf)
         start, end = self.window
         # Moves still open at the end count too: they may be the slowest of all.
         if tally.ended > start:

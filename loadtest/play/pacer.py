@@ -21,6 +21,7 @@ class Pacer:
 
     def begin(self) -> None:
         self._stage.tally.tables_begun += 1
+        self._stage.tables_to_begin -= 1
         self.restart()
 
     def restart(self) -> None:
@@ -33,7 +34,12 @@ class Pacer:
         self._stage.tally.latencies_s.append(now - self._due)
         self.note_stall(now)
         think_s = self._stage.plan.think_s
-        self._schedule(self._due + think_s * (0.5 + random.random()) if think_s else now, now)
+        if think_s:
+            self._schedule(self._due + think_s * (0.5 + random.random()), now)
+        elif self._stage.tables_to_begin > 0:  # A saturated server would hardly get round to accepting them.
+            self._schedule(now + self._stage.plan.warm_up_s / 4, now)
+        else:
+            self._schedule(now, now)
 
     def note_stall(self, now: float) -> None:
         tally = self._stage.tally

@@ -30,6 +30,7 @@ class Stage:
     tally: Tally
     ends_at: float
     table_closed: Callable[[Playing, bool], None]
+    tables_to_begin: int = 0
     stopping: bool = False
     heard_at: dict[str, float] = field(default_factory=dict)
     turns: "itertools.count[int]" = field(default_factory=itertools.count)

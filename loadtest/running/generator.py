@@ -47,12 +47,13 @@ class _Generator:
         self._loop = Loop()
         self._tables: set[Playing] = set()
         self._cpu_s = process_time()
-        ends_at = started_at + plan.ramp_up_s + plan.duration_s
+        ends_at = started_at + plan.ramp_up_s + plan.warm_up_s + plan.duration_s
         self._stage = Stage(plan, self._loop, Tally(began=0), ends_at, self._table_closed)
 
     def run(self, slots: range) -> None:
         loop, plan = self._loop, self._stage.plan
         loop.selector.register(self._pipe, EVENT_READ, self._obey)
+        self._stage.tables_to_begin = len(slots)
         for slot in slots:
             loop.call_at(self._started_at + plan.ramp_up_s * slot / plan.tables, self._open_table)
         loop.call_later(_REPORT_EVERY_S, self._report_often)
@@ -74,6 +75,7 @@ class _Generator:
 
     def _table_closed(self, table: Playing, failed: bool) -> None:
         self._tables.discard(table)
+        self._stage.tables_to_begin -= failed
         self._loop.call_later(_REPLACE_FAILED_AFTER_S if failed else 0, self._open_table)
 
     def _check_often(self) -> None:
