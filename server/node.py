@@ -10,6 +10,7 @@ import msgspec
 import structlog
 import trio
 
+from moguls.protocol.errors import CloseCode
 from moguls.protocol.server_messages import Paused, Resumed
 from moguls.server.access.identity import Guests, SiteUsers
 from moguls.server.access.limits import Quota
@@ -63,9 +64,15 @@ class Node:
         return table in self.directory.doors
 
     def report(self, url: str) -> Peer:
-        tables, services = len(self.directory.doors), self.services
-        accepting = not (self.unready() or services.overloaded) and tables < services.config.max_tables
-        return Peer(url, tables, self.entrance.links.total, accepting)
+        return Peer(url, len(self.directory.doors), self.entrance.links.total, self.directory.accepting)
+
+    def give_up_tables(self) -> int:
+        tables = set(self.directory.doors)
+        self.keeper.fence(tables)
+        # A table that waits for the store cannot send its own clients away.
+        for client, _ in self.gateway.visitors():
+            client.link.close(CloseCode.RESTART, "restart")
+        return len(tables)
 
     def unready(self) -> str | None:
         """Why a load balancer should send nobody here, if there is a reason."""

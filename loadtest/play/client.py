@@ -21,6 +21,7 @@ _TRY_AGAIN = {
     ErrorCode.TOO_MANY_TABLES,
     ErrorCode.TOO_MANY_SPECTATORS,
 }
+_TRY_ANOTHER_NODE = {ErrorCode.DRAINING, ErrorCode.UNAVAILABLE}
 
 
 class Client(Session):
@@ -179,7 +180,7 @@ class Client(Session):
         if code in _TRY_AGAIN:
             self.stage.tally.retries[code] += 1
             self.hindrance = code
-            self._try_again(elsewhere=code == ErrorCode.DRAINING and not self._at_table)
+            self._try_again(elsewhere=code in _TRY_ANOTHER_NODE and not self._at_table)
         elif move_id is not None and move_id <= self._repeated_id and self._is_spent(code):
             self.stage.tally.counts["duplicates_refused"] += 1
         elif code == ErrorCode.BAD_TOKEN and self.seat is None:

@@ -31,6 +31,9 @@ class Node(Protocol):
 
     def report(self, url: str) -> Peer: ...
 
+    def give_up_tables(self) -> int:
+        """Stop every table without a write, and send its clients away. Returns how many there were."""
+
 
 class Cluster(Protocol):
     async def run(self, node: Node) -> None:
@@ -60,8 +63,14 @@ class Cluster(Protocol):
     def peers(self) -> Sequence[Peer]:
         """The other nodes that are alive."""
 
-    def quieter_node(self, own_tables: int) -> str | None:
-        """The URL of a node that should get the next new table instead of this one."""
+    def quieter_node(self, own_tables: int | None) -> str | None:
+        """The URL of a node that should get the next new table instead of this one.
+
+        `own_tables` is None if this node would refuse the table.
+        """
+
+    def node_with_quick_match(self) -> str | None:
+        """The URL of another node where a quick match has a seat to spare, as last seen."""
 
 
 class Solo:
@@ -91,5 +100,8 @@ class Solo:
     def peers(self) -> Sequence[Peer]:
         return ()
 
-    def quieter_node(self, own_tables: int) -> str | None:
+    def quieter_node(self, own_tables: int | None) -> str | None:
+        return None
+
+    def node_with_quick_match(self) -> str | None:
         return None

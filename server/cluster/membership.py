@@ -27,6 +27,7 @@ class Membership:
         self.silent: set[int] = set()
         self._store = store
         self._lease: Lease | None = None
+        self._forfeited: Lease | None = None
         self._beaten = trio.Event()
         self._twins: dict[int, int] = {}
         self._thread = trio.CapacityLimiter(1)
@@ -37,6 +38,16 @@ class Membership:
 
     def in_doubt(self) -> bool:
         return self._lease is None or not self._lease.certain
+
+    def has_lapsed(self) -> bool:
+        """Whether this node may have lost tables that it has yet to give up."""
+        return self._lease is not self._forfeited and self.in_doubt()
+
+    def forfeit(self) -> None:
+        """Never renew this lease, so that its tables are claimed and restored like any dead node's."""
+        if self._lease is not None:
+            self._lease.revoked = True
+        self._forfeited = self._lease
 
     async def next_beat(self) -> None:
         await self._beaten.wait()

@@ -9,6 +9,7 @@ import trio
 
 from moguls.protocol.server_messages import Listing
 from moguls.server.cluster.interface import Node, Peer
+from moguls.server.cluster.isolation import others_may_be_playing
 from moguls.server.cluster.membership import BEAT_S, Membership
 from moguls.server.cluster.rounds import Rounds
 from moguls.server.store.interface import StoreError
@@ -16,13 +17,14 @@ from moguls.server.store.postgres import PostgresStore
 
 LOCATE_S = 8.0  # Longer than a takeover.
 LISTINGS_WAIT_S = 1.0
+ISOLATION_CHECK_S = 1.0
 
 _decode_listing = msgspec.json.Decoder(Listing).decode
 _log = structlog.get_logger()
 
 
 class SharedCluster:
-    """Implements `Cluster`. The nodes never talk to each other: all they know is in the database."""
+    """Implements `Cluster`. Who runs which table is decided in the database alone."""
 
     _node: Node
 
@@ -31,7 +33,7 @@ class SharedCluster:
         self._membership = Membership(store)
         self._adoption = Rounds(self._adopt, every_s=BEAT_S / 2)
         self._listing = Rounds(self._read_listings)
-        self._listings: list[Listing] = []
+        self._listings: list[tuple[int, Listing]] = []  # Each with its node's epoch.
         self._beating = trio.CancelScope()
 
     async def run(self, node: Node) -> None:
@@ -41,6 +43,7 @@ class SharedCluster:
                 nursery.start_soon(self._membership.run, node.keeper, self._report)
                 nursery.start_soon(self._adoption.run)
                 nursery.start_soon(self._listing.run)
+                nursery.start_soon(self._watch_for_isolation)
 
     def _report(self) -> Peer:
         return self._node.report(self._url)
@@ -48,6 +51,20 @@ class SharedCluster:
     async def _adopt(self) -> None:
         if tables := await self._node.adopt():
             _log.info("cluster.adopted", tables=tables)
+
+    async def _watch_for_isolation(self) -> None:
+        findings = 0
+        while True:
+            await trio.sleep(ISOLATION_CHECK_S)
+            findings = findings + 1 if await self._seems_cut_off() else 0
+            if findings > 1:  # When an outage ends, some node is the first to be ready.
+                self._membership.forfeit()
+                _log.error("cluster.cut_off", tables=self._node.give_up_tables())
+
+    async def _seems_cut_off(self) -> bool:
+        membership, urls = self._membership, [peer.url for peer in self.peers()]
+        stranded = self._node.keeper.paused and membership.has_lapsed()
+        return stranded and await others_may_be_playing(urls) and membership.has_lapsed()
 
     async def hand_over(self) -> None:
         self._beating.cancel()
@@ -91,22 +108,30 @@ class SharedCluster:
 
     async def _read_listings(self) -> None:
         rows = await self._node.keeper.ask(self._store.census.listings, self._membership.epoch)
-        listings = (
-            _decode_listing(row) for epoch, row in reversed(rows) if epoch not in self._membership.silent
-        )
-        self._listings = [listing for listing in listings if listing.players]
+        silent = self._membership.silent
+        listings = ((epoch, _decode_listing(row)) for epoch, row in reversed(rows) if epoch not in silent)
+        self._listings = [(epoch, listing) for epoch, listing in listings if listing.players]
 
     def listings(self) -> Sequence[Listing]:
-        return self._listings
+        return [listing for _, listing in self._listings]
 
     def peers(self) -> Sequence[Peer]:
         return list(self._membership.peers.values())
 
-    def quieter_node(self, own_tables: int) -> str | None:
+    def quieter_node(self, own_tables: int | None) -> str | None:
         accepting = [peer for peer in self.peers() if peer.accepting]
         quietest = min(accepting, key=lambda peer: peer.tables, default=None)
+        if quietest is None:
+            return None
         # The margin spares most players the second connection once the nodes are about level.
-        if quietest is None or own_tables <= quietest.tables + 1 + own_tables // 20:
+        if own_tables is not None and own_tables <= quietest.tables + 1 + own_tables // 20:
             return None
         quietest.tables += 1  # Until its next report.
         return quietest.url
+
+    def node_with_quick_match(self) -> str | None:
+        for epoch, listing in self._listings:
+            has_seat = listing.status == "lobby" and listing.players < listing.settings.max_players
+            if listing.quick and has_seat and (peer := self._membership.peers.get(epoch)) and peer.accepting:
+                return peer.url
+        return None

@@ -64,27 +64,30 @@ class Router:
         return None if table is None else await self.find(table)
 
     def check_create(self, create: Create, address: str) -> None:
-        if create.anywhere and (url := self._services.cluster.quieter_node(len(self._directory.doors))):
-            raise Elsewhere(url)
+        if create.anywhere:
+            self._prefer_quieter_node()
         self._directory.require_room(address)
+
+    def _prefer_quieter_node(self) -> None:
+        self._services.require_store()  # Without it, what we know of the others is stale.
+        own_tables = len(self._directory.doors) if self._directory.accepting else None
+        if url := self._services.cluster.quieter_node(own_tables):
+            raise Elsewhere(url)
 
     def create(self, create: Create, address: str) -> Errand:
         return Errand(self._directory.open(create.settings, address), "join")
 
     async def check_quick_match(self, address: str) -> None:
         self._services.require_store()
-        if self._directory.quick_table() is None:
-            await self._services.cluster.refresh_listings()
-        if self._directory.quick_table() is None:
-            for listing in self._services.cluster.listings():
-                if (
-                    listing.quick
-                    and listing.status == "lobby"
-                    and listing.players < QUICK_SETTINGS.max_players
-                ):
-                    await self.find(listing.table)
-                    break
-            self._directory.require_room(address)
+        directory, cluster = self._directory, self._services.cluster
+        if directory.quick_table() is None:
+            await cluster.refresh_listings()
+        if directory.quick_table() is None:
+            if url := cluster.node_with_quick_match():
+                raise Elsewhere(url)
+            if not directory.accepting:
+                self._prefer_quieter_node()
+            directory.require_room(address)
 
     def quick_match(self, address: str) -> Errand:
         door = self._directory.quick_table() or self._directory.open(QUICK_SETTINGS, address, quick=True)

@@ -65,6 +65,12 @@ class Keeper:
             answer: T = await self._offload(read, *args)
             return answer
 
+    def fence(self, tables: set[str]) -> None:
+        """These tables are no longer this node's: drop the writes that they have queued."""
+        queued = self._batch.writes
+        queued[:] = [write for write in queued if getattr(write, "table", None) not in tables]
+        self.on_fenced(tables)
+
     async def run(self) -> None:
         if self.store.blocking:
             async with trio.open_nursery() as nursery:
@@ -77,9 +83,7 @@ class Keeper:
             batch, self._batch, self._wanted = self._batch, _Batch(), trio.Event()
             self._began_at = began_at = trio.current_time()
             if fenced := await self._insist(batch.writes):
-                queued = self._batch.writes
-                queued[:] = [write for write in queued if getattr(write, "table", None) not in fenced]
-                self.on_fenced(fenced)
+                self.fence(fenced)
             self._began_at, self._answered_at = None, trio.current_time()
             if batch.writes:
                 self._metrics.committed(trio.current_time() - began_at, len(batch.writes))

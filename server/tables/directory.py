@@ -47,6 +47,12 @@ class Directory:
         self._all_ended = trio.lowlevel.ParkingLot()
         prepare(config.board)
 
+    @property
+    def accepting(self) -> bool:
+        """Whether `require_room` would pass an address that has no tables."""
+        services = self._services
+        return not (services.keeper.paused or services.draining or services.overloaded or self._quota.is_full)
+
     def require_room(self, address: str) -> None:
         """Running games come first: a new table is the one thing that a busy server can do without."""
         services = self._services

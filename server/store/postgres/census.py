@@ -7,7 +7,7 @@ from moguls.server.store.postgres.database import Database
 LISTED_PER_STATUS = 500
 
 _LISTINGS = """
-    SELECT epoch, listing FROM unnest(ARRAY['lobby', 'running']) AS wanted, LATERAL (
+    SELECT epoch, listing FROM unnest(ARRAY['lobby', 'running', 'finished']) AS wanted, LATERAL (
         SELECT epoch, listing FROM moguls.tables
         WHERE live AND listing IS NOT NULL AND status = wanted AND epoch <> %s
         ORDER BY saved_at DESC LIMIT %s) AS latest
@@ -29,5 +29,5 @@ class Census:
         return Ownership(*rows[0]) if rows else None
 
     def listings(self, except_epoch: int) -> list[tuple[int, bytes]]:
-        """The epoch and the listing of the public lobbies and games that were saved last, newest first."""
+        """The epoch and listing of the public tables of each status that were saved last, newest first."""
         return self._database.run(_LISTINGS, [except_epoch, LISTED_PER_STATUS])

@@ -31,8 +31,9 @@ _SESSION = """
 
 _T = TypeVar("_T")
 
-# The pool would print each failed attempt to connect. Callers get a StoreError, and log that.
+# The pool would log each failed attempt to connect, and its own closing. Callers log their StoreError.
 logging.getLogger("psycopg").addHandler(logging.NullHandler())
+logging.getLogger("psycopg").propagate = False
 
 
 class _Connection(psycopg.Connection[TupleRow]):
