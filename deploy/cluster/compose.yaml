@@ -9,6 +9,7 @@ x-node: &node
     context: ../..
     dockerfile: deploy/Containerfile
   restart: unless-stopped
+  stop_grace_period: 30s
   depends_on:
     postgres:
       condition: service_healthy

@@ -6,6 +6,9 @@ import secrets
 import shutil
 import socket
 import subprocess
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -26,8 +29,9 @@ def free_port() -> int:
 class Postgres:
     """Keeps its data in the new `folder`, which `nobody` must be able to reach if we are root."""
 
-    def __init__(self, programs: Path, folder: Path) -> None:
+    def __init__(self, programs: Path, folder: Path, *settings: str) -> None:
         self._programs, self.folder = programs, folder
+        self._settings = "listen_addresses=127.0.0.1", "unix_socket_directories=", *settings
         self.port, self.password = free_port(), secrets.token_hex(12)
         self._as_user: dict[str, Any] = {}
         folder.mkdir(mode=0o700)
@@ -52,7 +56,7 @@ class Postgres:
         return int((self.folder / "data/postmaster.pid").read_text().split()[0])
 
     def start(self) -> None:
-        options = f"-p {self.port} -c listen_addresses=127.0.0.1 -c unix_socket_directories="
+        options = " -c ".join([f"-p {self.port}", *self._settings])
         self._run("pg_ctl", "start", "--wait", "--log=log", "-o", options)
 
     def stop(self, mode: str = "fast") -> None:
@@ -61,14 +65,35 @@ class Postgres:
             self._run("pg_ctl", "stop", "--wait", f"--mode={mode}")
 
     def _run(self, program: str, *arguments: str) -> None:
-        done = subprocess.run(
+        # Ctrl-C waits for the program: cut short, it would leave a server or files that we know nothing of.
+        with subprocess.Popen(
             [self._programs / program, *arguments],
             cwd=self.folder,
             env={"PGDATA": "data", "PATH": os.defpath},
-            capture_output=True,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.PIPE,
             text=True,
+            start_new_session=True,
             **self._as_user,
-        )
-        if done.returncode:
+        ) as process:
+            try:
+                _, complaint = process.communicate()
+            except BaseException:
+                process.communicate()
+                raise
+        if process.returncode:
             log = self.folder / "log"
-            raise RuntimeError(f"{program} failed: {done.stderr}{log.read_text() if log.exists() else ''}")
+            raise RuntimeError(f"{program} failed: {complaint}{log.read_text() if log.exists() else ''}")
+
+
+@contextmanager
+def temporary_postgres(programs: Path, *settings: str) -> Iterator[Postgres]:
+    """A running server, of which nothing is left afterwards."""
+    with tempfile.TemporaryDirectory(prefix="moguls-postgres-") as folder:
+        Path(folder).chmod(0o711)
+        server = Postgres(programs, Path(folder, "postgres"), *settings)
+        try:
+            server.start()
+            yield server
+        finally:
+            server.stop("immediate")

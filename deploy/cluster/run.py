@@ -2,19 +2,16 @@
 
 import os
 import shutil
-import signal
-import socket
-import subprocess
-import sys
 import tempfile
 import time
 from contextlib import ExitStack
 from pathlib import Path
 
 import click
-from postgres import Postgres, find_programs, free_port
+from postgres import find_programs, free_port, temporary_postgres
+from processes import Service, exit_on_signals, is_listening, node
 
-START_S = 60
+RESTART_AFTER_S = 10  # Long enough to see the other node take over.
 
 
 @click.command(help=__doc__)
@@ -25,66 +22,44 @@ def main(port: int) -> None:
         raise click.ClickException("This needs PostgreSQL and nginx: apt-get install postgresql nginx")
     if is_listening(port):
         raise click.ClickException(f"Port {port} is in use. Name another with --port or MOGULS_PORT.")
-    for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        signal.signal(stop, lambda *_: sys.exit())
+    exit_on_signals()
 
     with ExitStack() as running:
-        folder = Path(running.enter_context(tempfile.TemporaryDirectory(prefix="moguls-cluster-")))
-        folder.chmod(0o711)
-        database = Postgres(programs, folder / "postgres")
-        running.callback(database.stop)
-        database.start()
-
-        conf = Path(__file__).with_name("nginx.conf").read_text()
+        store, nodes = running.enter_context(temporary_postgres(programs)).url(), {}
         for number in (1, 2):
-            node_port = free_port()
-            conf = conf.replace(f":800{number}", f":{node_port}")
-            settings = {
-                "MOGULS_STORE": database.url(),
-                "MOGULS_PORT": str(node_port),
-                "MOGULS_ADVERTISE": f"ws://127.0.0.1:{port}/node/{number}/ws",
-                "MOGULS_TRUSTED_PROXY": "127.0.0.1",
-            }
-            node = start(running, [sys.executable, "-m", "moguls.server", "serve"], node_port, settings)
-            click.echo(f"Node {number} is process {node.pid}, on port {node_port}.", err=True)
-
-        (folder / "nginx.conf").write_text(conf.replace("listen 8000", f"listen 127.0.0.1:{port}"))
-        as_user = "user nobody nogroup;" if os.geteuid() == 0 else ""
-        command = [
-            nginx,
-            "-p",
-            str(folder),
-            "-c",
-            "nginx.conf",
-            "-e",
-            "stderr",
-            "-g",
-            f"daemon off; {as_user}",
-        ]
-        proxy = start(running, command, port, {})
+            flags = f"--advertise=ws://127.0.0.1:{port}/node/{number}/ws", "--trusted-proxy=127.0.0.1"
+            nodes[number] = running.enter_context(node(store, free_port(), *flags))
+            introduce(number, nodes[number])
+        folder = Path(running.enter_context(tempfile.TemporaryDirectory(prefix="moguls-nginx-")))
+        proxy = running.enter_context(proxy_for(nodes, port, nginx, folder))
         click.echo(f"Play at http://127.0.0.1:{port}/ and try killing a node. Ctrl-C stops all.", err=True)
-        proxy.wait()
+        while proxy.process.poll() is None:
+            restart_ended(nodes)
+            time.sleep(0.2)
+        raise click.ClickException("nginx has stopped.")
 
 
-def start(
-    running: ExitStack, command: list[str], port: int, settings: dict[str, str]
-) -> subprocess.Popen[bytes]:
-    """Start a process, wait until it listens, and have `running` stop it."""
-    process = running.enter_context(
-        subprocess.Popen(command, env=os.environ | settings, start_new_session=True)
-    )
-    running.callback(process.terminate)
-    deadline = time.monotonic() + START_S
-    while not is_listening(port):
-        if process.poll() is not None or time.monotonic() > deadline:
-            raise click.ClickException(f"This did not start: {' '.join(command)}")
-        time.sleep(0.1)
-    return process
+def introduce(number: int, service: Service) -> None:
+    click.echo(f"Node {number} is process {service.process.pid}, on port {service.port}.", err=True)
 
 
-def is_listening(port: int) -> bool:
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
+def proxy_for(nodes: dict[int, Service], port: int, nginx: str, folder: Path) -> Service:
+    conf = Path(__file__).with_name("nginx.conf").read_text()
+    for number, service in nodes.items():
+        conf = conf.replace(f":800{number}", f":{service.port}")
+    (folder / "nginx.conf").write_text(conf.replace("listen 8000", f"listen 127.0.0.1:{port}"))
+    folder.chmod(0o711)
+    directives = "daemon off; user nobody nogroup;" if os.geteuid() == 0 else "daemon off;"
+    return Service([nginx, "-p", str(folder), "-c", "nginx.conf", "-e", "stderr", "-g", directives], port, {})
+
+
+def restart_ended(nodes: dict[int, Service]) -> None:
+    for number, service in nodes.items():
+        if service.process.poll() is not None:
+            click.echo(f"Node {number} has stopped, and starts again in {RESTART_AFTER_S} s.", err=True)
+            time.sleep(RESTART_AFTER_S)
+            service.start()
+            introduce(number, service)
 
 
 if __name__ == "__main__":

@@ -3,16 +3,16 @@
 import atexit
 import functools
 import itertools
-import shutil
-import tempfile
-from pathlib import Path
+from contextlib import ExitStack, contextmanager
 
 import psycopg
 import pytest
 
-from deploy.cluster.postgres import Postgres, find_programs
+from deploy.cluster.postgres import find_programs, temporary_postgres
 
 _numbers = itertools.count()
+_until_exit = ExitStack()
+atexit.register(_until_exit.close)
 
 
 @functools.cache
@@ -20,13 +20,18 @@ def shared_postgres():
     programs = find_programs()
     if programs is None:
         pytest.skip("PostgreSQL is not installed")
-    folder = Path(tempfile.mkdtemp(prefix="moguls-postgres-"))
-    folder.chmod(0o711)
-    atexit.register(shutil.rmtree, folder)
-    server = Postgres(programs, folder / "postgres")
-    atexit.register(server.stop, "immediate")
-    server.start()
-    return server
+    # The tests crash the server and never the machine, and recovery would sync every test's database.
+    return _until_exit.enter_context(temporary_postgres(programs, "fsync=off"))
+
+
+@contextmanager
+def outage(mode="immediate"):
+    """The shared server is down inside the block."""
+    shared_postgres().stop(mode)
+    try:
+        yield
+    finally:
+        shared_postgres().start()
 
 
 def new_database():

@@ -8,7 +8,7 @@ import pytest
 
 from moguls.server.store.interface import DropTable, Guest, StoreError
 from moguls.server.store.postgres import PostgresStore, schema
-from tests.server.store.postgres import new_database, shared_postgres, sql
+from tests.server.store.postgres import new_database, outage, sql
 from tests.server.store.writes import claim_all, entries, moves, table
 
 
@@ -163,10 +163,8 @@ def test_an_abandoned_attempt_that_arrives_late_does_not_undo_a_later_commit(nod
 
 def test_after_an_outage_a_node_gives_the_others_a_whole_lease_to_come_back(node):
     judge, silent = node(lease_s=1).lease(), node(lease_s=1).lease()
-    shared_postgres().stop("immediate")
-    with pytest.raises(StoreError):
+    with outage(), pytest.raises(StoreError):
         judge.renew()
-    shared_postgres().start()
     back_at, revoked = time.monotonic(), []
     while not revoked:
         with suppress(StoreError):
