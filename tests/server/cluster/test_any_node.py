@@ -1,0 +1,115 @@
+"""What a player can do at a node that does not have their table."""
+
+import json
+
+import pytest
+import trio
+
+from moguls.protocol import connect
+from tests.server.admin.calls import TOKEN, call_process
+from tests.server.cluster.nodes import await_beats, cluster
+from tests.support.games import begin, gather, play_to_the_end
+
+
+@pytest.fixture(scope="module")
+def nodes():
+    with cluster(2, "--admin-token", TOKEN) as nodes:
+        yield nodes
+
+
+@pytest.fixture
+def drain(nodes):
+    def set_draining(node, draining=True):
+        assert call_process(node, "drain", {"draining": draining})[0] == 200
+        await_beats(node.store)
+
+    yield set_draining
+    for node in nodes:
+        call_process(node, "drain", {"draining": False})
+    await_beats(nodes[0].store)
+
+
+async def test_a_token_is_known_everywhere_and_leads_to_its_seat(nodes, guests):
+    near, far = nodes
+    first = await guests.greet(near)
+    second = await guests.greet(far, first.token)
+    assert second.player == first.player
+    await begin([second], bots=1)
+    assert (await (await guests.dial(near)).ask("hello", "moved", token=first.token))["url"] == far.ws_url
+    assert (await guests.resume(far, first)).seat == second.seat
+    assert await second.close_code() == 4000
+
+
+async def test_a_private_link_works_everywhere_and_is_listed_nowhere(nodes, guests):
+    near, far = nodes
+    table = await gather([await guests.greet(far)], private=True)
+    friend = await guests.greet(near)
+    for kind in ("watch", "join"):
+        assert (await friend.ask(kind, "moved", table=table.upper()))["url"] == far.ws_url
+    assert await friend.refusal("join", table="nosuchtable") == "no_such_table"
+    assert table not in json.dumps(await friend.ask("list", "tables"))
+    arrived = await guests.greet(far, friend.token)
+    assert len((await arrived.ask("join", "table", table=table))["seats"]) == 2
+
+
+async def test_the_list_follows_a_table_of_another_node_and_its_record_is_served(nodes, guests):
+    near, far = nodes
+    host, reader = await guests.greet(far), await guests.greet(near)
+    table = await gather([host], bots=1, round_limit=1)
+
+    async def await_listing(status):
+        page = await reader.ask("list", "tables", status=status)
+        while (table, status) not in [(each["table"], each["status"]) for each in page["tables"]]:
+            page = await reader.expect("tables")
+
+    await await_listing("lobby")
+    await host.ask("start", "snapshot")
+    await await_listing("running")
+    assert near.get(f"/records/{table}")[0] == 409
+    await play_to_the_end(host)
+    await await_listing("finished")
+    status, record = near.get(f"/records/{table}")
+    assert (status, len(json.loads(record)["actions"])) == (200, host.seq)
+    assert record == far.get(f"/records/{table}")[1]
+
+
+async def test_a_quick_match_gathers_players_from_all_nodes(nodes, guests):
+    near, far = nodes
+    first, second = await guests.greet(far), await guests.greet(near)
+    table = (await first.ask("quick_match", "table"))["table"]
+    assert (await second.ask("quick_match", "moved"))["url"] == far.ws_url
+    second = await guests.greet(far, second.token)
+    assert (await second.ask("quick_match", "table"))["table"] == table
+    for peer in (first, second):
+        await peer.ask("leave", "left")
+
+
+async def test_a_draining_node_draws_no_quick_matches_and_passes_new_tables_on(nodes, guests, drain):
+    near, far = nodes
+    stranded, newcomer, latecomer = await guests.greet(far), await guests.greet(near), await guests.greet(far)
+    await stranded.ask("quick_match", "table")
+    drain(far)
+    assert (await latecomer.ask("quick_match", "moved"))["url"] == near.ws_url
+    assert (await latecomer.ask("create", "moved", anywhere=True))["url"] == near.ws_url
+    assert await latecomer.refusal("create") == "draining"
+    assert (await newcomer.ask("quick_match", "table"))["table"] != stranded.table["table"]
+    drain(near)
+    assert await latecomer.refusal("quick_match") == "draining"
+    for peer in (stranded, newcomer):
+        await peer.ask("leave", "left")
+
+
+async def test_tables_that_are_all_opened_at_one_node_spread_over_three():
+    async def host(url, task_status):
+        async with connect(url, name="Ann") as client:
+            task_status.started(await client.create())
+            await trio.sleep_forever()
+
+    with cluster(3) as nodes:
+        async with trio.open_nursery() as hosts:
+            for _ in range(12):
+                await hosts.start(host, nodes[0].ws_url)
+            hosts.cancel_scope.cancel()
+        assert [node.stop() for node in nodes] == [0, 0, 0]
+    shares = [len(node.events("table.created")) for node in nodes]
+    assert (sum(shares), min(shares) >= 2) == (12, True), shares
