@@ -11,21 +11,35 @@ from moguls.server.tables.mail.letters import Arrive, Depart, Purpose, Query, Qu
 
 
 class Door:
-    """`listing` is what the table last published of itself, and `arriving` counts those who wait outside."""
+    """`listing` is what the table last published of itself."""
 
-    __slots__ = ("__weakref__", "arriving", "id", "inbox", "listing")
+    __slots__ = ("__weakref__", "_knocks", "id", "inbox", "listing")
 
     def __init__(self, listing: Listing, inbox: Inbox) -> None:
         self.id = listing.table
         self.inbox = inbox
         self.listing = listing
-        self.arriving = 0
+        self._knocks: list[Question] = []
+
+    @property
+    def arriving(self) -> int:
+        """How many wait outside. One who has been answered is in the listing, even before waking."""
+        return sum(not knock.answered for knock in self._knocks)
 
     async def ask(self, query: Query) -> Any:
         """The table's answer. Raises Refusal."""
-        question = Question(query)
+        return await self._put(Question(query))
+
+    async def _put(self, question: Question) -> Any:
         await self.inbox.send(question)
         return await question.wait()
+
+    async def _knock(self, question: Question) -> None:
+        self._knocks.append(question)
+        try:
+            await self._put(question)
+        finally:
+            self._knocks.remove(question)
 
     @asynccontextmanager
     async def seat(
@@ -34,11 +48,7 @@ class Door:
         """A seat is a scope: however the block is left, the table hears of it, once."""
         visit = Visit(client)
         try:
-            self.arriving += 1
-            try:
-                await self.ask(Arrive(visit, purpose, welcome))
-            finally:
-                self.arriving -= 1
+            await self._knock(Question(Arrive(visit, purpose, welcome)))
             yield visit
         finally:
             if not visit.over:

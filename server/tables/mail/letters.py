@@ -105,6 +105,10 @@ class Question:
         self.query = query
         self._answered = trio.Event()
 
+    @property
+    def answered(self) -> bool:
+        return self._answered.is_set()
+
     def answer(self, value: object) -> None:
         self._answer = outcome.Value(value)
         self._answered.set()

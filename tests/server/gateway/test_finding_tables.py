@@ -1,3 +1,4 @@
+import pytest
 import trio
 
 from tests.support.games import begin, gather
@@ -49,10 +50,11 @@ async def test_a_quick_match_starts_by_itself_with_bots_in_the_empty_seats(world
     assert sorted("bot" in seat for seat in seats) == [False, False, True, True]
 
 
-async def test_a_crowd_of_quick_matches_is_seated_in_fours(world):
-    peers = await world.players(12)
+@pytest.mark.parametrize("crowd", [12, 80])
+async def test_a_crowd_of_quick_matches_is_seated_in_fours(world, crowd):
+    peers = await world.players(crowd)
     for peer in peers:
         await peer.send("quick_match")
     snapshots = [await peer.expect("snapshot", within=2.1) for peer in peers]
-    assert len({snapshot["table"] for snapshot in snapshots}) == 3
+    assert len({snapshot["table"] for snapshot in snapshots}) == crowd // 4
     assert not any("bot" in seat for snapshot in snapshots for seat in snapshot["seats"])
