@@ -7,15 +7,13 @@ from moguls.server.store.interface import SaveTable
 from tests.support.games import act_plainly, begin, gather, plain_move, play_until
 from tests.support.world import ShakyStore, open_world
 
-pytestmark = pytest.mark.usefixtures("autojump_clock")
-
 
 def reopen(store, seed=2, **config):
     return open_world(store, seed, ping_interval_s=1e6, **config)
 
 
 @pytest.mark.parametrize("rounds", [1, 30], ids=["before a checkpoint", "after several"])
-async def test_a_game_goes_on_after_a_crash_as_if_there_had_been_none(rounds):
+async def test_a_game_goes_on_after_a_crash_as_if_there_had_been_none(rounds, autojump_clock):
     async def ten_more_rounds(peers):
         await play_until(peers, lambda state: state["round"] == rounds + 10 or state["phase"] == "over")
         return peers[0].state
@@ -37,7 +35,7 @@ async def test_a_game_goes_on_after_a_crash_as_if_there_had_been_none(rounds):
         assert await ten_more_rounds(back) == undisturbed
 
 
-async def test_a_lobby_keeps_its_host_bots_and_commitment():
+async def test_a_lobby_keeps_its_host_bots_and_commitment(autojump_clock):
     store = ShakyStore()
     async with open_world(store) as world:
         host = await world.player()
@@ -48,7 +46,7 @@ async def test_a_lobby_keeps_its_host_bots_and_commitment():
         await back.ask("start", "snapshot")
 
 
-async def test_grace_starts_afresh_after_a_restart():
+async def test_grace_starts_afresh_after_a_restart(autojump_clock):
     store = ShakyStore()
     async with reopen(store, seed=1) as world:
         gone, staying = await begin(await world.players(2), turn_seconds=0)
@@ -60,7 +58,7 @@ async def test_grace_starts_afresh_after_a_restart():
         await back.expect("update", within=2, seat=gone.seat, cause="disconnected")
 
 
-async def test_one_unreadable_table_does_not_stop_the_rest():
+async def test_one_unreadable_table_does_not_stop_the_rest(autojump_clock):
     store = ShakyStore()
     async with open_world(store) as world:
         unlucky, _ = await begin(await world.players(2))
@@ -74,12 +72,11 @@ async def test_one_unreadable_table_does_not_stop_the_rest():
         await (await world.come_back(unlucky)).ask("create", "table")
 
 
-async def test_while_the_store_is_away_nobody_hears_of_a_move_and_time_stands_still():
+async def test_while_the_store_is_away_nobody_hears_of_a_move_and_time_stands_still(autojump_clock):
     store = ShakyStore()
     async with reopen(store) as world:
         mover, other, gone = await begin(await world.players(3))
         waiting, _ = await begin(await world.players(2))
-        newcomer = await world.connect()
         await gone.reset()
         await other.idle(30)
 
@@ -88,7 +85,7 @@ async def test_while_the_store_is_away_nobody_hears_of_a_move_and_time_stands_st
         assert [message["type"] for message in await other.idle(600)] == ["paused"]
         assert (await world.http("/readyz"))[0] == 503
         assert await other.catch_up() == {"type": "pong"}
-        assert await newcomer.refusal("hello", name="Late") == "unavailable"
+        assert await (await world.connect()).refusal("hello", name="Late") == "unavailable"
 
         store.down = False
         assert [message["type"] for message in await other.idle(28)] == ["resumed", "update"]
@@ -97,7 +94,7 @@ async def test_while_the_store_is_away_nobody_hears_of_a_move_and_time_stands_st
         await other.expect("update", within=4, seat=gone.seat, cause="disconnected")
 
 
-async def test_one_commit_serves_the_moves_of_many_tables(monkeypatch):
+async def test_one_commit_serves_the_moves_of_many_tables(monkeypatch, autojump_clock):
     store = ShakyStore()
     async with reopen(store) as world:
         movers = [(await begin(await world.players(2)))[0] for _ in range(20)]
@@ -110,7 +107,7 @@ async def test_one_commit_serves_the_moves_of_many_tables(monkeypatch):
         assert len(sizes) <= 3
 
 
-async def test_a_table_that_another_node_has_taken_says_no_more(monkeypatch):
+async def test_a_table_that_another_node_has_taken_says_no_more(monkeypatch, autojump_clock):
     store = ShakyStore()
     async with reopen(store) as world:
         peers = await begin(await world.players(2))

@@ -7,8 +7,6 @@ from moguls.server.store.interface import StoreError
 from tests.support.games import begin, gather
 from tests.support.world import ShakyStore, open_world
 
-pytestmark = pytest.mark.usefixtures("autojump_clock")
-
 
 class BadWeather:
     """Calls to the store hang until `clear_at`, or fail until then."""
@@ -29,7 +27,7 @@ class BadWeather:
         return open_world(self.store, offload=self.offload, ping_interval_s=1e6, **config)
 
 
-async def test_a_seat_that_is_still_being_stored_is_found_after_two_reconnections():
+async def test_a_seat_that_is_still_being_stored_is_found_after_two_reconnections(autojump_clock):
     weather = BadWeather(hangs=True, writes_only=True)
     async with weather.open_world() as world:
         host, first = await world.players(2)
@@ -46,7 +44,7 @@ async def test_a_seat_that_is_still_being_stored_is_found_after_two_reconnection
 
 @pytest.mark.parametrize("hangs", [False, True], ids=["failing", "hanging"])
 @pytest.mark.parametrize("begun", [False, True], ids=["lobby", "game"])
-async def test_an_outage_that_begins_just_before_the_grace_ends_costs_no_seat(hangs, begun):
+async def test_an_outage_that_begins_just_before_the_grace_ends_costs_no_seat(hangs, begun, autojump_clock):
     weather = BadWeather(hangs)
     async with weather.open_world(grace_s=10.5) as world:
         peers = await world.players(2)
@@ -62,7 +60,7 @@ async def test_an_outage_that_begins_just_before_the_grace_ends_costs_no_seat(ha
         assert not world.events("player.left")
 
 
-async def test_a_ping_that_a_closing_table_has_not_read_still_gets_its_pong():
+async def test_a_ping_that_a_closing_table_has_not_read_still_gets_its_pong(autojump_clock):
     async with BadWeather(hangs=True).open_world() as world:
         host, spectator = await world.players(2)
         await spectator.ask("watch", "table", table=await gather([host]))
