@@ -189,7 +189,8 @@ class Link:
 
     def _admit(self, header: frames.Header) -> None:
         if not header.control:
-            self._message_bytes = (self._message_bytes or 0) + header.payload_bytes
+            # The library keeps empty fragments too, so each counts as a byte.
+            self._message_bytes = (self._message_bytes or 0) + max(header.payload_bytes, not header.final)
         if (self._message_bytes or 0) > self._max_bytes:
             self.close(CloseCode.TOO_BIG, "too_big")
         elif (header.control or not header.final) and not self._odd_frames.take(self.heard_at):

@@ -10,7 +10,8 @@ from functools import partial
 import structlog
 import trio
 
-from moguls.server.net.poller import HAS_EPOLL, Poller, SocketWire
+from moguls.server.net.poller import HAS_EPOLL, Poller
+from moguls.server.net.socket_wire import SocketWire
 from moguls.server.net.wire import Wire
 
 Handler = Callable[[Wire, str], Awaitable[None]]
@@ -61,8 +62,7 @@ async def _serve_socket(sock: socket.socket, peer: str, handler: Handler, poller
         stream = trio.SocketStream(trio.socket.from_stdlib_socket(sock))
         with suppress(OSError, AttributeError):  # Not every system has the option.
             sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NOTSENT_LOWAT, _UNSENT_BYTES)
-        wire_for = partial(SocketWire, stream, sock=sock, poller=poller) if poller else None
-        await serve_stream(stream, peer, handler, wire_for)
+        await serve_stream(stream, peer, handler, partial(SocketWire, stream, sock=sock, poller=poller))
 
 
 async def serve_stream(

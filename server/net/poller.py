@@ -8,7 +8,7 @@ import outcome
 import trio
 from trio.lowlevel import Abort, Task
 
-from moguls.server.net.wire import READ_BYTES, Wire
+from moguls.server.net.wire import READ_BYTES
 
 HAS_EPOLL = hasattr(select, "epoll")
 
@@ -62,30 +62,3 @@ class Poller:
     def _forget(self, fd: int) -> None:
         del self._readers[fd]
         self._epoll.unregister(fd)
-
-
-class SocketWire(Wire):
-    """Writes straight to the socket while it has room, and reads through the poller."""
-
-    __slots__ = ("_poller", "_socket")
-
-    def __init__(
-        self, stream: trio.SocketStream, nursery: trio.Nursery, sock: socket.socket, poller: Poller
-    ) -> None:
-        super().__init__(stream, nursery)
-        self._socket = sock
-        self._poller = poller
-
-    def send(self, data: bytes) -> None:
-        if self._outbox is None:
-            try:
-                sent = self._socket.send(data)
-            except OSError:
-                sent = 0
-            if sent == len(data):
-                return
-            data = data[sent:]
-        super().send(data)
-
-    async def pump(self, take: Callable[[bytes], bool]) -> None:
-        await self._poller.pump(self._socket, take)

@@ -13,7 +13,7 @@ _BROKEN = (trio.BrokenResourceError, trio.ClosedResourceError)
 
 
 class Wire:
-    """Works on any stream. `SocketWire` does the same with fewer task switches, where there is epoll."""
+    """Works on any stream. `SocketWire` does the same for a socket, with fewer task switches."""
 
     __slots__ = ("_emptied", "_nursery", "_outbox", "_stream", "on_overflow")
 

@@ -1,0 +1,36 @@
+"""The wire of a real socket, which spares a task switch for each write and, with epoll, for each read."""
+
+import socket
+from collections.abc import Callable
+
+import trio
+
+from moguls.server.net.poller import Poller
+from moguls.server.net.wire import Wire
+
+
+class SocketWire(Wire):
+    """Writes straight to the socket while it has room, and reads through the poller if there is one."""
+
+    __slots__ = ("_poller", "_socket")
+
+    def __init__(
+        self, stream: trio.SocketStream, nursery: trio.Nursery, sock: socket.socket, poller: Poller | None
+    ) -> None:
+        super().__init__(stream, nursery)
+        self._socket = sock
+        self._poller = poller
+
+    def send(self, data: bytes) -> None:
+        if self._outbox is None:
+            try:
+                sent = self._socket.send(data)
+            except OSError:
+                sent = 0
+            if sent == len(data):
+                return
+            data = data[sent:]
+        super().send(data)
+
+    async def pump(self, take: Callable[[bytes], bool]) -> None:
+        await (self._poller.pump(self._socket, take) if self._poller else super().pump(take))

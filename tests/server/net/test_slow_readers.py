@@ -1,0 +1,69 @@
+"""Nobody waits for a client that does not read, and no frame is ever left half sent."""
+
+import socket
+
+import pytest
+import trio
+
+from moguls.protocol.server_messages import Notice
+from moguls.server.net.wire import OUTBOX_MESSAGES
+from tests.server.net.raw import eventually
+from tests.support.games import begin, play_until
+from tests.support.peer import PATIENCE_S, Closed
+
+PADDING = "x" * 20_000
+
+
+def notices(peer):
+    return [int(each["text"].removeprefix(PADDING)) for each in peer.seen if each["type"] == "notice"]
+
+
+def client_of(world, peer):
+    return next(client for client, _ in world.node.gateway.visitors() if client.player == peer.player)
+
+
+async def test_a_player_who_stops_reading_is_dropped_while_the_table_plays_on_and_may_return(live):
+    mover, *_, slow = peers = await begin(await live.players(3), turn_seconds=0)
+    slow.stream.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 16_384)
+    with trio.fail_after(PATIENCE_S):
+        while not live.events("player.dropped"):
+            await slow.send("sync")
+            await mover.catch_up()
+    assert [(line["player"], line["cause"]) for line in live.events("player.dropped")] == [
+        (slow.player, "slow_reader")
+    ]
+    await mover.act("roll")
+    await eventually(lambda: live.node.entrance.sockets.total == 2)
+    peers[-1] = await live.come_back(slow)
+    await peers[1].catch_up()
+    await play_until(peers, lambda state: state["round"] == 2)
+    assert live.resignations() == []
+
+
+async def test_a_reader_that_falls_behind_and_recovers_gets_every_message_whole_and_in_order(live):
+    peer, _ = await begin(await live.players(2))
+    for number in range(OUTBOX_MESSAGES):  # Far more than the kernel takes.
+        client_of(live, peer).send(Notice(f"{PADDING}{number}"))
+    await peer.expect("notice", text=f"{PADDING}{number}")
+    assert notices(peer) == list(range(OUTBOX_MESSAGES))
+    await peer.act("roll")
+
+
+async def test_a_dropped_reader_finds_no_gap_and_no_frame_inside_another(live):
+    peer, _ = await begin(await live.players(2))
+    client = client_of(live, peer)
+    for number in range(10 * OUTBOX_MESSAGES):
+        client.send(Notice(f"{PADDING}{number}"))
+    assert client.link.ending.cause == "slow_reader"
+    with pytest.raises(Closed):
+        await peer.idle(PATIENCE_S)
+    assert notices(peer) == list(range(max(1, len(notices(peer)))))
+
+
+async def test_many_small_messages_in_one_go_do_not_make_a_slow_reader(live):
+    peer, _ = await begin(await live.players(2))
+    client = client_of(live, peer)
+    for number in range(2 * OUTBOX_MESSAGES):
+        client.send(Notice(str(number)))
+    await peer.act("roll")
+    assert notices(peer) == list(range(2 * OUTBOX_MESSAGES))
