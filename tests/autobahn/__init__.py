@@ -1,0 +1,1 @@
+"""The Autobahn WebSocket test suite, run against our own transport."""
