@@ -57,7 +57,7 @@ class Run:
         self._store = FaultyStore(rng, oracle, plan.blocking_store)
         self._people = [Person(f"P{number}", self) for number in range(plan.people)]
         self._links, self._logs = [], []
-        self._world = self._ending = None
+        self._world = self._ending = self._resident_tasks = None
         self._end_asked = trio.Event()
 
     async def main(self):
@@ -100,6 +100,9 @@ class Run:
             bot_delay_s=0.1,
             max_spectators=2,
         ) as world:
+            if self._resident_tasks is None:  # The first server has no table to restore.
+                await trio.sleep(0.001)
+                self._resident_tasks = _tasks()
             self._world, self._end_asked = world, trio.Event()
             self._logs.append(world.logs)
             weather.up, weather.started_at = True, trio.current_time()
@@ -172,15 +175,19 @@ class Run:
 
     def _leftovers(self):
         node = self._world.node
-        names = _task_names(trio.lowlevel.current_root_task())
         return {
-            "tasks of tables or connections": sum(".tables." in name or ".net." in name for name in names),
+            "tasks": (_tasks() - self._resident_tasks).total(),
+            "sessions": len(list(node.gateway.visitors())),
             "tables": len(node.directory.doors),
             "listings": sum(map(len, node.directory.public.values())),
             "counted sockets": node.entrance.sockets.total + node.entrance.links.total,
             "counted spectators": node.services.spectators.total,
             "stored seats": sum(self._store.seat_of(player) is not None for player in self.oracle.people),
         }
+
+
+def _tasks():
+    return Counter(_task_names(trio.lowlevel.current_root_task()))
 
 
 def _task_names(task):

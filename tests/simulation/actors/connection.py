@@ -25,7 +25,7 @@ class Connection:
     def __init__(self, person, rng, oracle):
         self.person = person
         self.line = Line(rng, self._take, self._end)
-        self.greeted = False
+        self.opened_at, self.greeted = now(), False
         self.ended_at = self.close_code = self.asked_at = self.acted_at = self._stall = None
         self.abandoned = False
         self.farewells = []

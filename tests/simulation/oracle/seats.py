@@ -41,11 +41,14 @@ class SeatJudge:
 
     def _stayed_away(self, story, player):
         oracle = self._oracle
-        losses = [link.lost_at for link in oracle.people[player].connections if link.table == story.id]
+        links, started_at = oracle.people[player].connections, oracle.weather.started_at
+        losses = [link.lost_at for link in links if link.table == story.id]
         if None in losses:
             return False
         since = max([story.seated[player], *losses])
-        restarted = since <= oracle.weather.started_at
+        # A hello takes the seat back, and so ends a restart's grace, even if the welcome is never read.
+        knocked = any(link.opened_at >= started_at and link.lost_at is not None for link in links)
+        restarted = since <= started_at and not knocked
         grace_s = oracle.plan.grace_s or (RESTART_GRACE_S if restarted else 0)
         return oracle.weather.served_s(since) >= grace_s - ANSWER_S
 
