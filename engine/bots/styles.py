@@ -28,22 +28,20 @@ class Style(Struct, frozen=True):
 
 
 PLAIN = Outlook(
-    district_turns=61,
-    loose_turns=49,
-    hopes=(8, 8, 11, 11, 13, 13),
-    soon=0.6,
-    savings=0.55,
-    forecast_turns=0,
-    luck=0.2,
-    luck_per_wealth=0.8,
+    district_turns=56,
+    loose_turns=45,
+    hopes=(5, 5, 7, 7, 9, 10),
+    soon=0.68,
+    savings=0.5,
+    luck=0.22,
+    luck_per_wealth=0.77,
 )
 FARSIGHTED = Outlook(
-    district_turns=72,
+    district_turns=60,
     loose_turns=40,
-    hopes=(8, 8, 11, 11, 13, 13),
-    soon=0.72,
-    savings=0.6,
-    forecast_turns=0,
+    hopes=(7, 7, 10, 10, 13, 14),
+    soon=0.9,
+    savings=0.35,
     luck=0.2,
     luck_per_wealth=0.7,
 )
@@ -60,7 +58,7 @@ NORMAL = Style(
 )
 HARD = Style(
     FARSIGHTED,
-    Spending(reserve=0.1, caution=1.5, steps_max=60, mortgages=True, daring=1.5, waits_in_jam=True),
+    Spending(reserve=0.1, caution=1.5, steps_max=60, mortgages=True, daring=2, waits_in_jam=True),
     Trading(markup=0.03, share=0.5, pause_rounds=1, bargains=True),
 )
 

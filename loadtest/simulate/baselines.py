@@ -48,7 +48,7 @@ class Trivial(Bot):
 
 
 class Buyer(Trivial):
-    """Buys, builds and redeems all that it can, and never trades. It leaves the Jam while squares are for sale."""
+    """Buys, builds and redeems all it can, and never trades. It leaves the Jam while squares are unsold."""
 
     def choose(self, position: Position, moves: Moves) -> Action:
         if "end_turn" in moves:

@@ -16,8 +16,9 @@ def render(summary: Summary) -> str:
     return page(
         "Moguls simulation",
         paragraph(
-            f"{', '.join(setup.bots)}, with seats rotated. Seed {setup.seed}, ${rules.start_cash:,} to start, "
-            f"{limit}, jackpot {'on' if rules.jackpot else 'off'}, board {setup.board.digest[:12]}."
+            f"{', '.join(setup.bots)}, with seats rotated. Seed {setup.seed}, "
+            f"${rules.start_cash:,} to start, {limit}, jackpot {'on' if rules.jackpot else 'off'}, "
+            f"board {setup.board.digest[:12]}."
         ),
         figures(
             {
@@ -53,7 +54,7 @@ def _lengths(summary: Summary) -> Markup:
             bars[label] += tally.lengths[rounds]
     if tally.cut_short:
         bars["unfinished"] = tally.cut_short.total()
-    shares = {label: 100 * games / tally.games for label, games in bars.items()}
+    shares = {label: round(100 * games / tally.games, 1) for label, games in bars.items()}
     chart = bar_chart("Games, by their number of rounds", shares, "%")
     return section("Game lengths", paragraph(summary.endings()), grid(chart))
 
@@ -67,11 +68,12 @@ def _returns(summary: Summary) -> Markup:
             groups.setdefault(names.get(square.district, f"{square.kind.title()}s"), []).append(square.at)
     rent = {name: sum(tally.rent[at] for at in group) / tally.games for name, group in groups.items()}
     spent = {name: sum(tally.spent[at] for at in group) / tally.games for name, group in groups.items()}
-    returns = {name: rent[name] / spent[name] if spent[name] else 0 for name in groups}
+    returns = {name: round(rent[name] / spent[name], 2) if spent[name] else 0 for name in groups}
     return section(
         "Return by district",
         paragraph(
-            "Spent is what the bank was paid for squares and buildings, less what it paid for buildings."
+            "Spent is what the bank was paid for squares and buildings, less what it paid for buildings. "
+            "A district that is built up late has less time to earn."
         ),
         grid(
             bar_chart("Rent for each dollar spent, $", returns),
@@ -98,8 +100,8 @@ def _landings(summary: Summary) -> Markup:
     return section(
         "Landing odds",
         paragraph(
-            "Where rolls that move a token end, after cards. The computed odds are for an endless game in which "
-            "the toll is paid at once; real games start on Payday, and players wait in the Traffic Jam."
+            "Where rolls that move a token end, after cards. The computed odds are for an endless game in "
+            "which the toll is paid at once; real games start on Payday, and players wait in the Traffic Jam."
         ),
         grid(
             bar_chart("Rolls that ended on each square", {name: 100 * seen for name, seen, _ in places}, "%"),

@@ -35,7 +35,7 @@ def simulate(
     detailed: bool = False,
     progress: Callable[[int], None] = lambda games: None,
 ) -> Tally:
-    """Play `games`. With `detailed`, count what happens on each square too. `progress` hears of each batch."""
+    """With `detailed`, count what happens on each square too. `progress` hears of each batch."""
     batches = (range(start, min(start + _BATCH_GAMES, games)) for start in range(0, games, _BATCH_GAMES))
     jobs = min(jobs, games // (2 * _BATCH_GAMES))  # Fewer games are over before a process has started.
     if jobs > 1:

@@ -40,7 +40,7 @@ def plan_work(
     loose = [at for at in mortgageable if not (deeds[at].district and position.owns_group(seat, at))]
     funds = cash + sum([deeds[at].mortgage for at in loose])
     steps = growth.steps[: style.steps_max]
-    if funds < steps[0].cost:
+    if funds < steps[0].cost + (0 if style.daring else style.reserve * survey.unit):
         return []
     if style.daring:
         count = _worth_the_risk(survey, position, seat, steps, funds, style.daring)

@@ -5,7 +5,7 @@ from math import inf
 from typing import NamedTuple
 
 from moguls.engine.bots.styles import Trading
-from moguls.engine.bots.value.appraisal import Appraisal
+from moguls.engine.bots.value.appraisal import Appraisal, Gains
 from moguls.engine.bots.value.ledger import Holding, Ledger
 from moguls.engine.bots.value.survey import members
 
@@ -33,6 +33,7 @@ class Deal:
         moved = swap.give | swap.take
         self._seats = ledger.after_trading(swap.seat, moved)
         self._partners = ledger.after_trading(swap.partner, moved)
+        self._gains: dict[Appraisal, Gains] = {}
         # With two players left, one's gain is the other's loss, so neither would ever agree otherwise.
         self._breaks_deadlock = bool(
             len(ledger.seats) == 2 and self._seats.whole and self._partners.whole and ledger.is_deadlocked()
@@ -41,11 +42,15 @@ class Deal:
     def completes_for(self, seat: int) -> bool:
         return _has_more(self._after(seat), self.ledger.holdings[seat])
 
+    def is_mutual(self) -> bool:
+        """Whether each side completes a district."""
+        return self.completes_for(self.swap.seat) and self.completes_for(self.swap.partner)
+
     def breaks_up_for(self, seat: int) -> bool:
         return _has_more(self.ledger.holdings[seat], self._after(seat))
 
     def least_paid(self) -> float:
-        """A bot's floor as the partner, whatever its appraisal: hopes are no reason to overpay or undersell."""
+        """The partner's floor, whatever its appraisal: hopes are no reason to overpay or undersell."""
         ledger, (seat, partner, give, take) = self.ledger, self.swap
         if self.completes_for(partner) or self.breaks_up_for(seat):
             return -inf
@@ -59,12 +64,12 @@ class Deal:
 
     def gains(self, appraisal: Appraisal, paid: float) -> tuple[float, float]:
         """The change in the chances of `seat` and of `partner`."""
-        return appraisal.exchange(self.swap.seat, self._seats, self.swap.partner, self._partners)(-paid, paid)
+        return self._gains_by(appraisal)(-paid, paid)
 
     def appeal(self, appraisal: Appraisal, judge: int, style: Trading) -> Callable[[float], float]:
         """For any sum paid, how much more one side gains than it insists on. It agrees above zero."""
         swap, price = self.swap, self.ledger.survey.price
-        gains = appraisal.exchange(swap.seat, self._seats, swap.partner, self._partners)
+        gains = self._gains_by(appraisal)
         markup = style.markup * price(swap.give if judge == swap.seat else swap.take)
         share, slack = style.share, 0.0
         if self._breaks_deadlock:
@@ -78,6 +83,12 @@ class Deal:
             return own + slack - share * other if other > 0 else own + slack
 
         return appeal
+
+    def _gains_by(self, appraisal: Appraisal) -> Gains:
+        if appraisal not in self._gains:
+            seat, partner, _, _ = self.swap
+            self._gains[appraisal] = appraisal.exchange(seat, self._seats, partner, self._partners)
+        return self._gains[appraisal]
 
     def _after(self, seat: int) -> Holding:
         return self._seats if seat == self.swap.seat else self._partners

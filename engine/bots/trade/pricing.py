@@ -1,7 +1,7 @@
 """The price at which to offer a swap."""
 
 from collections.abc import Callable
-from math import ceil
+from math import ceil, inf
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -54,6 +54,11 @@ class Pricer:
         thrifty = self._trading.bargains and not self._manners.has_declined(swap.partner)
         appeal = deal.appeal(self._partners, swap.partner, NORMAL.trading if thrifty else _EVEN)
         paid = _least_that_appeals(appeal, ceil(least / survey.coin), most // survey.coin, survey.coin)
+        if not thrifty and floor == -inf and deal.is_mutual():
+            # People think in list prices, so open there if that is cheaper.
+            listed = survey.price(swap.take) - survey.price(swap.give)
+            if least <= listed <= (most if paid is None else paid):
+                paid = listed
         return None if paid is None else Proposal(deal.gains(self._own, paid)[0], deal, paid)
 
     def is_sound(self, proposal: Proposal) -> bool:

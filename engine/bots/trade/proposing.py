@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from operator import attrgetter
+from typing import NamedTuple
 
 from moguls.engine.bots.trade import swaps
 from moguls.engine.bots.trade.deal import Swap
@@ -13,27 +14,35 @@ _WORTH_ASKING = 0.02
 _GAIN = attrgetter("gain")
 
 
+class Partners(NamedTuple):
+    """Who may be approached now."""
+
+    for_mutual_swaps: list[int]
+    for_anything: list[int]
+
+
 class Search:
     """`look` counts a bot's searches. It picks the swaps to price, so that all come up in time."""
 
-    def __init__(self, ledger: Ledger, pricer: Pricer, seat: int, partners: list[int], look: int) -> None:
+    def __init__(self, ledger: Ledger, pricer: Pricer, seat: int, partners: Partners, look: int) -> None:
         self._ledger = ledger
         self._pricer = pricer
-        self._parties = (ledger, seat, partners)
+        self._mutual = list(swaps.mutual(ledger, seat, partners.for_mutual_swaps))
+        self._parties = (ledger, seat, partners.for_anything)
         self._look = look
         self._least_gain = _WORTH_ASKING / len(ledger.seats)
 
     def for_a_district(self, in_stages: bool) -> Proposal | None:
         """A swap that completes one for both, else a purchase that completes one or brings one nearer."""
         return (
-            self._best(self._priced(swaps.mutual(*self._parties), 4))
+            self._best(self._priced(self._mutual, 4))
             or self._best(self._priced(swaps.completing(*self._parties), 3))
             or (self._best(self._priced(swaps.nearing(*self._parties), 4)) if in_stages else None)
         )
 
     def for_any_bargain(self) -> Proposal | None:
         """The best of all kinds of swap. It tries adding a square to it, or to one that cash cannot buy."""
-        wanted = [*swaps.mutual(*self._parties), *swaps.completing(*self._parties)]
+        wanted = [*self._mutual, *swaps.completing(*self._parties)]
         found = self._priced(wanted, 6)
         found += self._priced(swaps.nearing(*self._parties), 3)
         found += self._priced(swaps.others(*self._parties), 7)

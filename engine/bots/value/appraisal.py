@@ -11,9 +11,9 @@ from operator import mul
 
 from msgspec import Struct
 
+from moguls.engine.bots.value.growth import Growth
 from moguls.engine.bots.value.ledger import Holding, Ledger
 
-_FORECAST_STEPS = 3
 _EXPONENT_MAX = 30.0
 
 Gains = Callable[[float, float], tuple[float, float]]
@@ -28,7 +28,6 @@ class Outlook(Struct, frozen=True):
     hopes: tuple[float, ...]  # For how long a share in a district that is not whole may be expected to.
     soon: float  # The part of the time spent at the level affordable now, as against later.
     savings: float  # How much more there is to spend later.
-    forecast_turns: float  # How far ahead to work out who pays whom, for "later". 0 for not at all.
     luck: float  # The lead in strength that multiplies the odds by e.
     luck_per_wealth: float  # More of it, as a part of the players' mean wealth.
 
@@ -46,52 +45,37 @@ class Appraisal:
         wealth = sum([ledger.cash[seat] + holding.book for seat, holding in ledger.holdings.items()])
         luck = outlook.luck * unit + outlook.luck_per_wealth * max(0, wealth) / len(ledger.seats)
         self._luck = luck * sqrt(max(self.fade, 0.02))
-        self._settled = {seat: self._settled_part(holding) for seat, holding in ledger.holdings.items()}
-        strengths = self._strengths(ledger.holdings, self._settled, ledger.cash)
+        strengths = {seat: self._strength(each, ledger.cash[seat]) for seat, each in ledger.holdings.items()}
         self._best = max(strengths.values())
         self._odds = {seat: self._odds_of(strength) for seat, strength in strengths.items()}
-        total = sum(self._odds.values())
+        self._total = total = sum(self._odds.values())
         self.chances = {seat: odds / total for seat, odds in self._odds.items()}
 
     def chances_with(self, holdings: Mapping[int, Holding], cash: Sequence[float]) -> dict[int, float]:
         """The chances if the seats in `holdings` were all that is left, with those squares and that cash."""
-        settled = {seat: self._settled_part(holding) for seat, holding in holdings.items()}
-        return self._chances(holdings, settled, cash)
+        odds = {seat: self._odds_of(self._strength(each, cash[seat])) for seat, each in holdings.items()}
+        total = sum(odds.values())
+        return {seat: each / total for seat, each in odds.items()}
 
     def exchange(self, one: int, ones: Holding, other: int, others: Holding) -> Gains:
         """What two players would gain by having these holdings instead."""
-        cash, before = self.ledger.cash, self.chances
-        settled = {**self._settled, one: self._settled_part(ones), other: self._settled_part(others)}
-        if self._outlook.forecast_turns:
-            holdings = {**self.ledger.holdings, one: ones, other: others}
+        cash, odds_of, rent_to_come = self.ledger.cash, self._odds_of, self._rent_to_come
+        ones_start, others_start = self._settled(ones) + cash[one], self._settled(others) + cash[other]
+        ones_budget, others_budget = cash[one] + ones.spare, cash[other] + others.spare
+        ones_chance, others_chance = self.chances[one], self.chances[other]
+        rest = max(0.0, self._total - self._odds[one] - self._odds[other])
 
-            def with_forecast(to_one: float, to_other: float) -> tuple[float, float]:
-                after: list[float] = list(cash)
-                after[one] += to_one
-                after[other] += to_other
-                chances = self._chances(holdings, settled, after)
-                return chances[one] - before[one], chances[other] - before[other]
-
-            return with_forecast
-
-        # Without a forecast a trade changes nobody else's strength, which saves most of the work.
-        rest = sum([odds for seat, odds in self._odds.items() if seat != one and seat != other])
-
-        def without_forecast(to_one: float, to_other: float) -> tuple[float, float]:
-            first = self._odds_of(settled[one] + self._cash_part(ones, cash[one] + to_one, 0))
-            second = self._odds_of(settled[other] + self._cash_part(others, cash[other] + to_other, 0))
+        def gains(to_one: float, to_other: float) -> tuple[float, float]:
+            first, second = ones_start + to_one, others_start + to_other
+            if ones.growth:
+                first += rent_to_come(ones.growth, ones_budget + to_one)
+            if others.growth:
+                second += rent_to_come(others.growth, others_budget + to_other)
+            first, second = odds_of(first), odds_of(second)
             total = rest + first + second
-            return first / total - before[one], second / total - before[other]
+            return first / total - ones_chance, second / total - others_chance
 
-        return without_forecast
-
-    def _chances(
-        self, holdings: Mapping[int, Holding], settled: Mapping[int, float], cash: Sequence[float]
-    ) -> dict[int, float]:
-        strengths = self._strengths(holdings, settled, cash)
-        odds = {seat: self._odds_of(strength) for seat, strength in strengths.items()}
-        total = sum(odds.values())
-        return {seat: each / total for seat, each in odds.items()}
+        return gains
 
     def _odds_of(self, strength: float) -> float:
         lead = (strength - self._best) / self._luck
@@ -99,42 +83,17 @@ class Appraisal:
             return exp(lead)
         return exp(_EXPONENT_MAX if lead > 0 else -_EXPONENT_MAX)
 
-    def _strengths(
-        self, holdings: Mapping[int, Holding], settled: Mapping[int, float], cash: Sequence[float]
-    ) -> dict[int, float]:
-        takings = self._forecast(holdings, cash)
-        return {
-            seat: settled[seat] + self._cash_part(holding, cash[seat], taken)
-            for (seat, holding), taken in zip(holdings.items(), takings, strict=True)
-        }
+    def _strength(self, holding: Holding, cash: float) -> float:
+        strength = self._settled(holding) + cash
+        if holding.growth:
+            strength += self._rent_to_come(holding.growth, cash + holding.spare)
+        return strength
 
-    def _settled_part(self, holding: Holding) -> float:
+    def _settled(self, holding: Holding) -> float:
         """The strength that does not depend on cash."""
         outlook = self._outlook
         hoped: float = sum(map(mul, holding.prizes, outlook.hopes))
         return holding.book + self.fade * (outlook.loose_turns * holding.income + self.fade * hoped)
 
-    def _cash_part(self, holding: Holding, cash: float, takings: float) -> float:
-        if (growth := holding.growth) is None:
-            return cash
-        budget = cash + holding.spare
-        later = budget + self._savings + takings
-        return cash + self._soon * growth.income_at(budget) + self._later * growth.income_at(later)
-
-    def _forecast(self, holdings: Mapping[int, Holding], cash: Sequence[float]) -> list[float]:
-        """What each player takes in rent less what they pay, while all build with whatever they take."""
-        count = len(holdings)
-        takings = [0.0] * count
-        if not (turns := self._outlook.forecast_turns * self.fade / _FORECAST_STEPS):
-            return takings
-        rows = [(each.income, each.growth, cash[seat] + each.spare) for seat, each in holdings.items()]
-        for _ in range(_FORECAST_STEPS):
-            incomes = [
-                loose + growth.income_at(budget + taken) if growth else loose
-                for (loose, growth, budget), taken in zip(rows, takings, strict=True)
-            ]
-            mean = sum(incomes) / count
-            takings = [
-                taken + turns * (income - mean) for taken, income in zip(takings, incomes, strict=True)
-            ]
-        return takings
+    def _rent_to_come(self, growth: Growth, budget: float) -> float:
+        return self._soon * growth.income_at(budget) + self._later * growth.income_at(budget + self._savings)

@@ -10,7 +10,8 @@ from math import sqrt
 from random import Random
 from typing import Any, NamedTuple
 
-from msgspec.structs import replace
+import msgspec
+from msgspec.structs import fields, replace
 
 from moguls.engine.bots.player import Strategist
 from moguls.engine.bots.styles import Style
@@ -21,9 +22,21 @@ Trials = Mapping[str, tuple[Any, Any]]
 """Two values for each of some fields, by paths such as `trading.share`."""
 
 
+_TYPES = {f"{part.name}.{each.name}": each.type for part in fields(Style) for each in fields(part.type)}
+
+
 class Effect(NamedTuple):
     gain: float  # In win share, from the first value to the second.
     error: float  # Its standard error.
+
+
+def parse_value(path: str, text: str) -> Any:
+    if path not in _TYPES:
+        raise ValueError(f"there is no field {path!r}; the fields are {', '.join(_TYPES)}")
+    try:
+        return msgspec.json.decode(text, type=_TYPES[path])
+    except msgspec.DecodeError as error:
+        raise ValueError(f"{text!r} will not do for {path}: {error}") from None
 
 
 def with_values(style: Style, values: Mapping[str, Any]) -> Style:

@@ -60,7 +60,7 @@ def fit(outlook: Outlook, samples: Sequence[Sample]) -> Iterator[tuple[Outlook, 
     weights = _flat(outlook)
     while True:
         fits = _fits(weights, samples)
-        yield _outlook(weights), -sum(fits) / len(fits)
+        yield _outlook([round(weight, 2) for weight in weights]), -sum(fits) / len(fits)
         slopes = []
         for index in range(len(weights)):
             nudged = [weight * exp(_NUDGE * (at == index)) for at, weight in enumerate(weights)]

@@ -111,12 +111,13 @@ def test_a_debtor_is_not_paid_for_what_the_bot_is_about_to_inherit(level):
 
 
 def test_a_square_is_not_sold_to_someone_who_is_about_to_lose_it_to_a_rival_who_needs_it(level):
-    def scene(at):
+    def reply(at, pay):
         owned = {1: [39], 2: [*SPICE, *HEIGHTS[:1]]}
-        return table(owned, cash={0: 850, 2: 1500}, at={0: at}, homes={SPICE: 3})
+        game = table(owned, cash={0: pay, 2: 1500}, at={0: at}, homes={SPICE: 4})
+        return offer(game, level, take=[39], pay=pay)
 
-    assert accepts(scene(at=25), level, take=[39], pay=850)
-    assert not accepts(scene(at=11), level, take=[39], pay=850)
+    enough = next(pay for pay in range(400, 2000, 10) if isinstance(reply(25, pay), Accept))
+    assert "bankruptcy" in reply(11, enough).reason
 
 
 def test_in_the_last_round_only_net_worth_counts(level):

@@ -1,0 +1,81 @@
+"""The offers that bots make, and what they say to those they get."""
+
+import random
+from collections import defaultdict
+from itertools import pairwise
+
+import pytest
+
+from moguls.engine import Accept, Decline, Offer
+from moguls.engine.bots import LEVELS, make_bot
+from moguls.engine.rules.allowed import refusal
+from tests.engine.bots.table import FOUNDRIES, SCHOLARS, SPICE, choice, offer, rest_of_turn, table
+from tests.engine.random_play import random_offer
+
+pytestmark = pytest.mark.parametrize("level", LEVELS)
+
+CROSSED = {0: [*SPICE[:2], FOUNDRIES[2]], 1: [*FOUNDRIES[:2], SPICE[2]]}
+
+
+def offers_to_a_refuser(game, bot, rounds):
+    made = []
+    for game.position.round in range(10, 10 + rounds):
+        made += [(game.round, move) for move in rest_of_turn(game, bot) if isinstance(move, Offer)]
+    return made
+
+
+def test_an_offer_is_made_that_completes_a_district(level):
+    game = table(CROSSED)
+    proposal = choice(game, make_bot(level, 0, 0))
+    game.apply(0, proposal)
+    game.apply(1, Accept(1))
+    assert game.position.owns_group(0, SPICE[0]) or game.position.owns_group(0, FOUNDRIES[0])
+
+
+def test_the_same_squares_are_asked_for_again_only_later_and_on_clearly_better_terms(level):
+    terms = defaultdict(list)
+    for round, made in offers_to_a_refuser(table(CROSSED, cash={0: 2500}), make_bot(level, 0, 0), 100):
+        terms[made.to, made.give.squares, made.take.squares].append((round, made.give.cash - made.take.cash))
+    repeats = [pair for history in terms.values() for pair in pairwise(history)]
+    assert repeats
+    for (round, paid), (later, more) in repeats:
+        assert later >= round + 5
+        assert more >= paid + 50
+
+
+def test_someone_who_always_declines_is_asked_less_and_less(level):
+    owned = {0: [*CROSSED[0], 1, 6, 5, 12, SCHOLARS[0]], 1: [*CROSSED[1], 3, 8, 15, 28, *SCHOLARS[1:]]}
+    made = offers_to_a_refuser(table(owned, cash={0: 2500}), make_bot(level, 0, 0), 100)
+    rounds = [round for round, proposal in made if proposal.to == 1]
+    assert all(later >= round + 2 for round, later in pairwise(rounds))
+    assert 0 < len(rounds) <= 16
+    assert sum(round >= 78 for round in rounds) <= 4
+
+
+def test_a_reason_names_what_is_wrong(level):
+    def reason(owned, **terms):
+        return offer(table(owned), level, **terms).reason
+
+    assert "completes a district for you" in reason({0: SPICE[:2], 1: SPICE[2:]}, take=[19], pay=200)
+    assert "whole district" in reason({1: SPICE}, take=[19], pay=200)
+    assert "worth more to me" in reason({1: [5]}, take=[5], pay=20)
+    assert "A little more" in reason({1: [5]}, take=[5], pay=asking_price({1: [5]}, level) - 10)
+
+
+def asking_price(owned, level):
+    asked = (offer(table(owned), level, take=owned[1], pay=pay) for pay in range(0, 1000, 10))
+    return 10 * next(tries for tries, reply in enumerate(asked) if isinstance(reply, Accept))
+
+
+def test_any_offer_is_answered_in_one_move_and_every_refusal_has_a_short_reason(level):
+    rng, answers = random.Random(1), set()
+    for _ in range(200):
+        game = table({**CROSSED, 2: [1, 3, 5], 3: [12, 37]}, mortgaged=[5, 19])
+        proposal = random_offer(game.position, 0, rng)
+        if refusal(game.position, 0, proposal) is None:
+            game.apply(0, proposal)
+            reply = choice(game, make_bot(level, proposal.to, 0))
+            game.apply(proposal.to, reply)
+            assert isinstance(reply, Accept) or 10 < len(reply.reason) < 80
+            answers.add(type(reply))
+    assert answers == {Accept, Decline}
