@@ -25,6 +25,16 @@ async def about_to_buy(peers):
     return peers[peers[0].state["turn"]]
 
 
+async def about_to_end_the_turn(peers):
+    await play_until(peers, lambda state: state["phase"] == "end")
+    return peers[peers[0].state["turn"]]
+
+
+async def in_the_jam(peers):
+    await play_until(peers, lambda state: state["players"][str(state["turn"])]["jam"])
+    return peers[peers[0].state["turn"]]
+
+
 async def in_debt(peers):
     await play_into_debt(peers)
     return peers[peers[0].state["debt"]["seat"]]
@@ -53,7 +63,17 @@ async def send_a_bad_frame(peer):
     await peer.stream.send_all(b"\x83\x80\0\0\0\0")
 
 
-PHASES = [on_turn, off_turn, about_to_buy, in_debt, owed_a_debt, making_an_offer, weighing_an_offer]
+PHASES = [
+    on_turn,
+    off_turn,
+    about_to_buy,
+    about_to_end_the_turn,
+    in_the_jam,
+    in_debt,
+    owed_a_debt,
+    making_an_offer,
+    weighing_an_offer,
+]
 DELIBERATE = {
     "leave": lambda peer: peer.send("leave"),
     "close 1000": lambda peer: peer.close(1000),
@@ -66,6 +86,7 @@ ACCIDENTAL = {
     "bad frame": send_a_bad_frame,
     "silence": fall_silent,
 }
+EVERY_WAY = DELIBERATE | ACCIDENTAL
 
 
 async def seated(world, phase):
@@ -207,13 +228,37 @@ async def test_a_departure_gets_past_a_full_inbox(autojump_clock):
         await other.expect("update", seat=0, cause="left")
 
 
-async def test_a_lobby_keeps_a_lost_seat_for_the_grace_and_then_passes_the_host_on(autojump_clock):
-    async with open_world(grace_s=5) as world:
+@pytest.mark.parametrize("way", EVERY_WAY)
+async def test_a_lobby_gives_up_a_seat_when_a_game_would_and_passes_the_host_on(way, autojump_clock):
+    async with open_world(grace_s=GRACE_S) as world:
         host, guest = await world.players(2)
         await gather([host, guest])
-        await host.reset()
-        await guest.idle(4)
-        assert [seat["present"] for seat in guest.table["seats"]] == [False, True]
-        await guest.idle(2)
-        assert (guest.table["host"], len(guest.table["seats"])) == (guest.player, 1)
+        lost_at = trio.current_time()
+        await EVERY_WAY[way](host)
+        if way in ACCIDENTAL:
+            assert [seat["present"] for seat in (await guest.expect("table"))["seats"]] == [False, True]
+        assert len((await guest.expect("table", within=1000, host=guest.player))["seats"]) == 1
+        due_s = GRACE_S * (way in ACCIDENTAL) + SILENCE_S * (way == "silence")
+        assert trio.current_time() - lost_at == pytest.approx(due_s, abs=0.01)
         assert world.resignations() == []
+
+
+@pytest.mark.parametrize("way", EVERY_WAY)
+@pytest.mark.parametrize("who", ["spectator", "player who is out", "winner"])
+async def test_the_loss_of_one_with_no_part_left_in_the_game_makes_no_move(who, way, autojump_clock):
+    async with open_world(grace_s=GRACE_S) as world:
+        players = await begin(await world.players(2 if who == "winner" else 3), turn_seconds=0)
+        witness, spectator = await world.players(2)
+        for peer in (witness, spectator):
+            await peer.ask("watch", "snapshot", table=players[0].table["table"])
+        await players[0].act("resign")
+        leaver = {"spectator": spectator, "player who is out": players[0], "winner": players[1]}[who]
+        await EVERY_WAY[way](leaver)
+        async with trio.open_nursery() as nursery:
+            for peer in {witness, spectator, *players} - {leaver}:
+                nursery.start_soon(peer.idle, SILENCE_S + GRACE_S + 5)
+        assert [seat["present"] for seat in witness.table["seats"]] == [
+            peer is not leaver for peer in players
+        ]
+        assert witness.table["spectators"] == (1 if who == "spectator" else 2)
+        assert (witness.seq, world.resignations()) == (1, [(players[0].player, "resigned")])
