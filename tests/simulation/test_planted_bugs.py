@@ -4,7 +4,8 @@ import pytest
 
 from tests.simulation.bugs import BUGS
 from tests.simulation.run import simulate
-from tests.simulation.test_seeds import SEEDS
+
+SEEDS = range(1000)  # Most bugs show in the first few. Any change to the server or the bots reshuffles them.
 
 
 @pytest.mark.parametrize("bug", BUGS)
