@@ -1,5 +1,6 @@
 """A table at a chosen position: the real engine behind a stand-in socket, so that no test needs luck."""
 
+import contextlib
 import json
 
 import msgspec
@@ -8,7 +9,20 @@ from moguls.engine import Action, Refused, default_board, seat_colour
 from moguls.engine.records import parse_record, replay
 from moguls.protocol.checksum import checksum
 
-NAMES = ["Ada", "Bo", "Cyrus", "Dimitra", "Esther", "Femi", "Gus", "Hana", "Ivo", "Jun", "Kit", "Lev"]
+NAMES = [
+    "Ada",
+    "Bo",
+    "Cyrus",
+    "Dimitra",
+    "Esther",
+    "Femi",
+    "Gustavo de la Fuente y Montenegro",
+    "Hana",
+    "Ivo",
+    "Jun",
+    "Kit",
+    "Lev",
+]
 
 
 def owned(owner, *squares, **condition):
@@ -35,6 +49,36 @@ MIDGAME = {
     | owned(3, 14),
 }
 
+LATE_GAME = {
+    "round": 27,
+    "players": {
+        "0": {"cash": 85, "at": 32, "cards": ["headline"]},
+        "1": {"cash": 12480, "at": 10, "jam": True},
+        "2": {"cash": 1380, "at": 24, "cards": ["block_party"]},
+        "3": {"cash": 92, "at": 10, "jam": True},
+        "4": {"cash": 0, "out": True},
+        "5": {"cash": 711, "at": 10},
+        "6": {"cash": 2045, "at": 24},
+        "7": {"cash": 5, "at": 24},
+        "8": {"cash": 0, "out": True},
+        "9": {"cash": 330, "at": 6},
+        "10": {"cash": 964, "at": 17},
+        "11": {"cash": 150, "at": 0},
+    },
+    "squares": owned(0, 16, 18, 19, buildings=4)
+    | owned(0, 5, 25, 21, 23, 14)
+    | owned(0, 12, mortgaged=True)
+    | owned(1, 37, 39, buildings=5)
+    | owned(2, 11, 13, 24)
+    | owned(3, 1, 3, buildings=4)
+    | owned(5, 6, 8, 9, buildings=2)
+    | owned(6, 26, 27, 29, buildings=3)
+    | owned(7, 31, 15, mortgaged=True)
+    | owned(9, 32)
+    | owned(10, 34, 35)
+    | owned(11, 28),
+}
+
 
 class Stage:
     """The tab plays seat 0, and the test plays the others through `move`."""
@@ -45,6 +89,8 @@ class Stage:
         record |= {"start": start or {}, "script": script or {}} | ({"board": board} if board else {})
         self.game = next(replay(parse_record(json.dumps(record).encode(), default_board()))).game
         self.actions = []
+        self._past = []
+        self._held = None
         self._seq = self._last_id = 0
         tab.page.route_web_socket("**/ws", self._connect)
         tab.arrive(server.http_url, self.names[0])
@@ -56,8 +102,22 @@ class Stage:
     def move(self, seat, action, **fields):
         events = self.game.apply(seat, msgspec.convert(action, Action))
         self._seq += 1
+        self._past += events
         patch = self.game.take_changes()[0]
         self.send("update", seq=self._seq, seat=seat, events=events, patch=patch, **self._outlook(), **fields)
+
+    def open_lobby(self, **fields):
+        seats = [seat | {"entropy": "given"} for seat in self._table["seats"]]
+        self.send("table", **self._table | {"table": "next", "status": "lobby", "seats": seats} | fields)
+
+    @contextlib.contextmanager
+    def stalled(self):
+        """Answer nothing but pings until the block ends."""
+        self._held = held = []
+        yield
+        self._held = None
+        for message in held:
+            self._answer(message)
 
     def _outlook(self):
         return {"legal": self.game.legal(), "deadline": {"seat": self.game.awaited, "in_ms": 90_000}}
@@ -71,7 +131,11 @@ class Stage:
             self._greet()
         elif message["type"] == "ping":
             self.send("pong", seq=self._seq, checksum=checksum(self.game.state()))
-        elif message["type"] == "act":
+        elif self._held is not None:
+            self._held.append(message)
+        elif message["type"] != "act":
+            self.send("error", code="bad_message", message=f"No {message['type']} here.")
+        else:
             self.actions.append(message["action"])
             try:
                 self.move(0, message["action"], id=message["id"])
@@ -88,8 +152,9 @@ class Stage:
         settings = {"start_cash": 1500, "round_limit": 30, "max_players": 12, "turn_seconds": 90}
         table = {"table": "staged", "seats": seats}
         self.send("welcome", player="Ada", name="Ada", token="secret", table="staged")
-        self.send("table", **table, status="running", settings=settings, spectators=2, commitment="")
-        game = {"board": self.game.position.board.document, "state": self.game.state(), "past": []}
+        self._table = table | {"status": "running", "settings": settings, "spectators": 2, "commitment": ""}
+        self.send("table", **self._table)
+        game = {"board": self.game.position.board.document, "state": self.game.state(), "past": self._past}
         self.send(
             "snapshot", **table, **game, **self._outlook(), seq=self._seq, seat=0, last_id=self._last_id
         )

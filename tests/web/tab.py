@@ -1,6 +1,7 @@
 """A browser tab, worked the way a player works it."""
 
 import os
+import re
 from pathlib import Path
 
 import pytest
@@ -10,13 +11,21 @@ ROOT = Path(__file__).parents[2]
 DESKTOP = {"width": 1366, "height": 820}
 PHONE = {"width": 360, "height": 700}
 LAN_HOST = "moguls.test"  # Leads to 127.0.0.1, but the browser treats it as plain, insecure http.
-PATIENCE_MS = int(os.environ.get("PATIENCE_MS", "60000"))
+PATIENCE_MS = 60_000
 MARKUP = "<img src=x onerror=alert(1)><b>Bo"
 
 _AXE = ROOT / "node_modules/axe-core/axe.min.js"
 _SERIOUS = """async () => (await axe.run({resultTypes: ["violations"]})).violations
     .filter(({impact}) => impact !== "minor")
     .map(({id, nodes}) => `${id}: ${nodes[0].html} ${nodes[0].failureSummary}`)"""
+
+# A toast goes by itself, perhaps before a busy machine has looked, so each one is noted as it comes.
+_NOTE_TOASTS = """const seen = new Set();
+new MutationObserver(() => {
+    for (const toast of document.querySelectorAll(".toast")) {
+        if (!seen.has(toast.textContent)) document.body.dataset.toasts = [...seen.add(toast.textContent)];
+    }
+}).observe(document, {subtree: true, childList: true, characterData: true})"""
 
 
 class Tab:
@@ -28,6 +37,7 @@ class Tab:
         self.log = page.get_by_role("region", name="Game log")
         self.banner = page.get_by_role("status")
         page.set_default_timeout(PATIENCE_MS)
+        page.add_init_script(f"{{ {_NOTE_TOASTS} }}")
         page.on("pageerror", lambda error: self.faults.append(error.stack or error.message))
         page.on("console", self._note_breach)
 
@@ -49,6 +59,9 @@ class Tab:
 
     def sees(self, heading):
         expect(self.page.get_by_role("heading", name=heading)).to_be_visible()
+
+    def is_told(self, text):
+        expect(self.page.locator("body")).to_have_attribute("data-toasts", re.compile(re.escape(text)))
 
     def host(self, **settings):
         """Open a table, choose settings by their labels' words, and return its link."""

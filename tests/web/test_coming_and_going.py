@@ -36,6 +36,7 @@ def test_a_second_tab_takes_the_seat_and_the_first_can_take_it_back(new_tab, ser
     second.give_name("Bo")
     expect(second.dock).to_contain_text("You are watching")
     expect(first.page.locator(".facts")).to_contain_text("1 watching")
+    expect(second.page.get_by_label("Message")).to_have_count(0)
     assert second.faults == []
 
 
@@ -46,7 +47,7 @@ def test_a_lobby_survives_a_reload_and_its_host_can_remove_a_guest(new_tab, serv
     expect(bo.page.locator(".setting", has_text="Park jackpot")).to_contain_text("On")
     ada.page.goto(server.http_url)
     ada.press("Remove Bo")
-    expect(bo.page.locator(".toast")).to_contain_text("removed")
+    bo.is_told("removed")
     bo.sees("Public tables")
     expect(bo.page).to_have_url(f"{server.http_url}/")
     ada.press("Leave")
@@ -61,14 +62,13 @@ def test_leaving_a_game_resigns_it_and_a_dead_link_says_so(new_tab, server):
     tab.sees("Public tables")
     server.wait_for("player.resigned", table=link.rpartition("=")[2], cause="left")
     tab.page.goto(f"{server.http_url}/#table=nowhere")
-    expect(tab.page.locator(".toast")).to_contain_text("no such table")
+    tab.is_told("no such table")
     tab.sees("Public tables")
 
 
-def test_quick_match_counts_down_and_starts_when_full(new_tab, server):
+def test_a_quick_match_starts_by_itself(new_tab, server):
     tab = new_tab().arrive(server.http_url, "Ada")
     tab.press("Quick match")
-    expect(tab.page.locator(".next-step")).to_contain_text("Starting in")
     expect(tab.page.locator(".player")).to_have_count(4)
 
 

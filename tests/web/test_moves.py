@@ -61,7 +61,7 @@ def test_a_refused_trade_stays_open_and_a_declined_one_gives_its_reason(new_tab,
     tab.dialog.get_by_label("Saffron Walk").check()
     tab.dialog.get_by_label("Green Lights").fill("1")
     tab.press("Send offer")
-    expect(tab.dialog.locator(".toast")).to_contain_text("buildings must be sold first")
+    tab.is_told("buildings must be sold first")
     tab.dialog.get_by_label("Saffron Walk").uncheck()
     tab.press("Send offer")
     tab.sees("You offer Bo a trade")
@@ -69,7 +69,7 @@ def test_a_refused_trade_stays_open_and_a_declined_one_gives_its_reason(new_tab,
     assert stage.actions[-1]["take"] == {"cash": 0, "squares": [23], "cards": 0}
 
     stage.move(1, {"type": "decline", "offer": 1, "reason": MARKUP})
-    expect(tab.page.locator(".toast").last).to_have_text(f"Bo declined the offer: “{MARKUP}”")
+    tab.is_told(f"Bo declined the offer: “{MARKUP}”")
     tab.press("Trade")
     expect(tab.dialog.get_by_label("Dynamo Drive")).to_be_checked()
 
@@ -99,6 +99,116 @@ def test_a_turn_is_played_by_keyboard_alone_and_announced(new_tab, server):
     expect(tab.dialog).to_contain_text("Dockside Station")
     tab.page.keyboard.press("Escape")
     expect(tab.page.get_by_role("button", name="Dockside Station")).to_be_focused()
+
+
+def test_building_and_a_debt_keep_the_keyboards_place(new_tab, server):
+    tab = new_tab()
+    start = {"players": {"0": {"cash": 60, "at": 35}}, "squares": owned(0, 1, 3, 5, 15) | owned(1, 39)}
+    stage = Stage(tab, server, start, {"dice": [[1, 3]]})
+    build = tab.page.locator(".deeds [data-move=build]").first
+    build.press("Enter")
+    expect(tab.log).to_contain_text("You built a home")
+    expect(build).to_be_focused()
+    tab.page.keyboard.press("Escape")
+    tab.page.keyboard.press("Enter")
+    tab.sees("You owe Bo $50")
+    expect(tab.dock).to_be_focused()
+    for key in "Tab", "Tab", "Enter":
+        tab.page.keyboard.press(key)
+    expect(tab.log).to_contain_text("You sold")
+    expect(tab.dock.locator("li").first.locator("[data-move]")).to_be_focused()
+    assert [action["type"] for action in stage.actions] == ["build", "roll", "sell"]
+
+
+def test_a_held_key_makes_one_move(new_tab, server):
+    tab = new_tab()
+    stage = Stage(tab, server, script={"dice": [[1, 2]]})
+    for move in "roll", "buy":
+        expect(tab.dock.locator(f"[data-move={move}]")).to_be_focused()
+        tab.page.keyboard.down("Enter")
+    tab.press("Pass")
+    expect(tab.log).to_contain_text("You passed")
+    assert stage.actions == [{"type": "roll"}, {"type": "pass"}]
+
+
+def test_a_second_click_on_build_never_finds_sell_there(new_tab, server):
+    tab = new_tab(PHONE)
+    Stage(tab, server, {"squares": owned(0, 1) | owned(0, 3, buildings=1)})
+    tab.press("Build", tab.dock)
+    row = tab.dialog.locator("li").first
+    was = row.get_by_role("button", name="Build").bounding_box()
+    tab.press("Build", row)
+    assert row.get_by_role("button", name="Sell").bounding_box()["x"] >= was["x"] + was["width"]
+
+
+@pytest.mark.parametrize(
+    ("squares", "now"),
+    [
+        (owned(1, 3), ["$4"]),
+        (owned(1, 1, 3), ["$8"]),
+        (owned(1, 3) | owned(1, 1, buildings=1), ["$4"]),
+        (owned(1, 1, 3, buildings=5), ["$450"]),
+        (owned(1, 3, mortgaged=True), []),
+    ],
+)
+def test_a_deed_marks_the_rent_that_is_charged(new_tab, server, squares, now):
+    tab = new_tab()
+    Stage(tab, server, {"squares": squares}, {"dice": [[1, 2]]})
+    tab.press("Roll")
+    expect(tab.page.locator(".player.me .cash")).to_have_text(
+        f"${1500 - sum(int(rent[1:]) for rent in now):,}"
+    )
+    tab.press("Kiln Yard, The Old Yards")
+    tab.sees("Kiln Yard")
+    expect(tab.dialog.locator("[aria-current=true] td")).to_have_text(now)
+
+
+def test_an_offer_says_which_districts_it_completes_and_is_not_accepted_by_a_stray_enter(new_tab, server):
+    tab = new_tab()
+    stage = Stage(tab, server, {"turn": 1, "squares": owned(0, 1, 37, 6) | owned(1, 3, 39)})
+    stage.move(1, {"type": "offer", "to": 0, "give": {"squares": [3]}, "take": {"squares": [6, 37]}})
+    expect(tab.dock.locator(".outcome")).to_have_text(
+        ["You would own all of The Old Yards.", "Bo would own all of The Heights."]
+    )
+    expect(tab.dock).to_be_focused()
+
+
+def test_a_kept_offer_forgets_a_green_light_that_has_been_played(new_tab, server):
+    tab = new_tab()
+    stage = Stage(tab, server, {"players": {"0": {"at": 10, "jam": True, "cards": ["headline"]}}})
+    tab.press("Trade")
+    tab.dialog.get_by_label("Green Lights").fill("1")
+    tab.dialog.get_by_label("Cash").last.fill("20")
+    tab.press("Close", tab.dialog)
+    tab.press("Use Green Light")
+    tab.sees("Your turn")
+    tab.press("Trade")
+    tab.press("Send offer")
+    tab.sees("You offer Bo a trade")
+    assert stage.actions[-1]["give"]["cards"] == 0
+
+
+def test_resigning_and_starting_wait_behind_an_unanswered_request(new_tab, server):
+    tab = new_tab()
+    stage = Stage(tab, server, script={"dice": [[1, 2]]})
+    with stage.stalled():
+        tab.press("Roll")
+        tab.press("Resign")
+        tab.press("Resign", tab.dialog)
+    expect(tab.dock).to_contain_text("You are out")
+
+    stage.open_lobby(host="Ada")
+    with stage.stalled():
+        tab.press("Add easy bot")
+        tab.press("Start the game")
+    tab.is_told("No start here")
+
+
+def test_a_quick_match_counts_down(new_tab, server):
+    tab = new_tab()
+    stage = Stage(tab, server)
+    stage.open_lobby(starts_in_ms=900_000)
+    expect(tab.page.locator(".next-step")).to_contain_text("Starting in 8")
 
 
 def test_a_double_click_on_roll_does_not_also_buy(new_tab, server):

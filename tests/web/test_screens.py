@@ -5,7 +5,7 @@ import os
 import pytest
 from playwright.sync_api import expect
 
-from tests.web.stage import MIDGAME, Stage
+from tests.web.stage import LATE_GAME, MIDGAME, Stage
 from tests.web.tab import DESKTOP, MARKUP, PHONE
 
 LOOKS = ["desktop-light", "phone-dark"] + ["phone-light", "desktop-dark"] * ("SCREENSHOTS" in os.environ)
@@ -77,6 +77,49 @@ def test_a_card_and_a_debt_are_accessible(tab, server):
 def test_a_table_of_twelve_is_accessible(tab, server):
     Stage(tab, server, players=12)
     tab.inspect("twelve")
+
+
+def test_a_late_game_of_twelve_is_accessible(tab, server):
+    stage = Stage(tab, server, LATE_GAME, {"dice": [[3, 4]]}, players=12)
+    tab.inspect("late")
+    tab.press("Roll")
+    tab.sees("You owe Bo $2,000")
+    tab.inspect("late-debt")
+    tab.press("Trade")
+    tab.dialog.get_by_role("radio", name="Cyrus").check()
+    tab.dialog.get_by_label("Encore Parade").check()
+    tab.dialog.get_by_label("Piston Square").check()
+    tab.dialog.get_by_label("Cash").last.fill("1300")
+    tab.inspect("late-trade")
+    tab.press("Send offer")
+    tab.sees("You offer Cyrus a trade")
+    stage.move(2, {"type": "accept", "offer": 1})
+    while stage.game.state()["players"]["0"]["cash"] < 2000:
+        moves = stage.game.legal()["0"]
+        kind = "mortgage" if "mortgage" in moves else "sell"
+        stage.move(0, {"type": kind, "square": moves[kind][0]})
+    tab.press("Pay $2,000")
+    tab.press("End turn")
+    tab.sees("Bo’s turn")  # noqa: RUF001
+    stage.move(1, {"type": "offer", "to": 0, "give": {"cash": 900}, "take": {"squares": [5, 25], "cards": 1}})
+    tab.sees("Bo offers you a trade")
+    expect(tab.dock).to_contain_text("Face value $200")  # Both stations are mortgaged by now.
+    tab.inspect("late-offer")
+    tab.press("Decline")
+    tab.page.locator(".player", has_text="Gustavo").click()
+    tab.inspect("late-rival")
+    tab.page.keyboard.press("Escape")
+    tab.press("Road Works")
+    tab.inspect("late-corner")
+
+
+def test_the_jam_and_a_hopeless_debt_are_accessible(tab, server):
+    start = {"players": {"0": {"cash": 10, "at": 10, "jam": True, "tries": 2, "cards": ["headline"]}}}
+    Stage(tab, server, start, {"dice": [[1, 2]]})
+    tab.inspect("jam")
+    tab.press("Roll for a double")
+    tab.sees("You owe the bank")
+    tab.inspect("bankrupt")
 
 
 def test_the_screens_after_a_game_are_accessible(tab, server):

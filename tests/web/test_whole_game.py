@@ -11,8 +11,10 @@ from tests.support.process import ServerProcess
 from tests.web.tab import LAN_HOST, MARKUP, PATIENCE_MS, PHONE
 
 # What a plain player does next: decline an offer, meet a debt if that can be done, buy, roll on.
-NEXT_MOVE = """() => ["decline", "pay", "bankrupt", "sell", "mortgage", "buy", "pass", "roll", "end_turn"]
-    .find((move) => document.querySelector(`main[aria-busy=false] .dock [data-move=${move}]:enabled`))"""
+NEXT_MOVE = """(allowed) =>
+    ["decline", "pay", "bankrupt", "sell", "mortgage", "buy", "pass", "roll", "end_turn"]
+    .find((move) => document.querySelector(`main[aria-busy=false] .dock [data-move=${move}]${allowed}`))"""
+ALLOWED = ":enabled:not([aria-disabled=true])"
 DEBT_MOVES = ("pay", "bankrupt", "sell", "mortgage")
 
 
@@ -22,13 +24,13 @@ def moves(*tabs):
     while not tabs[0].page.locator(".results").count():
         assert time.monotonic() < give_up, "nobody has a move, and the game is not over"
         for tab in tabs:
-            while move := tab.page.evaluate(NEXT_MOVE):
+            while move := tab.page.evaluate(NEXT_MOVE, ALLOWED):
                 yield tab, move
                 give_up = time.monotonic() + PATIENCE_MS / 1000
 
 
 def make(tab, move):
-    tab.dock.locator(f"[data-move={move}]").first.click()
+    tab.dock.locator(f"[data-move={move}]{ALLOWED}").first.click()
     if move == "bankrupt":
         tab.press("Declare bankruptcy", tab.dialog)
 

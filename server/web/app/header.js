@@ -6,7 +6,7 @@ import { confirmFirst } from "../ui/dialog.js";
 import { icon, iconButton } from "../ui/icons.js";
 import { copyLink } from "../ui/share.js";
 import { html } from "../vendor/lit-html.js";
-import { act, client, stillPlaying } from "./connection.js";
+import { ask, client, stillPlaying } from "./connection.js";
 import { browserMemory } from "./memory.js";
 import { redraw } from "./redraw.js";
 import { goHome, linkTo } from "./route.js";
@@ -36,7 +36,9 @@ const wordButton = (name, word, press) =>
 
 function resign() {
   const text = "Your squares go back to the bank and the others play on. You can stay and watch.";
-  confirmFirst({ title: "Resign?", text, verb: "Resign" }, () => act({ type: "resign" }));
+  confirmFirst({ title: "Resign?", text, verb: "Resign" }, () =>
+    ask((client) => client.act({ type: "resign" })),
+  );
 }
 
 export function header() {

@@ -3,7 +3,7 @@
 import { archive } from "../ending/archive.js";
 import { resultsScreen } from "../ending/results.js";
 import { reviewScene } from "../ending/review.js";
-import { keepFocusInDock } from "../game/dock.js";
+import { keepFocusInDock } from "../game/keyboard.js";
 import { liveScene, showingTheEnd } from "../game/live.js";
 import { gameScreen } from "../game/screen.js";
 import { homeScreen } from "../screens/home.js";

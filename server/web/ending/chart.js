@@ -12,7 +12,7 @@ const TOKEN_HEIGHT = 7.5; // Per cent of the plot.
  * Round numbers from 0, at most five steps, the last at or above `most`.
  * @param {number} most
  */
-export function ticks(most) {
+function ticks(most) {
   const unit = 10 ** Math.floor(Math.log10(Math.max(1, most / 5)));
   const step = unit * ([1, 2, 5].find((times) => times * unit * 5 >= most) ?? 10);
   return Array.from({ length: Math.max(1, Math.ceil(most / step)) + 1 }, (_, index) => index * step);

@@ -6,8 +6,6 @@ import { html } from "../vendor/lit-html.js";
 
 /** @import { Action, PlainMove, Scene, Square, SquareMove } from "../types.js" */
 
-export const SQUARE_MOVES = /** @type {const} */ (["build", "sell", "mortgage", "redeem"]);
-
 /**
  * The second half of a double click must not land on whatever move comes next.
  * @param {Action} action
@@ -19,9 +17,6 @@ export const moveButton = (scene, type, label, look = "") =>
   html`<button class=${look} data-move=${type} ?disabled=${!scene.moves[type]} @click=${onPress({ type })}>
     ${label}</button>`;
 
-/** @type {(scene: Scene, type: SquareMove, square: Square) => boolean} */
-export const allowed = (scene, type, { at }) => scene.moves[type]?.includes(at) ?? false;
-
 /** @type {(scene: Scene, type: SquareMove, square: Square, look?: string) => unknown} */
 export function squareMoveButton(scene, type, square, look = "") {
   const [verb, sum] = {
@@ -31,8 +26,11 @@ export function squareMoveButton(scene, type, square, look = "") {
     redeem: ["Redeem", `−${money(square.redeem)}`],
   }[type];
   // Not `disabled`, which would throw the keyboard's focus away in the middle of a spree.
-  const enabled = allowed(scene, type, square);
+  const enabled = scene.moves[type]?.includes(square.at) ?? false;
+  const action = { type, square: square.at };
+  // Quick clicks may build or sell again and again, but a mortgage is meant once.
+  const press = type === "build" || type === "sell" ? () => act(action) : onPress(action);
   return html`<button class="${look} ${type === "build" ? "primary" : ""}" data-move=${type} aria-disabled=${!enabled}
-    @click=${() => enabled && act({ type, square: square.at })}>
+    @click=${enabled ? press : undefined}>
     ${verb} <span class="sum">${sum}</span><span class="unseen">${square.name}</span></button>`;
 }

@@ -4,7 +4,7 @@ import { act } from "../app/connection.js";
 import { confirmFirst } from "../ui/dialog.js";
 import { money } from "../ui/words.js";
 import { html } from "../vendor/lit-html.js";
-import { allowed, moveButton } from "./controls.js";
+import { moveButton } from "./controls.js";
 import { tradeButton } from "./dialogs/trade.js";
 import { squaresOf } from "./holdings.js";
 import { nameOf } from "./narration.js";
@@ -32,9 +32,7 @@ export function debtPrompt(scene, { seat, amount, to, reason, can_raise }) {
   }
   const { cash } = scene.state.players[seat];
   const share = (/** @type {number} */ sum) => `width: ${Math.min(100, (100 * sum) / amount)}%`;
-  const sources = squaresOf(scene, seat).filter(
-    (square) => allowed(scene, "sell", square) || allowed(scene, "mortgage", square),
-  );
+  const sources = squaresOf(scene, seat).filter(({ at }) => !scene.state.squares[at].mortgaged);
   return {
     seat,
     title: `You owe ${owed}`,
@@ -45,7 +43,7 @@ export function debtPrompt(scene, { seat, amount, to, reason, can_raise }) {
         <div><dt>Can be raised</dt><dd>${money(can_raise)}</dd></div>
       </dl>
       ${scene.moves.bankrupt ? html`<p class="problem">Selling and mortgaging everything would not cover it.</p>` : ""}
-      ${sources.length && !scene.moves.bankrupt ? deedList(scene, sources, ["sell", "mortgage"]) : ""}`,
+      ${sources.length && !scene.moves.bankrupt ? deedList(scene, sources, ["raise"]) : ""}`,
     buttons: html`${
       scene.moves.bankrupt
         ? html`<button class="danger" data-move="bankrupt" @click=${() => giveUp(creditor)}>Declare bankruptcy</button>`

@@ -2,7 +2,7 @@
 
 import { goHome } from "../app/route.js";
 import { icon } from "../ui/icons.js";
-import { paint, token } from "../ui/token.js";
+import { token } from "../ui/token.js";
 import { minutesAndSeconds, money } from "../ui/words.js";
 import { html } from "../vendor/lit-html.js";
 import { moveButton } from "./controls.js";
@@ -15,7 +15,15 @@ import { nameOf, victory, whoseTurn } from "./narration.js";
 import { offerPrompt } from "./offer.js";
 
 /** @import { Scene } from "../types.js" */
-/** @typedef {{ seat: number, title: string, hint?: string, body?: unknown, buttons?: unknown }} Prompt */
+/**
+ * @typedef {object} Prompt
+ * @property {number} seat Whom the title is about.
+ * @property {number} [awaited] Who must act, if that is someone else.
+ * @property {string} title
+ * @property {string} [hint]
+ * @property {unknown} [body]
+ * @property {unknown} [buttons]
+ */
 
 const HURRY_SECONDS = 10;
 
@@ -53,7 +61,7 @@ function ownTurn(scene) {
   if (!player.jam)
     return { buttons: html`${moveButton(scene, "roll", "Roll", "primary")}${sideButtons(scene)}` };
   return {
-    title: "Stuck in the Traffic Jam",
+    title: "In the Jam",
     buttons: html`${moveButton(scene, "roll", "Roll for a double", "primary")}
       ${moveButton(scene, "pay_toll", `Pay ${money(board.toll)} toll`)}
       ${moves.use_card ? moveButton(scene, "use_card", "Use Green Light") : ""}${sideButtons(scene)}`,
@@ -92,25 +100,12 @@ function clock({ deadline }) {
 
 /** @param {Scene} scene */
 export function dock(scene) {
-  const { seat, title, hint, body, buttons } = prompt(scene);
-  return html`<section class="dock ${seat === scene.me ? "mine" : ""}" aria-labelledby="dock-title" tabindex="-1"
-    .style=${paint(scene.seats[seat].colour)}>
+  const { seat, awaited = seat, title, hint, body, buttons } = prompt(scene);
+  return html`<section class="dock ${awaited === scene.me ? "mine" : ""}" aria-labelledby="dock-title" tabindex="-1">
     <div class="dock-head">
       ${token(scene.seats, seat)}<h2 id="dock-title">${title}</h2>
       ${hint ? html`<p class="quiet">${hint}</p>` : ""}${clock(scene)}
     </div>
     ${body} ${buttons ? html`<div class="buttons">${buttons}</div>` : ""}
   </section>`;
-}
-
-/** Call after drawing. When the focus has nowhere to be, it goes to the next move, so Enter plays on. */
-export function keepFocusInDock() {
-  const active = document.activeElement;
-  if (active && !active.matches("body, main, .dock, .dock :disabled")) return;
-  if (getSelection()?.isCollapsed === false) return;
-  // Never to "Accept" or "Declare bankruptcy", which deserve a look first.
-  const next = document.querySelector(
-    ".dock .buttons > :is(.primary[data-move]:not([data-move=accept]), [data-move=pass]):enabled",
-  );
-  if (next instanceof HTMLElement) next.focus({ preventScroll: true });
 }

@@ -4,7 +4,7 @@ import { paint } from "../ui/token.js";
 import { plural } from "../ui/words.js";
 import { TOWER } from "./narration.js";
 
-/** @import { Board, Scene, Square } from "../types.js" */
+/** @import { Board, Scene, Side, Square } from "../types.js" */
 
 const KIND_NAMES = /** @type {Record<string, string>} */ ({ station: "Station", farm: "Farm" });
 
@@ -27,6 +27,13 @@ export function squaresOf({ board, state }, seat) {
   const rank = (/** @type {Square} */ square) => square.district ?? (square.kind === "station" ? 1000 : 1001);
   return owned.sort((a, b) => rank(a) - rank(b));
 }
+
+/** Cash, and squares at their printed prices less any loan. @type {(scene: Scene, side: Side) => number} */
+export const faceValue = ({ board, state }, { cash, squares }) =>
+  squares.reduce((sum, at) => {
+    const { price = 0, mortgage = 0 } = board.squares[at];
+    return sum + price - (state.squares[at]?.mortgaged ? mortgage : 0);
+  }, cash);
 
 /** "mortgaged", "2 homes", "tower" or nothing. @type {(scene: Scene, square: Square) => string} */
 export function condition({ state }, { at }) {

@@ -74,6 +74,8 @@ export class Playback {
   async #play(event) {
     if (event.type === "rolled") await this.#roll(event.dice);
     if (event.type === "moved") await this.#walk(event);
+    // The card lies where the answer will be told.
+    if (event.type === "offered") this.card = undefined;
     this.#tell(narrate(this.#cast, event), event);
     if (event.type === "card_drawn") {
       this.card = drawnCard(this.#cast, event);

@@ -24,7 +24,11 @@ function tab(name, label, shown) {
 
 /** @param {import("../types.js").Scene} scene */
 export function gameScreen(scene) {
-  const has = { log: true, deeds: scene.me !== undefined, chat: !!client?.table };
+  const has = {
+    log: true,
+    deeds: scene.me !== undefined && !scene.state.players[scene.me].out,
+    chat: !!client?.table,
+  };
   const shown = has[/** @type {keyof typeof has} */ (chosen)] ? chosen : "log";
   if (shown === "chat") markChatRead();
   const unread = unreadChat()

@@ -11,7 +11,7 @@ const USUAL = { payday: 200, toll: 50, station_rent: [25, 50, 100, 200], farm_re
 const chapters = ({ payday, toll, station_rent, farm_rent }) => ({
   Winning: [
     "Outlast the others: when only one player is left, that player wins.",
-    "A table may set a round limit. After its last round the highest net worth wins, and a tie shares the win.",
+    "A round gives everyone a turn, and a table may limit the rounds. After the last one the highest net worth wins, and a tie shares the win.",
     "Net worth adds up your cash, the price of your squares (half for a mortgaged one) and the cost of your buildings. A tower counts as five buildings, and a Green Light as nothing.",
   ],
   "Your turn": [
@@ -21,7 +21,7 @@ const chapters = ({ payday, toll, station_rent, farm_rent }) => ({
     "After a double you must roll again. A third double in a row puts you in the Traffic Jam instead of moving you, and the turn passes.",
   ],
   "Buying and rent": [
-    "An unowned street, station or farm is yours for its price, if you have the cash. If you pass, it waits for the next visitor: nothing is auctioned.",
+    "An unowned street, station or farm is yours for its price, if you have the cash: you cannot stop to raise more. If you pass, it waits for the next visitor: nothing is auctioned.",
     "Stop on someone else’s square and you pay its rent at once, even if they are in the Traffic Jam. A mortgaged square is free.",
     "A street’s rent is on its deed. It doubles while one player has the whole district with no buildings anywhere in it.",
     `Stations cost more as their owner collects them: ${listed(station_rent.map((rent) => money(rent)))}.`,
@@ -41,7 +41,7 @@ const chapters = ({ payday, toll, station_rent, farm_rent }) => ({
   "Cards, taxes and the park": [
     "Headline and Block Party squares turn up a card for all to see, which then goes under its deck. If it moves you, settle the new square as usual.",
     "A card that involves every player is paid one player at a time. Repairs charge a tower as a tower only.",
-    "A Green Light stays with you until you play it or trade it.",
+    "A Green Light stays with you until you play it or trade it. If you hold two, the older goes first.",
     "A tax square costs the sum written on it.",
     "With the park jackpot on, taxes, tolls and what cards charge for the bank pile up until someone stops on City Park and takes the lot. With it off, nothing happens there.",
   ],
@@ -70,7 +70,7 @@ const chapters = ({ payday, toll, station_rent, farm_rent }) => ({
   ],
   "Using this page": [
     "Choose a square to see its deed, where you can build, sell, mortgage and redeem. Choose a player to see what they own.",
-    "By keyboard: on your turn the focus goes to the next move, so Enter or Space plays it. Tab reaches the board, the arrow keys go round it, and Escape closes a deed.",
+    "By keyboard: on your turn the focus goes to the next move, so Enter or Space plays it. Tab reaches the board, the arrow keys go round it, and Escape closes a deed or goes back to your move.",
   ],
 });
 

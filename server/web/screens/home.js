@@ -21,7 +21,7 @@ const way = (name, title, text, go) => html`<button class="way ${name}" @click=$
 </button>`;
 
 export const homeScreen = () => html`${hero()}
-  <div class="home">
+  <div class="front">
     <div class="ways">
       ${way("bot", "Play the bots", "A game at your own pace", againstBots)}
       ${way("friends", "Host a table", "Invite friends with a link", (client) => client.create())}

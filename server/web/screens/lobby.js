@@ -1,6 +1,6 @@
 /** A table before its game: who is here, the link, the settings and the chat. */
 
-import { ask, busy, client, follow, mySeat } from "../app/connection.js";
+import { ask, client, follow, mySeat } from "../app/connection.js";
 import { linkTo } from "../app/route.js";
 import { chatPanel } from "../game/panels/chat.js";
 import { announce } from "../ui/announcer.js";
@@ -67,7 +67,7 @@ function nextStep(table, hosting) {
     return html`<p class="pending"><span class="spinner"></span>Waiting for the host to start</p>`;
   const alone = table.seats.length < 2;
   return html`<button class="primary large" ?disabled=${alone}
-      @click=${() => busy() || ask((client) => client.start())}>Start the game</button>
+      @click=${() => ask((client) => client.start())}>Start the game</button>
     ${alone ? html`<p class="quiet">It takes two: invite a friend or add a bot.</p>` : ""}`;
 }
 

@@ -3,6 +3,7 @@
 import { connect, refusal } from "../app/connection.js";
 import { identity, setIdentity } from "../app/identity.js";
 import { wantedTable } from "../app/route.js";
+import { icon } from "../ui/icons.js";
 import { html } from "../vendor/lit-html.js";
 import { hero } from "./hero.js";
 
@@ -31,5 +32,15 @@ const nameForm = () => html`<form class="card welcome" @submit=${begin}>
   <p class="quiet">For 2 to 12 players. No account needed.</p>
 </form>`;
 
+/** @type {(name: import("../ui/icons.js").IconName, title: string, text: string) => unknown} */
+const step = (name, title, text) =>
+  html`<li><span class="badge ${name}">${icon(name)}</span><b>${title}</b><span class="quiet">${text}</span></li>`;
+
+const pitch = () => html`<ol class="pitch">
+  ${step("payday", "Buy", "Snap up streets as you go round.")}
+  ${step("trade", "Trade", "Strike deals to complete a district.")}
+  ${step("home", "Build", "Put up towers and raise the rent.")}
+</ol>`;
+
 export const welcomeScreen = () =>
-  html`${hero()}${refusal?.code === "sign_in_required" ? signIn() : nameForm()}`;
+  html`${hero()}${refusal?.code === "sign_in_required" ? signIn() : nameForm()}${pitch()}`;

@@ -20,7 +20,7 @@ export function openDialog(view) {
   redraw();
 }
 
-export function closeDialog() {
+function closeDialog() {
   views.pop();
   redraw();
 }

@@ -1,27 +1,28 @@
-/** Short messages that go away by themselves. */
+/** A short message that goes away by itself, or when the next one comes. */
 
 import { redraw } from "../app/redraw.js";
 import { html } from "../vendor/lit-html.js";
 import { announce } from "./announcer.js";
 
 const SHOWN_MS = 5000;
-const MOST_SHOWN = 2;
 
-/** @type {{ text: string, tone: string }[]} */
-let toasts = [];
+/** @type {{ text: string, tone: string } | undefined} */
+let shown;
+/** @type {ReturnType<typeof setTimeout> | undefined} */
+let expiry;
 
-/** @type {(text: string, tone?: "plain" | "bad") => void} */
-export function toast(text, tone = "plain") {
-  const added = { text, tone };
-  toasts = [...toasts.filter((other) => other.text !== text), added].slice(-MOST_SHOWN);
+/** @type {(text: string, tone?: "news" | "bad") => void} */
+export function toast(text, tone = "news") {
+  shown = { text, tone };
   announce(text);
   redraw();
-  setTimeout(() => {
-    toasts = toasts.filter((other) => other !== added);
+  clearTimeout(expiry);
+  expiry = setTimeout(() => {
+    shown = undefined;
     redraw();
   }, SHOWN_MS);
 }
 
 export const toastLayer = () => html`<div class="toasts" aria-hidden="true">
-  ${toasts.map(({ text, tone }) => html`<p class="toast ${tone}">${text}</p>`)}
+  ${shown ? html`<p class="toast ${shown.tone}">${shown.text}</p>` : ""}
 </div>`;

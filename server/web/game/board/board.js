@@ -92,7 +92,8 @@ function piece(scene, places, seat) {
   const crowd = seatsAt(scene, at).filter((other) => players[other].jam === jam);
   const { x, y, outX, outY, crowdX, crowdY } = standing(places[at], crowd.indexOf(seat), crowd.length);
   const spot = `--x: ${x}%; --y: ${y}%; --out-x: ${outX}; --out-y: ${outY}; --crowd-x: ${crowdX}; --crowd-y: ${crowdY}`;
-  return html`<span class="piece ${jam ? "jammed" : ""} ${seat === turn ? "on-turn" : ""}" .style=${spot}>
+  const inTraffic = jam ? "jammed" : scene.board.squares[at].kind === "jam" ? "passing" : "";
+  return html`<span class="piece ${inTraffic} ${seat === turn ? "on-turn" : ""}" .style=${spot}>
     ${token(scene.seats, seat)}</span>`;
 }
 

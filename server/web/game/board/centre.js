@@ -3,6 +3,7 @@
 import { client } from "../../app/connection.js";
 import { icon } from "../../ui/icons.js";
 import { skyline } from "../../ui/skyline.js";
+import { token } from "../../ui/token.js";
 import { money } from "../../ui/words.js";
 import { html } from "../../vendor/lit-html.js";
 import { districtOf } from "../holdings.js";
@@ -38,9 +39,9 @@ export function city({ board, state }) {
   });
 }
 
-/** @param {DrawnCard} card */
-const drawn = ({ deck, text }) => html`<div class="drawn ${deck}">
-  <b>${icon(deck)}${DECK_NAMES[deck]}</b><p>${text}</p>
+/** @type {(scene: Scene, card: DrawnCard) => unknown} */
+const drawn = ({ seats }, { seat, deck, text }) => html`<div class="drawn ${deck}">
+  <b>${token(seats, seat)}${DECK_NAMES[deck]}${icon(deck)}</b><p>${text}</p>
 </div>`;
 
 /** @param {Scene} scene */
@@ -55,6 +56,6 @@ export function centre(scene) {
       ${settings?.jackpot || state.jackpot ? html`<span>Jackpot ${money(state.jackpot)}</span>` : ""}
       ${spectators ? html`<span>${spectators} watching</span>` : ""}
     </p>
-    ${dice(scene)} ${card ? drawn(card) : html`<p class="latest">${latest?.text}</p>`}
+    ${dice(scene)} ${card ? drawn(scene, card) : html`<p class="latest">${latest?.text}</p>`}
   </div>`;
 }

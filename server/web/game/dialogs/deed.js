@@ -5,13 +5,15 @@ import { icon } from "../../ui/icons.js";
 import { token } from "../../ui/token.js";
 import { money, plural } from "../../ui/words.js";
 import { html } from "../../vendor/lit-html.js";
-import { moveButton, SQUARE_MOVES, squareMoveButton } from "../controls.js";
+import { moveButton, squareMoveButton } from "../controls.js";
 import { condition, groupName, groupOf, paintOf } from "../holdings.js";
 import { nameOf, TOWER } from "../narration.js";
 import { currentScene } from "../scene.js";
 import { openTrade } from "./trade.js";
 
 /** @import { Scene, Square } from "../../types.js" */
+
+const SQUARE_MOVES = /** @type {const} */ (["build", "sell", "mortgage", "redeem"]);
 
 /** @type {(scene: Scene, square: Square) => string | undefined} */
 function purpose({ board, state }, { kind, amount }) {
@@ -31,37 +33,54 @@ function purpose({ board, state }, { kind, amount }) {
   return purposes[kind];
 }
 
-/** @type {(scene: Scene, square: Square) => string[][]} */
-function rents({ board }, square) {
-  const { kind, rent = [] } = square;
-  if (kind === "street") {
-    return rent.map((sum, built) => [
-      built === TOWER ? "Tower" : built ? plural(built, "home") : "Bare",
-      money(sum),
-    ]);
+/**
+ * The deed's printed rents, and which of them describes the square as it stands.
+ * @type {(scene: Scene, square: Square) => { label: string, sum: string, fits: boolean }[]}
+ */
+function rents({ board, state }, square) {
+  const { kind, rent: [bare, ...built] = [] } = square;
+  const held = state.squares[square.at];
+  const group = groupOf(board, square).map(({ at }) => state.squares[at]);
+  const alike = group.filter((other) => other?.owner === held?.owner);
+  if (kind !== "street") {
+    const scale = kind === "station" ? board.station_rent : board.farm_rent;
+    return scale.slice(0, group.length).map((sum, index) => ({
+      label: `${plural(index + 1, kind)} owned`,
+      sum: kind === "farm" ? `${sum} × dice` : money(sum),
+      fits: alike.length === index + 1,
+    }));
   }
-  const scale = (kind === "station" ? board.station_rent : board.farm_rent).slice(
-    0,
-    groupOf(board, square).length,
-  );
-  return scale.map((sum, index) => [
-    `${plural(index + 1, kind)} owned`,
-    kind === "farm" ? `${sum} × dice` : money(sum),
-  ]);
+  const wholeAndBare = alike.length === group.length && alike.every((other) => !other?.buildings);
+  return [
+    { label: "Bare", sum: money(bare), fits: !held?.buildings && !wholeAndBare },
+    { label: "Whole district, all bare", sum: money(2 * bare), fits: wholeAndBare },
+    ...built.map((sum, index) => ({
+      label: index + 1 === TOWER ? "Tower" : plural(index + 1, "home"),
+      sum: money(sum),
+      fits: held?.buildings === index + 1,
+    })),
+  ];
 }
 
 /** @type {(scene: Scene, square: Square) => unknown} */
 function rentTable(scene, square) {
-  const { squares } = scene.state;
-  const held = squares[square.at];
-  const alike = groupOf(scene.board, square).filter(({ at }) => squares[at]?.owner === held?.owner);
-  const now = !held || held.mortgaged ? -1 : square.kind === "street" ? held.buildings : alike.length - 1;
+  const charging = scene.state.squares[square.at]?.mortgaged === false;
   const rows = rents(scene, square).map(
-    ([label, sum], index) =>
-      html`<tr aria-current=${index === now}><th scope="row">${label}</th><td>${sum}</td></tr>`,
+    ({ label, sum, fits }) =>
+      html`<tr aria-current=${charging && fits}><th scope="row">${label}</th><td>${sum}</td></tr>`,
   );
-  return html`<table class="rents"><caption>Rent</caption><tbody>${rows}</tbody></table>
-    ${square.kind === "street" ? html`<p class="quiet">Bare rent doubles in a whole district with nothing built.</p>` : ""}`;
+  return html`<table class="rents"><caption>Rent</caption><tbody>${rows}</tbody></table>`;
+}
+
+/** Who holds the rest of the district, or the other stations or farms. @type {(scene: Scene, square: Square) => unknown} */
+function neighbours(scene, square) {
+  const others = groupOf(scene.board, square).filter((other) => other !== square);
+  return html`<ul class="neighbours" aria-label="In the same group">${others.map(({ at, name }) => {
+    const owner = scene.state.squares[at]?.owner;
+    return owner === undefined
+      ? html`<li>${name} <small>for sale</small></li>`
+      : html`<li>${token(scene.seats, owner)}${name}<span class="unseen">, owned by ${nameOf(scene, owner)}</span></li>`;
+  })}</ul>`;
 }
 
 /** @type {(scene: Scene, square: Square) => unknown} */
@@ -97,7 +116,7 @@ function deed(scene, square) {
       ${held ? html`${token(scene.seats, held.owner)}<span>Owned by ${nameOf(scene, held.owner)}</span>` : "For sale"}
       ${state ? html`<span class="tag ${held.mortgaged ? "bad" : ""}">${state}</span>` : ""}
     </p>
-    ${rentTable(scene, square)}
+    ${neighbours(scene, square)} ${rentTable(scene, square)}
     <dl class="sums">${sums.map(([label, sum]) => (sum ? html`<div><dt>${label}</dt><dd>${money(sum)}</dd></div>` : ""))}</dl>
     <div class="buttons">${buttons(scene, square)}</div>`;
 }

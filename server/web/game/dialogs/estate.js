@@ -27,7 +27,7 @@ export function openEstate(seat) {
             <div><dt>Net worth</dt><dd>${money(worth)}</dd></div>
             <div><dt>Now at</dt><dd class="place">${scene.board.squares[at].name}</dd></div>
           </dl>
-          ${estateList(scene, seat)}
+          ${estateList(scene, seat, mine ? ["spend", "raise"] : [])}
           <div class="buttons">${!mine && scene.moves.offer ? tradeButton(scene, seat) : ""}</div>`,
     };
   });

@@ -7,7 +7,8 @@ import { icon } from "../../ui/icons.js";
 import { token } from "../../ui/token.js";
 import { money } from "../../ui/words.js";
 import { html } from "../../vendor/lit-html.js";
-import { squaresOf } from "../holdings.js";
+import { faceValue, squaresOf } from "../holdings.js";
+import { outcome } from "../offer.js";
 import { deedName } from "../panels/deeds.js";
 import { currentScene } from "../scene.js";
 
@@ -23,8 +24,8 @@ follow((client) => {
   client.on("update", ({ events }) => {
     if (events.some(({ type }) => type === "accepted" || type === "turn_started")) draft = undefined;
   });
-  client.on("left", () => {
-    draft = undefined;
+  client.on("table", ({ status }) => {
+    if (status !== "running") draft = undefined;
   });
 });
 
@@ -48,6 +49,8 @@ function amountField(side, part, label, most) {
 function column(scene, seat, side, legend) {
   const { cash, cards } = scene.state.players[seat];
   const owned = squaresOf(scene, seat);
+  // A kept draft may name what has gone since.
+  if (!cards.length) side.cards = 0;
   side.squares = side.squares.filter((at) => owned.some((square) => square.at === at));
   /** @param {number} at */
   const toggle = (at) => {
@@ -56,7 +59,6 @@ function column(scene, seat, side, legend) {
       : [...side.squares, at];
     redraw();
   };
-  const value = side.squares.reduce((sum, at) => sum + (scene.board.squares[at].price ?? 0), side.cash);
   return html`<fieldset class="side">
     <legend>${legend}</legend>
     ${amountField(side, "cash", "Cash", cash)}
@@ -70,7 +72,7 @@ function column(scene, seat, side, legend) {
       )}
       ${owned.length ? "" : html`<p class="empty">No deeds</p>`}
     </div>
-    <p class="total">Face value <b>${money(value)}</b></p>
+    <p class="total">Face value <b>${money(faceValue(scene, side))}</b></p>
   </fieldset>`;
 }
 
@@ -97,6 +99,7 @@ function builder(scene, me, deal) {
       )}
     </div>
     <div class="sides">${column(scene, me, deal.give, "You give")}${column(scene, deal.to, deal.take, "You get")}</div>
+    ${outcome(scene, { from: me, ...deal })}
     <div class="buttons"><button class="primary" ?disabled=${empty || !scene.moves.offer}>Send offer</button></div>
   </form>`;
 }

@@ -1,6 +1,6 @@
 /** The table's chat. */
 
-import { client, follow } from "../../app/connection.js";
+import { client, follow, mySeat } from "../../app/connection.js";
 import { announce } from "../../ui/announcer.js";
 import { icon } from "../../ui/icons.js";
 import { toast } from "../../ui/toasts.js";
@@ -59,13 +59,15 @@ function chatLine({ player, name, text }) {
   return html`<li>${seat === undefined ? "" : token(seats, seat)}<bdi class="speaker">${name}</bdi> <bdi>${text}</bdi></li>`;
 }
 
+const chatForm = () => html`<form class="joined" @submit=${send}>
+  <input aria-label="Message" placeholder="Say something" maxlength="300" autocomplete="off" enterkeyhint="send">
+  <button aria-label="Send">${icon("send")}</button>
+</form>`;
+
 export const chatPanel = () => html`<section class="card panel chat">
   <h2 id="chat-title">Chat</h2>
   <div class="scroller" tabindex="0" role="region" aria-labelledby="chat-title">
     ${lines.length ? html`<ol>${lines.map(chatLine)}</ol>` : html`<p class="empty">Nobody has spoken yet.</p>`}
   </div>
-  <form class="joined" @submit=${send}>
-    <input aria-label="Message" placeholder="Say something" maxlength="300" autocomplete="off" enterkeyhint="send">
-    <button aria-label="Send">${icon("send")}</button>
-  </form>
+  ${mySeat() ? chatForm() : html`<p class="quiet">Only the players can chat.</p>`}
 </section>`;

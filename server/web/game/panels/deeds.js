@@ -1,36 +1,53 @@
 /** Lists of deeds, with the moves that each allows. */
 
+import { icon } from "../../ui/icons.js";
 import { html } from "../../vendor/lit-html.js";
-import { allowed, SQUARE_MOVES, squareMoveButton } from "../controls.js";
+import { squareMoveButton } from "../controls.js";
 import { openDeed } from "../dialogs/deed.js";
 import { condition, paintOf, squaresOf } from "../holdings.js";
 
 /** @import { Scene, Square, SquareMove } from "../../types.js" */
+/** @typedef {"spend" | "raise"} Column */
 
 /** @type {(scene: Scene, square: Square) => unknown} */
-export const deedName = (scene, square) => html`<i class="swatch" .style=${paintOf(scene.board, square)}></i>
+export const deedName = (
+  scene,
+  square,
+) => html`<i class="swatch ${square.kind}" .style=${paintOf(scene.board, square)}
+  >${square.kind === "street" ? "" : icon(square.kind)}</i>
   <span>${square.name} <small>${condition(scene, square)}</small></span>`;
 
 /** @type {(scene: Scene, square: Square) => unknown} */
 export const deedLink = (scene, square) =>
   html`<button class="deed-link" @click=${() => openDeed(square.at)}>${deedName(scene, square)}</button>`;
 
-/** @type {(scene: Scene, squares: Square[], moves: readonly SquareMove[]) => unknown} */
-export const deedList = (scene, squares, moves) => html`<ul class="deed-list">
+/**
+ * A row's buttons keep their places whether or not they are allowed, so that the keyboard's focus stays put,
+ * and a second click on Build never finds Sell there.
+ * @type {(scene: Scene, square: Square, column: Column) => unknown}
+ */
+function columnButton(scene, square, column) {
+  const { mortgaged, buildings } = scene.state.squares[square.at];
+  /** @type {Record<Column, SquareMove>} */
+  const moves = { spend: mortgaged ? "redeem" : "build", raise: buildings ? "sell" : "mortgage" };
+  return squareMoveButton(scene, moves[column], square, "small");
+}
+
+/** @type {(scene: Scene, squares: Square[], columns: Column[]) => unknown} */
+export const deedList = (scene, squares, columns) => html`<ul class="deed-list">
   ${squares.map(
-    (square) => html`<li>${deedLink(scene, square)}
-      ${moves.map((type) => (allowed(scene, type, square) ? squareMoveButton(scene, type, square, "small") : ""))}
-    </li>`,
+    (square) =>
+      html`<li>${deedLink(scene, square)}${columns.map((column) => columnButton(scene, square, column))}</li>`,
   )}
 </ul>`;
 
-/** @type {(scene: Scene, seat?: number, moves?: readonly SquareMove[]) => unknown} */
-export function estateList(scene, seat, moves = SQUARE_MOVES) {
+/** @type {(scene: Scene, seat: number | undefined, columns: Column[]) => unknown} */
+export function estateList(scene, seat, columns) {
   const squares = squaresOf(scene, seat);
-  return squares.length ? deedList(scene, squares, moves) : html`<p class="empty">No deeds yet.</p>`;
+  return squares.length ? deedList(scene, squares, columns) : html`<p class="empty">No deeds</p>`;
 }
 
 /** @param {Scene} scene */
 export const deedsPanel = (scene) => html`<section class="card panel deeds" aria-labelledby="deeds-title">
-  <h2 id="deeds-title">Your deeds</h2>${estateList(scene, scene.me, ["build", "redeem"])}
+  <h2 id="deeds-title">Your deeds</h2>${estateList(scene, scene.me, ["spend"])}
 </section>`;

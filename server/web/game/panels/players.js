@@ -11,19 +11,22 @@ import { paintOf, squaresOf } from "../holdings.js";
 
 const ROOMY_UP_TO = 5;
 
+/** @type {(name: import("../../ui/icons.js").IconName, look: string, text: string) => unknown} */
+const tag = (name, look, text) => html`<span class="tag ${look}">${icon(name)}<span>${text}</span></span>`;
+
 /** @type {(scene: Scene, seat: number) => unknown} */
 export function standingTags({ state, seats }, seat) {
   const { out, jam, cards } = state.players[seat];
   const { present, bot } = seats[seat];
   if (out) return html`<span class="tag">Out</span>`;
-  return html`${present || bot || state.result ? "" : html`<span class="tag bad">Away</span>`}
-    ${jam ? html`<span class="tag bad">Jammed</span>` : ""}
-    ${
-      cards.length
-        ? html`<span class="tag good" role="img" aria-label=${plural(cards.length, "Green Light")}
-          title=${plural(cards.length, "Green Light")}>${icon("green_light")}${cards.length}</span>`
-        : ""
-    }`;
+  const lights = plural(cards.length, "Green Light");
+  return [
+    present || bot || state.result ? "" : tag("away", "bad", "Away"),
+    jam ? tag("jam", "bad", "Jammed") : "",
+    cards.length
+      ? html`<span class="tag good" role="img" aria-label=${lights} title=${lights}>${icon("green_light")}<span>${cards.length}</span></span>`
+      : "",
+  ];
 }
 
 /** @type {(scene: Scene, seat: number) => unknown} */
@@ -37,7 +40,7 @@ function playerRow(scene, seat) {
     (square) =>
       html`<i class=${state.squares[square.at].mortgaged ? "hollow" : ""} .style=${paintOf(board, square)}></i>`,
   );
-  return html`<li><button class="player ${out ? "out" : ""}" aria-current=${onTurn} .style=${paint(colour)}
+  return html`<li><button class="player ${out ? "out" : ""} ${seat === me ? "me" : ""}" aria-current=${onTurn} .style=${paint(colour)}
     @click=${() => openEstate(seat)}>
     ${token(seats, seat)}
     <span class="who"><bdi>${name}</bdi>${seat === me ? html`<small>you</small>` : ""}
