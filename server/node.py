@@ -64,7 +64,11 @@ class Node:
         return table in self.directory.doors
 
     def report(self, url: str) -> Peer:
-        return Peer(url, len(self.directory.doors), self.entrance.links.total, self.directory.accepting)
+        directory, connections = self.directory, self.entrance.links.total
+        return Peer(url, len(directory.doors), connections, directory.accepting, self.services.draining)
+
+    async def stop_tables(self, most: int) -> list[str]:
+        return await self.directory.stop_some(most)
 
     def give_up_tables(self) -> int:
         tables = set(self.directory.doors)
@@ -98,6 +102,7 @@ class Node:
     async def stop(self) -> None:
         """Send the clients away, let the tables finish their writes, and give the tables up."""
         self.stopping = self.services.draining = True
+        await self.services.cluster.pass_tables_on()
         # The tables first, so that none takes the closing of its connections for their players' leaving.
         self.directory.ask_all_to_stop()
         self.gateway.close_all()

@@ -16,6 +16,7 @@ class Peer(Struct):
     tables: int
     connections: int
     accepting: bool  # Whether it would open a new table.
+    draining: bool = False  # Then it adopts none either.
 
 
 class Node(Protocol):
@@ -31,6 +32,9 @@ class Node(Protocol):
 
     def report(self, url: str) -> Peer: ...
 
+    async def stop_tables(self, most: int) -> list[str]:
+        """Stop some tables and wait for their last writes. Returns their ids."""
+
     def give_up_tables(self) -> int:
         """Stop every table without a write, and send its clients away. Returns how many there were."""
 
@@ -38,6 +42,9 @@ class Node(Protocol):
 class Cluster(Protocol):
     async def run(self, node: Node) -> None:
         """Keep this node a member, until cancelled."""
+
+    async def pass_tables_on(self) -> None:
+        """This node is stopping: move its tables to the others, as fast as they can take them."""
 
     async def hand_over(self) -> None:
         """This node's tables have stopped: let the others have them now."""
@@ -78,6 +85,9 @@ class Solo:
 
     async def run(self, node: Node) -> None:
         """There is no lease to keep."""
+
+    async def pass_tables_on(self) -> None:
+        """There is nobody to take them."""
 
     async def hand_over(self) -> None:
         """The next start restores the tables."""

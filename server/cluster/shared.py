@@ -8,6 +8,7 @@ import structlog
 import trio
 
 from moguls.protocol.server_messages import Listing
+from moguls.server.cluster.handover import pass_tables_on
 from moguls.server.cluster.interface import Node, Peer
 from moguls.server.cluster.isolation import others_may_be_playing
 from moguls.server.cluster.membership import BEAT_S, Membership
@@ -16,6 +17,8 @@ from moguls.server.store.interface import StoreError
 from moguls.server.store.postgres import PostgresStore
 
 LOCATE_S = 8.0  # Longer than a takeover.
+PASS_ON_S = 15.0
+LOOK_AGAIN_S = 1.0
 LISTINGS_WAIT_S = 1.0
 ISOLATION_CHECK_S = 1.0
 
@@ -35,6 +38,7 @@ class SharedCluster:
         self._listing = Rounds(self._read_listings)
         self._listings: list[tuple[int, Listing]] = []  # Each with its node's epoch.
         self._beating = trio.CancelScope()
+        self._leaving = False
 
     async def run(self, node: Node) -> None:
         self._node = node
@@ -66,6 +70,11 @@ class SharedCluster:
         stranded = self._node.keeper.paused and membership.has_lapsed()
         return stranded and await others_may_be_playing(urls) and membership.has_lapsed()
 
+    async def pass_tables_on(self) -> None:
+        self._leaving = True
+        with trio.move_on_after(PASS_ON_S), suppress(StoreError):  # `hand_over` frees the rest.
+            await pass_tables_on(self._node, self._store, self._membership)
+
     async def hand_over(self) -> None:
         self._beating.cancel()
         with suppress(StoreError):  # Then the lease runs out instead.
@@ -91,8 +100,11 @@ class SharedCluster:
                 break
             if owned.epoch in membership.peers:
                 return membership.peers[owned.epoch].url
-            if owned.epoch is None or owned.epoch == membership.epoch:
-                if owned.epoch is not None and owned.epoch == sought_under:
+            if owned.epoch is None or (owned.epoch == membership.epoch and self._leaving):
+                with trio.move_on_after(LOOK_AGAIN_S):  # Another node may get it while we adopt others.
+                    await self._adoption.next()
+            elif owned.epoch == membership.epoch:
+                if owned.epoch == sought_under:
                     break  # It is ours, and could not be restored.
                 sought_under = owned.epoch
                 await self._adoption.next()

@@ -37,8 +37,11 @@ class Router:
 
     async def find(self, table: str) -> Door | None:
         doors = self._directory.doors
-        if table not in doors and (url := await self._services.cluster.locate(table)):
-            raise Elsewhere(url)
+        while table not in doors:
+            with self._directory.until_restored(table):
+                if url := await self._services.cluster.locate(table):
+                    raise Elsewhere(url)
+                break
         return doors.get(table)
 
     async def require(self, table: str) -> Door:

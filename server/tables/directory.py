@@ -1,6 +1,8 @@
 """The tables of this node: opening them, restoring them, and finding their doors."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from heapq import nsmallest
 
 import msgspec
 import structlog
@@ -44,7 +46,8 @@ class Directory:
         self._claimed: dict[str, StoredTable] = {}  # Ours, and still to be restored.
         self._adopting = trio.Lock()
         self._stopping = False
-        self._all_ended = trio.lowlevel.ParkingLot()
+        self._searches: dict[str, set[trio.CancelScope]] = {}  # By the table sought.
+        self._one_ended = trio.lowlevel.ParkingLot()
         prepare(config.board)
 
     @property
@@ -137,6 +140,21 @@ class Directory:
         self._launch(head, self._boards[head.board], None, resume)
         seq = max(history.entries, default=0)
         _log.info("table.restored", table=head.table, seq=seq, status=head.status)
+        for search in self._searches.get(head.table, ()):
+            search.cancel()
+
+    @contextmanager
+    def until_restored(self, table: str) -> Iterator[None]:
+        """Cancels the block as soon as the table runs here."""
+        searches = self._searches.setdefault(table, set())
+        with trio.CancelScope() as search:
+            searches.add(search)
+            try:
+                yield
+            finally:
+                searches.remove(search)
+                if not searches:
+                    del self._searches[table]
 
     def _launch(
         self, head: Head, board: Board, address: str | None, set_up: Callable[[Room], Play | None]
@@ -158,8 +176,7 @@ class Directory:
             if self.doors.get(door.id) is door:  # Unless the table was lost, and has come back since.
                 self._unlist(door)
                 del self.doors[door.id]
-            if not self._quota.total:
-                self._all_ended.unpark_all()
+            self._one_ended.unpark_all()
 
     def _publish(self, door: Door, listing: Listing) -> None:
         if listing.status != door.listing.status or listing.settings.private:
@@ -182,6 +199,16 @@ class Directory:
                 self._unlist(door)
                 door.inbox.close(ErrorCode.UNAVAILABLE)
 
+    async def stop_some(self, most: int) -> list[str]:
+        """Returns the tables that have stopped. Lobbies go first, since they can no longer start here."""
+        doors = nsmallest(most, self.doors.values(), key=lambda door: door.listing.status != "lobby")
+        for door in doors:
+            door.inbox.post(Stop())
+        for door in doors:
+            while self.doors.get(door.id) is door:
+                await self._one_ended.park()
+        return [door.id for door in doors]
+
     def ask_all_to_stop(self) -> None:
         self._stopping = True
         for door in self.doors.values():
@@ -189,5 +216,5 @@ class Directory:
 
     async def wait_all_ended(self) -> None:
         async with self._adopting:  # A claim that is under way counts too.
-            if self._quota.total:
-                await self._all_ended.park()
+            while self._quota.total:
+                await self._one_ended.park()

@@ -28,6 +28,9 @@ class Census:
         rows = self._database.run("SELECT epoch FROM moguls.tables WHERE id = %s AND live", [table])
         return Ownership(*rows[0]) if rows else None
 
+    def has_free_tables(self) -> bool:
+        return bool(self._database.run("SELECT 1 FROM moguls.tables WHERE live AND epoch IS NULL LIMIT 1"))
+
     def listings(self, except_epoch: int) -> list[tuple[int, bytes]]:
         """The epoch and listing of the public tables of each status that were saved last, newest first."""
         return self._database.run(_LISTINGS, [except_epoch, LISTED_PER_STATUS])

@@ -4,7 +4,8 @@ Nodes of the release before go on running through a rolling upgrade, so a step m
 
 A row of `nodes` is a lease, and its `epoch` is never used again. A table belongs to the lease whose epoch
 it bears. Every write first locks the writer's lease, and tables change hands only after `revoke` has
-deleted that lease. So a write either ends before the next owner reads the journal, or does nothing.
+deleted that lease, or their owner has stopped them and let them go. So a write either ends before the
+next owner reads the journal, or does nothing.
 """
 
 import psycopg

@@ -28,6 +28,7 @@ _READ = """
         WHERE table_id = id AND seq > coalesce(c.seq - %s::int, 0)) AS moves
     WHERE id = ANY (%s::text[])
 """
+_RELEASE = "UPDATE moguls.tables SET epoch = NULL WHERE id = ANY (%s::text[]) AND epoch = %s AND live"
 _SWEEP_TABLES = """
     SELECT moguls.forget(ARRAY(
         SELECT id FROM moguls.tables WHERE NOT live AND saved_at < %s LIMIT %s FOR UPDATE SKIP LOCKED))
@@ -159,6 +160,12 @@ class PostgresStore:
         while self._chores.run(_SWEEP_GUESTS, [guests_before]):
             pass
         return int(self._chores.run("SELECT count(*) FROM moguls.guests")[0][0])
+
+    def release(self, tables: list[str]) -> None:
+        """Let the other nodes have these tables, whose last commits must have returned."""
+        with self._lock:
+            self._writes.run(_RELEASE, [tables, self.lease().epoch])
+            self._owned.difference_update(tables)
 
     def leave(self) -> None:
         """Let the other nodes have this one's tables at once."""

@@ -2,8 +2,6 @@
 
 import signal
 
-import pytest
-
 from tests.server.cluster.nodes import await_play, cluster, eventually, require_clean_log, tables_of, traffic
 from tests.server.cluster.relay import relay
 from tests.server.store.postgres import outage
@@ -56,14 +54,13 @@ def test_the_players_of_a_node_that_alone_has_lost_the_database_are_sent_to_thei
     require_clean_log(lonely)
 
 
-@pytest.mark.parametrize("mode", ["fast", "immediate"])
-def test_play_waits_for_a_restart_or_a_crash_of_the_database(mode):
+def test_play_waits_for_a_restart_and_for_a_crash_of_the_database():
     with cluster(2) as nodes, traffic(nodes) as results:
-        with outage(mode):
-            for node in nodes:
-                node.wait_for("store.away")
-        for node in nodes:
-            node.wait_for("store.back")
+        for mode in ("fast", "immediate"):
+            with outage(mode):
+                eventually(lambda: [node.get("/readyz")[0] for node in nodes] == [503, 503])
+            eventually(lambda: [node.get("/readyz")[0] for node in nodes] == [200, 200])
+            await_play(nodes[0].store)
     assert results["pauses"] > 0
 
 

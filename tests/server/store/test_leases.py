@@ -76,6 +76,16 @@ def test_a_node_cannot_touch_a_table_of_another(node):
     assert [owner.seat_of("ann"), owner.seat_of("bob"), owner.read("B").table] == ["A", None, "B"]
 
 
+def test_a_node_lets_go_only_of_its_own_tables_and_then_cannot_write_to_them(node):
+    old, new = node(), node()
+    old.commit([table("A"), table("B"), *moves("A", 1, 1)])
+    new.release(["B"])
+    old.release(["A"])
+    assert set(claim_all(new)) == {"A"}
+    assert old.commit([*moves("A", 2, 2), *moves("B", 1, 1)]) == {"A"}
+    assert [new.read(name).entries for name in "AB"] == [entries("A", 1, 1), entries("B", 1, 1)]
+
+
 def test_a_revoked_node_learns_of_all_its_tables_and_writes_to_none(url, node):
     old, new = node(), node()
     old.commit([table("A"), table("idle"), *moves("A", 1, 1)])

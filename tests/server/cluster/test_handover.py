@@ -1,0 +1,39 @@
+"""A node that is told to stop while it has more tables than it passes on at once."""
+
+import signal
+
+import psycopg
+
+from moguls.server.cluster.handover import TABLES_PER_HEIR
+from tests.server.cluster.nodes import cluster, eventually, tables_of
+from tests.support.games import act_plainly, begin
+from tests.support.process import TIMEOUT_S
+
+
+async def test_games_play_on_until_an_heir_has_time_for_them(guests):
+    with cluster(2) as (leaver, heir), psycopg.connect(heir.store) as locks:
+        games = [
+            await begin([await guests.greet(leaver) for _ in range(2)]) for _ in range(TABLES_PER_HEIR + 1)
+        ]
+        locks.execute("SELECT FROM moguls.tables FOR KEY SHARE")  # This holds up claims, and nothing else.
+        leaver.process.send_signal(signal.SIGTERM)
+        eventually(lambda: len(tables_of(leaver)) <= 1)
+        [(mover, _)] = [game for game in games if game[0].table["table"] in tables_of(leaver)]
+        assert (await act_plainly(mover))["seq"] == 1
+        locks.rollback()
+
+        assert (await mover.close_code(), leaver.process.wait(TIMEOUT_S)) == (1012, 0)
+        eventually(lambda: len(tables_of(heir)) == len(games))
+        assert (await guests.resume(heir, mover)).state == mover.state
+
+
+async def test_nodes_that_stop_together_leave_their_tables_to_the_next_start(guests):
+    with cluster(2) as nodes:
+        players = [(await begin([await guests.greet(node) for _ in range(2)]))[0] for node in nodes]
+        for node in nodes:
+            node.process.send_signal(signal.SIGTERM)
+        assert [node.process.wait(TIMEOUT_S) for node in nodes] == [0, 0]
+        nodes[0].start()
+        assert nodes[0].events("server.restored")[-1]["tables"] == 2
+        for player in players:
+            assert (await guests.resume(nodes[0], player)).state == player.state
