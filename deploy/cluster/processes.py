@@ -6,6 +6,9 @@ import socket
 import subprocess
 import sys
 import time
+from contextlib import closing
+from http import HTTPStatus
+from http.client import HTTPConnection, HTTPException
 from typing import Self
 
 import click
@@ -19,8 +22,18 @@ def is_listening(port: int) -> bool:
         return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
+def is_serving(port: int) -> bool:
+    """A node listens before it has opened its store, but answers only afterwards."""
+    try:
+        with closing(HTTPConnection("127.0.0.1", port, timeout=START_S)) as connection:
+            connection.request("GET", "/healthz")
+            return connection.getresponse().status == HTTPStatus.OK
+    except (OSError, HTTPException):
+        return False
+
+
 class Service:
-    """A program that listens on `port`. It runs inside a `with`, and may be stopped and started there."""
+    """A program that serves `port`. It runs inside a `with`, and may be stopped and started there."""
 
     process: subprocess.Popen[bytes]
 
@@ -45,7 +58,7 @@ class Service:
         )
         try:
             deadline = time.monotonic() + START_S
-            while not is_listening(self.port):
+            while not is_serving(self.port):
                 if self.process.poll() is not None or time.monotonic() > deadline:
                     raise click.ClickException(f"This did not start: {' '.join(self._command)}")
                 time.sleep(0.1)
