@@ -18,7 +18,7 @@ class Trading(Struct, frozen=True):
     markup: float  # It wants this part of their price on top, for squares that it gives up.
     share: float  # It wants to gain at least this much for each point that its partner gains.
     pause_rounds: int  # Between looks for a trade, while no square changes hands.
-    bargains: bool  # Whether it looks for every kind of trade, and offers no more than it must.
+    bargains: bool  # Whether it sells and adds lots too, and offers no more than it must.
 
 
 class Style(Struct, frozen=True):
@@ -30,17 +30,19 @@ class Style(Struct, frozen=True):
 PLAIN = Outlook(
     district_turns=56,
     loose_turns=45,
-    hopes=(5, 5, 7, 7, 9, 10),
+    hopes=(7, 7, 9, 9, 11, 12),
+    further_hopes=1,
     soon=0.68,
     savings=0.5,
     luck=0.22,
     luck_per_wealth=0.77,
 )
 FARSIGHTED = Outlook(
-    district_turns=60,
-    loose_turns=40,
-    hopes=(7, 7, 10, 10, 13, 14),
-    soon=0.9,
+    district_turns=70,
+    loose_turns=38,
+    hopes=(9, 9, 13, 12, 16, 16),
+    further_hopes=0.6,
+    soon=0.85,
     savings=0.35,
     luck=0.2,
     luck_per_wealth=0.7,

@@ -5,7 +5,7 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from moguls.engine.bots.trade import swaps
-from moguls.engine.bots.trade.deal import Swap
+from moguls.engine.bots.trade.deal import Deal, Swap
 from moguls.engine.bots.trade.pricing import Pricer, Proposal
 from moguls.engine.bots.value.ledger import Ledger
 
@@ -18,7 +18,8 @@ class Partners(NamedTuple):
     """Who may be approached now."""
 
     for_mutual_swaps: list[int]
-    for_anything: list[int]
+    for_purchases: list[int]  # Towards a district.
+    for_sales: list[int]  # Only those whose last answer was not a no.
 
 
 class Search:
@@ -28,7 +29,8 @@ class Search:
         self._ledger = ledger
         self._pricer = pricer
         self._mutual = list(swaps.mutual(ledger, seat, partners.for_mutual_swaps))
-        self._parties = (ledger, seat, partners.for_anything)
+        self._parties = (ledger, seat, partners.for_purchases)
+        self._sales = swaps.sales(ledger, seat, partners.for_sales)
         self._look = look
         self._least_gain = _WORTH_ASKING / len(ledger.seats)
 
@@ -41,15 +43,15 @@ class Search:
         )
 
     def for_any_bargain(self) -> Proposal | None:
-        """The best of all kinds of swap. It tries adding a square to it, or to one that cash cannot buy."""
+        """The best of all kinds of swap. Where one completes a district, it tries adding a lot to it."""
         wanted = [*self._mutual, *swaps.completing(*self._parties)]
         found = self._priced(wanted, 6)
         found += self._priced(swaps.nearing(*self._parties), 3)
-        found += self._priced(swaps.others(*self._parties), 7)
+        found += self._priced(self._sales, 7)
         best = max(found, key=_GAIN, default=None)
         if wanted and (best is None or best.gain < 4 * self._least_gain):
             found += self._priced(swaps.sweetened(self._ledger, wanted[self._look % len(wanted)]), 6)
-        elif best and best.gain > 0:
+        elif best and best.gain > 0 and _completes_a_district(best.deal):
             richer = self._priced(swaps.sweetened(self._ledger, best.deal.swap), 6)
             found += [each for each in richer if each.gain > best.gain + self._least_gain / 2]
         return self._best(found)
@@ -67,3 +69,7 @@ class Search:
             if (gets_district or proposal.gain > self._least_gain) and self._pricer.is_sound(proposal):
                 return proposal
         return None
+
+
+def _completes_a_district(deal: Deal) -> bool:
+    return deal.completes_for(deal.swap.seat) or deal.completes_for(deal.swap.partner)

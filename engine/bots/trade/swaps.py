@@ -34,14 +34,13 @@ def nearing(ledger: Ledger, seat: int, partners: list[int]) -> Iterator[Swap]:
                     yield Swap(seat, partner, 0, lot)
 
 
-def others(ledger: Ledger, seat: int, partners: list[int]) -> Iterator[Swap]:
-    """Sales of any lot, and purchases in groups that `seat` has not begun."""
-    for give in loose_lots(ledger, seat):
-        yield from (Swap(seat, partner, give, 0) for partner in partners)
+def sales(ledger: Ledger, seat: int, partners: list[int]) -> Iterator[Swap]:
+    """`seat` sells one lot, but not one that it could swap with that partner for a district of its own."""
+    lots = loose_lots(ledger, seat)
     for partner in partners:
-        for take in loose_lots(ledger, partner):
-            if _apart(ledger, take, ledger.owned[seat]):
-                yield Swap(seat, partner, 0, take)
+        shared = _shared(ledger, seat, partner)
+        kept = sum(shared) if len(shared) > 1 else 0
+        yield from (Swap(seat, partner, give, 0) for give in lots if not give & kept)
 
 
 def sweetened(ledger: Ledger, swap: Swap) -> Iterator[Swap]:

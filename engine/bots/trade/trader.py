@@ -47,7 +47,10 @@ class Trader:
         may_approach = self._manners.may_approach
         if not (willing := [seat for seat in position.rivals(self._seat) if may_approach(seat, True, round)]):
             return None
-        partners = Partners(willing, [seat for seat in willing if may_approach(seat, False, round)])
+        sellers = [seat for seat in willing if may_approach(seat, False, round)]
+        partners = Partners(
+            willing, sellers, [seat for seat in sellers if not self._manners.has_declined(seat)]
+        )
         self._looks += 1
         ledger = Ledger(survey, position)
         pricer = Pricer(ledger, position, self._style, self._manners)

@@ -26,6 +26,7 @@ class Outlook(Struct, frozen=True):
     district_turns: float  # For how long whole districts earn.
     loose_turns: float  # For how long other squares earn.
     hopes: tuple[float, ...]  # For how long a share in a district that is not whole may be expected to.
+    further_hopes: float  # What is left of those for a player who has a district to spend on already.
     soon: float  # The part of the time spent at the level affordable now, as against later.
     savings: float  # How much more there is to spend later.
     luck: float  # The lead in strength that multiplies the odds by e.
@@ -93,6 +94,8 @@ class Appraisal:
         """The strength that does not depend on cash."""
         outlook = self._outlook
         hoped: float = sum(map(mul, holding.prizes, outlook.hopes))
+        if holding.growth:
+            hoped *= outlook.further_hopes
         return holding.book + self.fade * (outlook.loose_turns * holding.income + self.fade * hoped)
 
     def _rent_to_come(self, growth: Growth, budget: float) -> float:

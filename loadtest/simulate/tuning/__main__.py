@@ -60,9 +60,9 @@ def compare_values(
         raise click.BadParameter(str(error), param_hint="--try") from None
     share, found = effects(Setup(bots, seed), STYLES[bots[0]], trials, range(games))
     click.echo(f"{bots[0]} won {share:.1%} of {2 * games:,} games.")
-    for path, (gain, error) in found.items():
+    for path, (gain, spread) in found.items():
         one, other = trials[path]
-        click.echo(f"{path} from {one} to {other}: {gain:+.1%} (standard error {error:.1%})")
+        click.echo(f"{path} from {one} to {other}: {gain:+.1%} (standard error {spread:.1%})")
 
 
 @main.command("fit")

@@ -12,7 +12,7 @@ from moguls.engine.rules.allowed import refusal
 from tests.engine.bots.table import FOUNDRIES, SCHOLARS, SPICE, choice, offer, rest_of_turn, table
 from tests.engine.random_play import random_offer
 
-pytestmark = pytest.mark.parametrize("level", LEVELS)
+every_level = pytest.mark.parametrize("level", LEVELS)
 
 CROSSED = {0: [*SPICE[:2], FOUNDRIES[2]], 1: [*FOUNDRIES[:2], SPICE[2]]}
 
@@ -24,6 +24,7 @@ def offers_to_a_refuser(game, bot, rounds):
     return made
 
 
+@every_level
 def test_an_offer_is_made_that_completes_a_district(level):
     game = table(CROSSED)
     proposal = choice(game, make_bot(level, 0, 0))
@@ -32,6 +33,7 @@ def test_an_offer_is_made_that_completes_a_district(level):
     assert game.position.owns_group(0, SPICE[0]) or game.position.owns_group(0, FOUNDRIES[0])
 
 
+@every_level
 def test_the_same_squares_are_asked_for_again_only_later_and_on_clearly_better_terms(level):
     terms = defaultdict(list)
     for round, made in offers_to_a_refuser(table(CROSSED, cash={0: 2500}), make_bot(level, 0, 0), 100):
@@ -43,6 +45,7 @@ def test_the_same_squares_are_asked_for_again_only_later_and_on_clearly_better_t
         assert more >= paid + 50
 
 
+@every_level
 def test_someone_who_always_declines_is_asked_less_and_less(level):
     owned = {0: [*CROSSED[0], 1, 6, 5, 12, SCHOLARS[0]], 1: [*CROSSED[1], 3, 8, 15, 28, *SCHOLARS[1:]]}
     made = offers_to_a_refuser(table(owned, cash={0: 2500}), make_bot(level, 0, 0), 100)
@@ -52,6 +55,19 @@ def test_someone_who_always_declines_is_asked_less_and_less(level):
     assert sum(round >= 78 for round in rounds) <= 4
 
 
+def test_hard_does_not_sell_the_square_that_it_could_swap_for_a_district():
+    for cash in range(0, 3000, 250):
+        for move in rest_of_turn(table(CROSSED, cash={1: cash}), make_bot("hard", 0, 0)):
+            assert not isinstance(move, Offer) or FOUNDRIES[2] not in move.give.squares or move.take.squares
+
+
+def test_hard_stops_trying_to_sell_to_someone_who_has_declined():
+    game = table({0: [*SPICE, 24, 29], 1: [*FOUNDRIES[:2], *SCHOLARS[:2]]}, cash={0: 0, 1: 1200})
+    made = [proposal for _, proposal in offers_to_a_refuser(game, make_bot("hard", 0, 0), 60)]
+    assert len([proposal for proposal in made if proposal.to == 1 and not proposal.take.squares]) == 1
+
+
+@every_level
 def test_a_reason_names_what_is_wrong(level):
     def reason(owned, **terms):
         return offer(table(owned), level, **terms).reason
@@ -67,6 +83,7 @@ def asking_price(owned, level):
     return 10 * next(tries for tries, reply in enumerate(asked) if isinstance(reply, Accept))
 
 
+@every_level
 def test_any_offer_is_answered_in_one_move_and_every_refusal_has_a_short_reason(level):
     rng, answers = random.Random(1), set()
     for _ in range(200):
