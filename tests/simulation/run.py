@@ -115,6 +115,9 @@ class Run:
                 await trio.sleep(0.001)
             self.oracle.crashed()
             self._cut_everyone()
+            end = len(world.logs)
+        # A process dies at once, but here a connection may take one more step and find its node gone.
+        world.logs[end:] = [line for line in world.logs[end:] if line["event"] != "connection.failed"]
 
     def _cut_everyone(self):
         for link in self._links:
