@@ -41,11 +41,16 @@ class Manners:
         return (partner, True) in self._declines or (partner, False) in self._declines
 
     def least_to_pay(self, swap: Swap, survey: Survey, round: int) -> float:
-        """A declined swap comes up again only later, on clearly better terms that are even at list prices."""
-        if swap not in self._declined:
-            return -inf
-        when, paid = self._declined[swap]
-        if round < when + _REPEAT_ROUNDS:
-            return inf
-        give, take = survey.price(swap.give), survey.price(swap.take)
-        return max(take - give, paid + _REPEAT_RAISE * max(abs(paid), give + take))
+        """A declined swap comes up again only later, on clearly better terms that are even at list prices.
+
+        So does one that asks for the same squares or more, and offers no new ones.
+        """
+        least, price = -inf, survey.price
+        for (_, partner, give, take), (when, paid) in self._declined.items():
+            if partner == swap.partner and not (take & ~swap.take or swap.give & ~give):
+                if round < when + _REPEAT_ROUNDS:
+                    return inf
+                as_before = paid + price(swap.take ^ take) + price(swap.give ^ give)
+                better = as_before + _REPEAT_RAISE * max(abs(paid), price(give | take))
+                least = max(least, better, price(swap.take) - price(swap.give))
+        return least

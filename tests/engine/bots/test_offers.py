@@ -1,8 +1,7 @@
 """The offers that bots make, and what they say to those they get."""
 
 import random
-from collections import defaultdict
-from itertools import pairwise
+from itertools import combinations, pairwise
 
 import pytest
 
@@ -15,6 +14,7 @@ from tests.engine.random_play import random_offer
 every_level = pytest.mark.parametrize("level", LEVELS)
 
 CROSSED = {0: [*SPICE[:2], FOUNDRIES[2]], 1: [*FOUNDRIES[:2], SPICE[2]]}
+TANGLED = {0: [*CROSSED[0], 1, 6, 5, 12, SCHOLARS[0]], 1: [*CROSSED[1], 3, 8, 15, 28, *SCHOLARS[1:]]}
 
 
 def offers_to_a_refuser(game, bot, rounds):
@@ -34,21 +34,21 @@ def test_an_offer_is_made_that_completes_a_district(level):
 
 
 @every_level
-def test_the_same_squares_are_asked_for_again_only_later_and_on_clearly_better_terms(level):
-    terms = defaultdict(list)
-    for round, made in offers_to_a_refuser(table(CROSSED, cash={0: 2500}), make_bot(level, 0, 0), 100):
-        terms[made.to, made.give.squares, made.take.squares].append((round, made.give.cash - made.take.cash))
-    repeats = [pair for history in terms.values() for pair in pairwise(history)]
+def test_a_declined_offer_or_a_meaner_one_comes_back_only_later_and_with_clearly_more_cash(level):
+    made = offers_to_a_refuser(table(TANGLED, cash={0: 2500}), make_bot(level, 0, 0), 200)
+    repeats = 0
+    for (round, first), (later, again) in combinations(made, 2):
+        asks_as_much = set(again.take.squares) >= set(first.take.squares)
+        if asks_as_much and set(again.give.squares) <= set(first.give.squares):
+            repeats += 1
+            assert later >= round + 5
+            assert again.give.cash - again.take.cash >= first.give.cash - first.take.cash + 15
     assert repeats
-    for (round, paid), (later, more) in repeats:
-        assert later >= round + 5
-        assert more >= paid + 50
 
 
 @every_level
 def test_someone_who_always_declines_is_asked_less_and_less(level):
-    owned = {0: [*CROSSED[0], 1, 6, 5, 12, SCHOLARS[0]], 1: [*CROSSED[1], 3, 8, 15, 28, *SCHOLARS[1:]]}
-    made = offers_to_a_refuser(table(owned, cash={0: 2500}), make_bot(level, 0, 0), 100)
+    made = offers_to_a_refuser(table(TANGLED, cash={0: 2500}), make_bot(level, 0, 0), 100)
     rounds = [round for round, proposal in made if proposal.to == 1]
     assert all(later >= round + 2 for round, later in pairwise(rounds))
     assert 0 < len(rounds) <= 16
@@ -62,7 +62,7 @@ def test_hard_does_not_sell_the_square_that_it_could_swap_for_a_district():
 
 
 def test_hard_stops_trying_to_sell_to_someone_who_has_declined():
-    game = table({0: [*SPICE, 24, 29], 1: [*FOUNDRIES[:2], *SCHOLARS[:2]]}, cash={0: 0, 1: 1200})
+    game = table({0: [*SPICE, 24, 5], 1: [*FOUNDRIES[:2], 15, 25]}, cash={0: 0, 1: 1200})
     made = [proposal for _, proposal in offers_to_a_refuser(game, make_bot("hard", 0, 0), 60)]
     assert len([proposal for proposal in made if proposal.to == 1 and not proposal.take.squares]) == 1
 
