@@ -89,13 +89,20 @@ export class Link {
     }
     this.#socket = socket;
     this.#expectAnswer();
-    socket.onopen = () => this.#listener.opened();
+    let opened = false;
+    socket.onopen = () => {
+      opened = true;
+      this.#listener.opened();
+    };
     socket.onmessage = ({ data }) => this.#receive(data);
     socket.onclose = ({ code }) => {
       if (UNREADABLE.includes(code)) this.#listener.misunderstood();
       if (socket === this.#socket) this.drop(code);
     };
-    socket.onerror = () => {}; // `close` follows; `ws` throws if nobody listens.
+    // `close` follows, with its code, except that Node's own WebSocket has none after a refused handshake.
+    socket.onerror = () => {
+      if (!opened && socket === this.#socket) this.drop();
+    };
   }
 
   /** @param {object} message */

@@ -30,6 +30,14 @@ for (const [chance, waits] of [
   });
 }
 
+test("a refused handshake is tried again soon, though no close follows its error", async (t) => {
+  const scene = await Scene.online(t);
+  scene.hangUp();
+  await scene.dialled();
+  scene.socket.onerror();
+  assert.ok((await scene.dialled()) <= 810);
+});
+
 test("the client returns with its token, and says what is going on meanwhile", async (t) => {
   const scene = await Scene.playing(t);
   const statuses = [];
