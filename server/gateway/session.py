@@ -67,20 +67,30 @@ class Session:
                 client.link.receive(self._screen) if client.player else self._receive_by(hello_by)
             )
             try:
-                if errand := await self._handle(message):
+                if errand := await self._handle_or_redirect(message):
                     return errand
-            except Elsewhere as elsewhere:
-                client.send(Moved(elsewhere.url))
             except Refusal as refusal:
                 self._refuse(message, refusal)
             except StoreError:
                 self._refuse(message, Refusal(ErrorCode.UNAVAILABLE))
 
-    def _refuse(self, message: ClientMessage | None, refusal: Refusal, **context: object) -> None:
-        client, code = self.client, refusal.code
+    async def _handle_or_redirect(self, message: ClientMessage) -> Errand | None:
+        try:
+            return await self._handle(message)
+        except Elsewhere as elsewhere:
+            await self._move_on()  # Or else the other node would send the player back to this seat.
+            self._send_owed_left()
+            self.client.send(Moved(elsewhere.url))
+            return None
+
+    def _send_owed_left(self) -> None:
         if self._owes_left:
             self._owes_left = False
-            client.send(Left("left"))
+            self.client.send(Left("left"))
+
+    def _refuse(self, message: ClientMessage | None, refusal: Refusal, **context: object) -> None:
+        client, code = self.client, refusal.code
+        self._send_owed_left()
         if isinstance(message, sent.Ping):  # Its table has just closed.
             client.send(Pong())
         else:
