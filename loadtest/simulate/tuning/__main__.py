@@ -8,7 +8,7 @@ from moguls.engine.bots import LEVELS
 from moguls.engine.bots.styles import STYLES
 from moguls.loadtest.simulate.lineup import BadBot, parse_lineup
 from moguls.loadtest.simulate.match import Setup
-from moguls.loadtest.simulate.tuning.climbing import effects, parse_value
+from moguls.loadtest.simulate.tuning.comparing import effects, parse_value
 from moguls.loadtest.simulate.tuning.fitting import fit, samples_from
 
 TUNING_SEEDS = click.IntRange(0, 999)
