@@ -67,6 +67,7 @@ def end_visit(room: Room, visit: Visit, reason: LeftReason | None = None) -> Non
     """Stop sending the table's news to a visitor."""
     visit.over = True
     del room.visits[visit.client]
+    room.last_left_at = room.services.playtime.now()
     if visit.watching:
         room.services.spectators.remove(visit.client.address)
         _tell_of_spectators(room)

@@ -59,7 +59,7 @@ class Room:
         self.grace_ends: dict[str, float] = {}  # By player, the members whose return is awaited.
         self.starts_at = inf  # When a quick match begins.
         self.announce_at = inf  # When to tell of spectators, whose comings and goings are batched.
-        self.changed_at = services.playtime.now()
+        self.changed_at = self.last_left_at = services.playtime.now()
         self._inbox = inbox
         self._publish = publish
 

@@ -46,7 +46,6 @@ class Table:
         self._rematch = rematch
         self._chat = ChatLog()
         self._awaits_first_arrival = play is None and not room.humans()
-        self._alone_since = room.changed_at
 
     async def run(self) -> None:
         """Returns when the table has ended here. A fault ends this table and nothing else."""
@@ -81,7 +80,7 @@ class Table:
     def _ends_at(self) -> float:
         room = self._room
         if room.head.status == "running":
-            return inf if room.visits or room.grace_ends else self._alone_since + BOTS_ALONE_S
+            return inf if room.visits or room.grace_ends else room.last_left_at + BOTS_ALONE_S
         if self._awaits_first_arrival:
             return room.changed_at + _FIRST_ARRIVAL_S
         if room.head.status == "lobby":
@@ -115,7 +114,6 @@ class Table:
                 letter.answer(await self._answer(letter.query))
             elif isinstance(letter, letters.Depart):
                 await presence.depart(self._room, self._play, letter.visit)
-                self._alone_since = self._room.services.playtime.now()
             else:
                 self._inbox.close(ErrorCode.UNAVAILABLE)
         except (Refusal, Refused) as refusal:

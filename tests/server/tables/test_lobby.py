@@ -143,9 +143,11 @@ async def test_a_finished_table_expires_and_its_record_stays(world):
 
 
 @pytest.mark.config(bot_delay_s=10)
-async def test_bots_that_nobody_follows_wind_their_game_up(world):
-    (host,) = await begin([await world.player()], bots=3)
-    await host.ask("leave", "left")
+@pytest.mark.parametrize("going", [lambda host: host.ask("leave", "left"), lambda host: host.close(1000)])
+async def test_bots_that_nobody_follows_wind_their_game_up(world, going):
+    (host,) = await begin([await world.player()], bots=3, turn_seconds=0)
+    await host.idle(2 * BOTS_ALONE_S)
+    await going(host)
     await trio.sleep(BOTS_ALONE_S - 1)
     assert not world.events("table.finished")
     await trio.sleep(2)
