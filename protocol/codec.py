@@ -9,13 +9,15 @@ from typing import Any, NoReturn
 import cbor2
 import msgspec
 
+from moguls.engine.actions import Offer, Side
 from moguls.engine.events import Event
-from moguls.protocol.client_messages import ClientMessage, Configure, Create
+from moguls.protocol.client_messages import Act, ClientMessage, Configure, Create
 from moguls.protocol.server_messages import ServerMessage, Snapshot
 from moguls.protocol.values import MoveId, Settings
 
 _MAX_DEPTH = 16
 _MAX_CAUSE_CHARS = 200
+_BESIDE_AN_OFFER = ("type", "seat", "id", "from")  # As in a record, or in the state.
 
 
 class BadMessage(ValueError):
@@ -104,6 +106,18 @@ def _convert(document: dict[str, Any], shape: Any) -> Any:
         raise BadMessage(f"Invalid `{document['type']}`: {error}", _move_id(document)) from error
 
 
+def _refuse_slips(offer: dict[str, Any], move_id: int) -> None:
+    """What an offer omits is empty, so a misspelt part would turn a trade into a gift."""
+    parts = [(offer[side], Side.__struct_fields__) for side in ("give", "take") if side in offer]
+    for given, fields in [(offer, Offer.__struct_fields__), *parts]:
+        if not all(field in given for field in fields):
+            for key in given:
+                if key not in fields and key not in _BESIDE_AN_OFFER:
+                    raise BadMessage(
+                        f"Unknown field {key!r} in an offer; it has {', '.join(fields)}", move_id
+                    )
+
+
 @dataclass(frozen=True, eq=False, slots=True)
 class Codec:
     """One encoding of wire version 1. JSON travels in text frames, CBOR in binary ones."""
@@ -124,6 +138,8 @@ class Codec:
             for key in document.get("settings", ()):
                 if key not in Settings.__struct_fields__:
                     raise BadMessage(f"Unknown setting {key!r}")
+        elif shape is Act and document["action"]["type"] == "offer":
+            _refuse_slips(document["action"], document["id"])
         return message
 
     def decode_from_server(self, data: bytes) -> ServerMessage | None:

@@ -39,7 +39,7 @@ class ErrorCode(StrEnum):
     ALREADY_STARTED = "already_started", "That game has already started."
     NOT_STARTED = "not_started", "The game has not started yet."
     NOT_FINISHED = "not_finished", "A rematch has to wait until the game is over."
-    DUPLICATE = "duplicate", "A move with that id, or a later one, has already been applied."
+    DUPLICATE = "duplicate", "A move's id has to be above the last one applied, which is 0 at first."
     CHAT_TOO_FAST = "chat_too_fast", "You are chatting too fast. Wait a moment."
     TABLE_BROKEN = "table_broken", "This table has stopped because of a fault in the server."
 

@@ -34,6 +34,30 @@ def test_every_message_survives_a_round_trip(codec):
         assert codec.load(codec.encode(codec.decode_from_server(frame(codec, document)))) == document
 
 
+@both_encodings
+@pytest.mark.parametrize(
+    ("parts", "slip"),
+    [
+        ({"give": {"cash": 5}, "want": {"squares": [1]}}, "want"),
+        ({"give": {"cash": 5}, "take": {"sqares": [1]}}, "sqares"),
+        ({"give": {"Cash": 5}, "take": {"squares": [1]}}, "Cash"),
+    ],
+)
+def test_a_misspelt_part_of_an_offer_is_refused_and_not_left_out(codec, parts, slip):
+    error = refusal(codec, {"type": "act", "id": 7, "action": {"type": "offer", "to": 1, **parts}})
+    assert (f"Unknown field {slip!r}" in str(error), error.move_id) == (True, 7)
+
+
+@both_encodings
+@pytest.mark.parametrize("extra", [{"seat": 0}, {"take": {}, "note": "Please?"}])
+def test_an_offer_may_have_other_fields_that_cannot_be_slips(codec, extra):
+    action = {"type": "offer", "to": 1, "give": {"cash": 5}, **extra}
+    assert (
+        codec.decode_from_client(frame(codec, {"type": "act", "id": 7, "action": action})).action.give.cash
+        == 5
+    )
+
+
 @pytest.mark.parametrize("tag", [0, 1, 2, 3, 4, 5, 25, 28, 29, 30, 35, 36, 37, 256, 258, 260, 55799, 2**40])
 def test_cbor_tags_are_refused(tag):
     assert "tags" in str(refusal(CBOR, PING_WITH_EXTRA + cbor2.dumps(cbor2.CBORTag(tag, b"\x01"))))
