@@ -14,7 +14,7 @@ from moguls.server.net.link import Heartbeat, Link
 from moguls.server.net.wire import CLOSE_TIMEOUT_S, Wire
 
 SPARE_SOCKETS = 500  # Beyond the WebSockets, so that a full server still answers its health checks.
-_RESPONSE_TIMEOUT_S = 30.0
+_PAGE_TIMEOUT_S = 30.0
 _REFUSAL_TIMEOUT_S = 0.25
 
 _log = structlog.get_logger()
@@ -52,9 +52,9 @@ class Entrance:
             return 0
         address = client_address(peer, request.header_list("x-forwarded-for"), self._config.trusted_proxies)
         if request.path != "/ws":
-            response = await self._pages(request, address)
+            response, timeout_s = await self._pages(request, address), _PAGE_TIMEOUT_S
         elif (refusal := self._bar_to_link(request, address)) is not None:
-            response = refusal
+            response, timeout_s = refusal, CLOSE_TIMEOUT_S
         else:
             subprotocol = next((name for name in _subprotocols(request) if name in CODECS), None)
             attend = partial(self._gateway.attend, codec=CODECS.get(subprotocol or "", CBOR), address=address)
@@ -64,7 +64,7 @@ class Entrance:
                 await serving
             return CLOSE_TIMEOUT_S
         wire.send(response.to_bytes(with_body=request.method != "HEAD"))
-        return _RESPONSE_TIMEOUT_S
+        return timeout_s
 
     def _bar_to_link(self, request: Request, address: str) -> Response | None:
         headers = request.headers

@@ -40,9 +40,7 @@ async def test_a_trickle_does_not_put_off_the_deadline_for_a_request(world):
 async def test_a_peer_that_stays_silent_after_our_last_word_does_not_keep_its_socket(world, sent, status):
     assert (await (await Raw.sending(world, sent)).read()).status == status
     await all_sockets_closed(world)
-    assert trio.current_time() <= (
-        30.1 if status == 400 else 2.1
-    )  # A page gets longer, since it may be large.
+    assert trio.current_time() <= 2.1
 
 
 async def test_a_head_that_is_too_long_gets_431(live):
