@@ -34,8 +34,9 @@ def serve(config: Config) -> None:
     try:
         listener = bind(config.host, config.port)
     except (OSError, UnicodeError) as error:
-        cause = getattr(error, "strerror", None) or error
-        raise CannotStart(f"Cannot listen on {config.host} port {config.port}: {cause}") from error
+        why = str(getattr(error, "strerror", None) or error).partition(" (while")[0]
+        place = f"{config.host} port {config.port}"
+        raise CannotStart(f"Cannot listen on {place}: {why}. See --host and --port.") from error
     try:
         with listener, closing(open_store(config.store)) as store:
             trio.run(_run, config, store, listener)

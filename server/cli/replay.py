@@ -7,8 +7,9 @@ import msgspec
 
 from moguls.engine.narration import narrate
 from moguls.engine.reading import printable
-from moguls.engine.records import MAX_RECORD_BYTES, Record, Step, parse_record, replay
-from moguls.server.cli.files import blaming, board_option, load_board, read_file
+from moguls.engine.records import Record, Step, parse_record, replay
+from moguls.server.cli.files import blaming, board_option, load_board
+from moguls.server.cli.records import read_record
 
 
 @click.command("replay")
@@ -21,12 +22,12 @@ from moguls.server.cli.files import blaming, board_option, load_board, read_file
 def command(file: str, as_json: bool, keep_going: bool, board: Path | None) -> None:
     """Tell a recorded game, checking every move.
 
-    FILE is a record, or - for standard input. A record that has a board of its own, or that a server
-    wrote, takes no notice of --board.
+    FILE is a record, its URL, or - for standard input. A record that has a board of its own, or that a
+    server wrote, takes no notice of --board.
     """
     usual_board = load_board(board)
     with blaming(file):
-        record = parse_record(read_file(file, MAX_RECORD_BYTES), usual_board)
+        record = parse_record(read_record(file), usual_board)
         for step in replay(record):
             if as_json:
                 click.echo(_json_line(step))

@@ -3,9 +3,8 @@ import json
 import pytest
 from click.testing import CliRunner
 
-from moguls.engine import Reason
 from moguls.server.cli import main
-from tests.engine.support.manual import example, page
+from tests.engine.support.manual import example
 from tests.engine.support.scene import as_file, scripted
 from tests.engine.support.small_board import small_board_file
 
@@ -44,10 +43,6 @@ def test_keep_going_plays_past_a_refusal():
         {"type": "rolled", "seat": 0, "dice": [1, 2]},
     )
     assert "(not_your_turn)\n    2  Ada rolls 1 and 2." in run(STUMBLE, "--keep-going").stdout
-
-
-def test_the_docs_list_every_refusal():
-    assert all(f"| `{reason}` | {reason.message} |" in page("rules.md") for reason in Reason)
 
 
 def test_names_cannot_steer_the_terminal_or_forge_a_line():

@@ -91,3 +91,8 @@ def test_a_server_that_is_not_listening_gets_its_cause(monkeypatch):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         assert "Connection refused" in run(f"http://127.0.0.1:{closed.getsockname()[1]}/").stderr
+
+
+def test_replay_takes_a_url_too(site):
+    result = CliRunner().invoke(main, ["replay", f"{site}/record"])
+    assert (result.exit_code, "The game is over" in result.stdout) == (0, True)
