@@ -1,4 +1,4 @@
-"""A bot that buys all it can. Usage: python bot.py ws://127.0.0.1:8000/ws"""
+"""A bot that buys all it can. Usage: python bot.py [URL]"""
 
 import sys
 
@@ -17,7 +17,7 @@ def choose(game):
     return wishes[0] if wishes else Mortgage(game.moves["mortgage"][0])
 
 
-async def main(url):
+async def main(url="ws://127.0.0.1:8000/ws"):
     async with connect(url, name="Magpie") as client:
         await client.create(Settings(round_limit=30))
         await client.add_bot("easy")
@@ -27,4 +27,4 @@ async def main(url):
         print("Won" if client.game.seat in client.game.state["result"]["winners"] else "Lost")
 
 
-trio.run(main, sys.argv[1])
+trio.run(main, *sys.argv[1:])
