@@ -41,7 +41,7 @@ def serve(config: Config) -> None:
         with listener, closing(open_store(config.store)) as store:
             trio.run(_run, config, store, listener)
     except* StoreError as errors:
-        cause = errors
+        cause: BaseException = errors
         while isinstance(cause, BaseExceptionGroup):
             cause = cause.exceptions[0]
         raise CannotStart(str(cause)) from cause

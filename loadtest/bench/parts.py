@@ -86,7 +86,7 @@ def _p99(results: Results) -> str:
 def side_by_side(size: Size) -> Findings:
     install_peers()
     flat_plan = replace(size.plan(250, 0, 15), ramp_s=max(1, 10 * size.load))
-    paced_plan = replace(size.plan(1000, 1, 15), ramp_s=max(1, 15 * size.load))
+    paced_plan = replace(size.plan(1000, 2.5, 20), ramp_s=max(1, 15 * size.load))
     flat = {each: _run(each, flat_plan) for each in EVERYONE}
     paced = {each: _run(each, paced_plan) for each in EVERYONE}
     ours = _cpu(flat[MEMORY])
