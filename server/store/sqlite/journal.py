@@ -21,6 +21,7 @@ from moguls.server.store.sqlite.statements import Statement, for_rows
 RECENT_PER_TAIL = 48
 RECENT_SPARE = 1024
 TAILS_AT_ONCE = 8
+ROWS_CUT_AT_ONCE = 1000  # Tails fall due in waves, and cutting a whole wave would stall every table.
 
 _decode_chapter = msgspec.msgpack.Decoder(list[tuple[int, bytes]]).decode
 
@@ -54,6 +55,7 @@ class Tails:
         for row_id, *move in db.execute(_UNFILED):
             self._add(row_id, [AppendMove(*move)])
         self._next_id: int = db.execute("SELECT coalesce(max(id), 0) + 1 FROM recent").fetchone()[0]
+        self._first_id: int = db.execute("SELECT coalesce(min(id), 1) FROM recent").fetchone()[0]
 
     def of(self, table: str) -> list[AppendMove]:
         tail = self._tails.get(table)
@@ -71,17 +73,22 @@ class Tails:
         numbered = enumerate(moves, self._next_id)
         rows = [(n, m.table, m.seq, m.entry, m.checkpoint) for n, m in numbered if m.table not in filing]
         statements = for_rows("INSERT OR REPLACE INTO recent VALUES {}", rows)
+        if (cut_at := self._cut_at(moves, filing)) > self._first_id:
+            statements.append(("DELETE FROM recent WHERE id < ?", [cut_at]))
         if not filing:
             return statements
         chapters = {table: list(self.of(table)) for table in filing}
         for move in moves:
             if move.table in chapters:
                 chapters[move.table].append(move)
-        kept = (tail.first_id for table, tail in self._tails.items() if table not in chapters)
-        cut = ("DELETE FROM recent WHERE id < ?", [next(kept, self._next_id)])
-        return [*statements, *_file([chapter for chapter in chapters.values() if chapter]), cut]
+        return statements + _file([chapter for chapter in chapters.values() if chapter])
 
-    def committed(self, moves: list[AppendMove], filing: Iterable[str]) -> None:
+    def _cut_at(self, moves: list[AppendMove], filing: Collection[str]) -> int:
+        kept = (tail.first_id for table, tail in self._tails.items() if table not in filing)
+        return min(next(kept, self._next_id), self._first_id + ROWS_CUT_AT_ONCE + len(moves))
+
+    def committed(self, moves: list[AppendMove], filing: Collection[str]) -> None:
+        self._first_id = self._cut_at(moves, filing)
         self._add(self._next_id, moves)
         self._next_id += len(moves)
         self.forget(filing)

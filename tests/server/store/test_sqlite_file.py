@@ -118,6 +118,20 @@ def test_an_idle_table_does_not_keep_the_recent_moves_of_others_from_being_cut_o
     assert run_sql(path, "SELECT count(*) FROM recent")[0][0] < 2 * journal.RECENT_SPARE
 
 
+def test_a_wave_of_filed_moves_is_cut_off_a_little_at_each_commit(path):
+    wave = 5 * journal.ROWS_CUT_AT_ONCE
+    with closing(SqliteStore(path)) as store:
+        store.commit([table("ended"), table("live"), *moves("ended", 1, wave)])
+        store.commit([table("ended", live=False), *moves("live", 1, 1)])
+        left = []
+        for _ in range(6):
+            left += run_sql(path, "SELECT count(*) FROM recent")[0]
+            store.commit([])
+        assert left == [4000, 3000, 2000, 1000, 1, 1]
+        assert store.read("ended").entries == entries("ended", 1, wave)
+        assert store.read("live").entries == entries("live", 1, 1)
+
+
 def test_an_older_file_is_migrated_once_and_a_failed_step_changes_nothing(path):
     fill(path, table("A"))
     version = len(schema.MIGRATIONS)
