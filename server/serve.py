@@ -13,6 +13,7 @@ import trio
 
 from moguls.server.cluster import cluster_for
 from moguls.server.config import Config
+from moguls.server.garbage import collect_garbage
 from moguls.server.net.listener import bind, listen
 from moguls.server.net.wire import CLOSE_TIMEOUT_S
 from moguls.server.node import open_node
@@ -54,9 +55,10 @@ async def _run(config: Config, store: Store, listener: socket.socket) -> None:
     advertised = config.advertise or f"ws://{reachable}/ws"
     config, cluster = replace(config, advertise=advertised), cluster_for(store, advertised)
     open_files = _raise_open_file_limit(config.max_connections + SPARE_SOCKETS + _SPARE_FILES)
-    _calm_the_collector()
+    gc.freeze()  # The modules are here to stay.
     with trio.open_signal_receiver(signal.SIGINT, signal.SIGTERM) as signals:
         async with open_node(config, store, cluster, bound_to=host) as node, trio.open_nursery() as nursery:
+            nursery.start_soon(collect_garbage, lambda: node.entrance.sockets.total)
             nursery.start_soon(listen, listener, node.entrance.admit)
             _log.info(
                 "server.listening",
@@ -86,10 +88,3 @@ def _raise_open_file_limit(wanted: int) -> int | None:
         with suppress(ValueError, OSError):
             resource.setrlimit(resource.RLIMIT_NOFILE, (min(wanted, hard) if hard > 0 else wanted, hard))
     return resource.getrlimit(resource.RLIMIT_NOFILE)[0]
-
-
-def _calm_the_collector() -> None:
-    """A move leaves no cycles behind, so frequent collections would only add pauses."""
-    gc.collect()
-    gc.freeze()
-    gc.set_threshold(20_000, 10, 100)
