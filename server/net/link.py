@@ -56,6 +56,7 @@ class Link:
         "_odd_frames",
         "_scope",
         "_screen",
+        "_silence",
         "_socket",
         "_wire",
         "ending",
@@ -70,6 +71,7 @@ class Link:
         self._heartbeat = heartbeat
         self._max_bytes = max_bytes
         self._scope = trio.CancelScope()
+        self._silence = trio.CancelScope()
         self._socket: WebSocketConnection | None = None
         self._buffer = b""
         self._found: Any = None
@@ -141,7 +143,7 @@ class Link:
         """Read until there is work for this task, and meanwhile notice a dead link."""
         interval_s, timeout_s = self._heartbeat
         while (ping_at := self.heard_at + interval_s) > trio.current_time():
-            with trio.move_on_at(ping_at):
+            with trio.move_on_at(ping_at) as self._silence:
                 return await self._wire.pump(self._take)
         self.send(frames.PING_FRAME)
         with trio.move_on_after(timeout_s):
@@ -153,7 +155,9 @@ class Link:
         if not data:
             self._end(CloseCode.LOST, "link_lost")
             return True
-        self.heard_at = trio.current_time()
+        self.heard_at = now = trio.current_time()
+        if self._silence.deadline < now + self._heartbeat.interval_s * 0.75:  # Cheaper than waking the task.
+            self._silence.deadline = now + self._heartbeat.interval_s
         self._buffer += data
         self._screen_plain_messages()
         return self._found is not None or bool(self._buffer)

@@ -12,6 +12,11 @@ from moguls.server.net.wire import READ_BYTES
 
 HAS_EPOLL = hasattr(select, "epoll")
 
+# A turn of the event loop costs as much as a move, so a crowded server lets messages gather for a moment.
+_GATHER_S_PER_SOCKET = 2e-6
+_SHORTEST_SLEEP_S = 0.001
+_LONGEST_GATHER_S = 0.002
+
 
 class Poller:
     """Calls back for each socket that has something to read, while the socket's own task sleeps."""
@@ -24,9 +29,13 @@ class Poller:
         with self._epoll:
             while True:
                 await trio.lowlevel.wait_readable(self._epoll.fileno())
+                gather_s = min(len(self._readers) * _GATHER_S_PER_SOCKET, _LONGEST_GATHER_S)
+                next_round_at = trio.current_time() + gather_s
                 for fd, _ in self._epoll.poll(0):
                     if fd in self._readers:
                         self._read(fd)
+                if gather_s >= _SHORTEST_SLEEP_S:
+                    await trio.sleep_until(next_round_at)
 
     async def pump(self, sock: socket.socket, take: Callable[[bytes], bool]) -> None:
         """As `Wire.pump`. What `take` raises is raised here, so a fault stays with its connection."""

@@ -29,6 +29,7 @@ class Play:
         self.due = inf
         self._room = room
         self._last_ids = last_ids
+        self._pong = Pong()
         self._past = list(past)[-RECENT_MOVES:]
         self._members = room.head.in_seat_order()
         self._clock = TurnClock(room.head.settings.turn_seconds)
@@ -59,7 +60,9 @@ class Play:
         )
 
     def pong(self) -> Pong:
-        return Pong(self._room.seq, checksum(self.game.state()))
+        if self._pong.seq != self._room.seq:  # Everyone asks at once when a table is slow.
+            self._pong = Pong(self._room.seq, checksum(self.game.state()))
+        return self._pong
 
     def is_playing(self, member: Member) -> bool:
         return member.seat is not None and not self.game.over and not self.game.is_out(member.seat)
