@@ -6,7 +6,7 @@ from typing import Literal
 
 Encoding = Literal["cbor", "json", "both"]
 
-_RAMP_CONNECTIONS_PER_S = 400
+_RAMP_CONNECTIONS_PER_S = 200
 _LONGEST_TURN_S = 86_400
 
 

@@ -39,3 +39,7 @@ class Stage:
         """Short, so that it hardly adds to a stall; longer with many connections, to spare the generator."""
         longest_s = max(0.25, self.plan.connections / 4000)
         return min(0.02 * 2.0 ** min(failures, 16), longest_s) * random.uniform(0.5, 1)
+
+    def wind_down_wait_s(self) -> float:
+        """Thousands of tables leaving at once would hold up the last moves, which are still being timed."""
+        return random.uniform(0.1, 1) * (self.plan.connections // 1000)

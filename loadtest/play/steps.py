@@ -5,6 +5,7 @@ from typing import Any
 
 _CLOCK_TOLERANCE_S = 0.05
 _LATENESS_ALLOWED_S = 1.0
+_ROUND_TRIPS_ALLOWED = 10  # On a swamped server, a ping can overtake a goodbye on another connection.
 
 
 class Desync(Exception):
@@ -47,9 +48,9 @@ class Departure:
                 f"{self.earliest_s:g} s (is --grace that of the server?)"
             )
 
-    def judge_absence(self, asked_at: float) -> None:
+    def judge_absence(self, asked_at: float, now: float) -> None:
         """A ping sent at `asked_at` found no resignation. Our clock alone would call a slow server wrong."""
-        if asked_at > self.overdue_at:
+        if asked_at > self.overdue_at + _ROUND_TRIPS_ALLOWED * (now - asked_at):
             raise Desync(
                 f"seat {self.seat} was not resigned: it went {asked_at - self.at:.1f} s ago, and was due "
                 f"after {self.latest_s:.1f} s (is --grace that of the server?)"

@@ -41,7 +41,7 @@ class Table:
         self._pacer = Pacer(stage, self._step)
         self._current: Move | Departure | None = None
         self._timed = self._paused = False
-        self._since = self._nudge_at = 0.0
+        self._since = self._nudge_at = self._leaves_at = 0.0
         self._enter(_Phase.GATHERING)
 
     @property
@@ -83,7 +83,7 @@ class Table:
         self.stage.tally.counts["audits"] += 1
         client.audited_seq = pong["seq"]
         if isinstance(step := self.awaited, Departure) and not self._paused:
-            step.judge_absence(client.pinged_at)
+            step.judge_absence(client.pinged_at, monotonic())
         self.progress()
 
     def set_paused(self, paused: bool) -> None:
@@ -123,7 +123,9 @@ class Table:
 
     def check(self, now: float) -> None:
         if self._phase is _Phase.THINKING and self.stage.stopping:
-            self._audit()
+            self._leaves_at = self._leaves_at or now + self.stage.wind_down_wait_s()
+            if now >= self._leaves_at:
+                self._audit()
         for client in self.party.clients:
             client.check_link(now)
         self.progress()
@@ -160,10 +162,7 @@ class Table:
 
     def _step(self) -> None:
         ledger = self.ledger
-        if self._phase is not _Phase.THINKING or ledger is None:
-            return
-        if self.stage.stopping:
-            self._audit()
+        if self._phase is not _Phase.THINKING or ledger is None or self.stage.stopping:
             return
         self._enter(_Phase.STEPPING)
         self._timed = False

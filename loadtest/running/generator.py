@@ -18,6 +18,8 @@ TableKind = Callable[[Stage], Playing]
 
 _REPORT_EVERY_S = 0.25
 _CHECK_EVERY_S = 0.5
+_COLLECT_EVERY_S = 0.05
+_CLOSED_TABLES_KEPT = 500
 _REPLACE_FAILED_AFTER_S = 1.0
 
 
@@ -31,8 +33,7 @@ class Signal(Enum):
 def generate(plan: Plan, kind: TableKind, slots: range, pipe: Connection) -> None:
     """Says READY, is told the start time, sends tallies until STOP has been obeyed, and says DONE."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    # A full collection with 10,000 connections would show as latency.
-    gc.set_threshold(50_000, 20, 100)
+    gc.disable()  # Its pauses would show as the server's latency. See `_collect_often`.
     with pipe, contextlib.suppress(EOFError, ConnectionError):
         pipe.send(Signal.READY)
         _Generator(plan, kind, pipe, started_at=pipe.recv()).run(slots)
@@ -46,6 +47,7 @@ class _Generator:
         self._started_at = started_at
         self._loop = Loop()
         self._tables: set[Playing] = set()
+        self._uncollected = 0  # Closed tables, each a cycle with its clients.
         self._cpu_s = process_time()
         ends_at = started_at + plan.ramp_up_s + plan.warm_up_s + plan.duration_s
         self._stage = Stage(plan, self._loop, Tally(began=0), ends_at, self._table_closed)
@@ -58,6 +60,7 @@ class _Generator:
             loop.call_at(self._started_at + plan.ramp_up_s * slot / plan.tables, self._open_table)
         loop.call_later(_REPORT_EVERY_S, self._report_often)
         loop.call_later(_CHECK_EVERY_S, self._check_often)
+        loop.call_later(_COLLECT_EVERY_S, self._collect_often)
         loop.run_until(lambda: self._stage.stopping and not self._tables and not loop.open_links)
         self._report()
 
@@ -75,6 +78,7 @@ class _Generator:
 
     def _table_closed(self, table: Playing, failed: bool) -> None:
         self._tables.discard(table)
+        self._uncollected += 1
         self._stage.tables_to_begin -= failed
         self._loop.call_later(_REPLACE_FAILED_AFTER_S if failed else 0, self._open_table)
 
@@ -83,6 +87,14 @@ class _Generator:
         for table in list(self._tables):
             table.check(now)
         self._loop.call_later(_CHECK_EVERY_S, self._check_often)
+
+    def _collect_often(self) -> None:
+        if self._uncollected > _CLOSED_TABLES_KEPT + len(self._tables) and not self._stage.stopping:
+            self._uncollected = 0
+            gc.collect()
+        else:
+            gc.collect(1)
+        self._loop.call_later(_COLLECT_EVERY_S, self._collect_often)
 
     def _report_often(self) -> None:
         self._report()

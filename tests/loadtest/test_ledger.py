@@ -81,3 +81,10 @@ def test_a_restart_gives_an_absent_player_the_whole_grace_again():
     before = departure.overdue_at
     departure.start_afresh(now=107, grace_s=10)
     assert departure.overdue_at == before + 7
+
+
+def test_a_missing_resignation_is_held_only_against_a_server_that_answers_promptly():
+    departure = Departure(0, at=100, causes=("left",))
+    departure.judge_absence(asked_at=101.5, now=102)
+    with pytest.raises(Desync, match="was not resigned"):
+        departure.judge_absence(asked_at=101.5, now=101.51)
