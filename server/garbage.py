@@ -1,7 +1,7 @@
 """When to collect garbage. Python's own timing stalls 10,000 connections for up to half a second.
 
-Play replaces objects as fast as it frees them, so the counts that Python goes by stay low while the young
-generations fill up. And a full collection is wasted on a heap that has only grown with its connections.
+Play leaves no cycles behind, so those searches find nothing. What other work leaves is not worth one
+until it has made the heap outgrow its load.
 """
 
 import gc
@@ -10,15 +10,12 @@ from collections.abc import Callable
 
 import trio
 
-_YOUNG_EVERY_S = 0.1
-_WEIGH_EVERY = 100  # Young collections. Weighing walks the whole heap.
+_WEIGH_EVERY_S = 5.0
 _GROWTH_ALLOWED = 1.4
 _IDLE_SOCKETS = 1000  # An idle server's heap is about as large as this many connections'.
 
 
 async def collect_garbage(count_sockets: Callable[[], int]) -> None:
-    """Collect the young objects often, and all only once the heap has outgrown its load."""
-
     def weight() -> float:
         return sys.getallocatedblocks() / (_IDLE_SOCKETS + count_sockets())
 
@@ -26,9 +23,7 @@ async def collect_garbage(count_sockets: Callable[[], int]) -> None:
     try:
         lean = weight()
         while True:
-            for _ in range(_WEIGH_EVERY):
-                await trio.sleep(_YOUNG_EVERY_S)
-                gc.collect(1)
+            await trio.sleep(_WEIGH_EVERY_S)
             if weight() >= _GROWTH_ALLOWED * lean:
                 gc.collect()
                 lean = weight()

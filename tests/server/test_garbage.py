@@ -7,10 +7,11 @@ import trio
 import trio.testing
 
 from moguls.server.garbage import collect_garbage
+from tests.support.games import begin, play_until
 
 
 class Knot:
-    def __init__(self, blocks=0):
+    def __init__(self, blocks):
         self.itself, self.load = self, [object() for _ in range(blocks)]
 
 
@@ -24,32 +25,29 @@ async def sockets(nursery):
     return sockets
 
 
-async def grown_old_and_dropped(blocks):
-    knot = Knot(blocks)
-    await trio.sleep(1)
-    return weakref.ref(knot)
-
-
-async def test_a_young_cycle_goes_at_once(sockets, autojump_clock):
-    knot = weakref.ref(Knot())
-    await trio.sleep(1)
-    assert knot() is None
-
-
-async def test_old_cycles_go_once_the_heap_has_outgrown_its_load(sockets, autojump_clock):
-    small = await grown_old_and_dropped(10)
+async def test_cycles_go_once_the_heap_has_outgrown_its_load(sockets, autojump_clock):
+    small = weakref.ref(Knot(10))
     await trio.sleep(60)
     assert small() is not None
-    large = await grown_old_and_dropped(sys.getallocatedblocks())
+    large = weakref.ref(Knot(sys.getallocatedblocks()))
     await trio.sleep(60)
     assert (small(), large()) == (None, None)
 
 
 async def test_a_heap_that_grows_with_its_connections_is_not_searched(sockets, autojump_clock):
     sockets += [None] * 1000
-    knot = await grown_old_and_dropped(sys.getallocatedblocks())
+    knot = weakref.ref(Knot(sys.getallocatedblocks()))
     await trio.sleep(60)
     assert knot() is not None
     sockets.clear()
     await trio.sleep(60)
     assert knot() is None
+
+
+async def test_play_leaves_no_cycles_behind(world, sockets):
+    peers = await begin(await world.players(4))
+    await play_until(peers, lambda state: state["round"] == 2)
+    while gc.collect():  # What earlier tests left can take more than one pass.
+        pass
+    await play_until(peers, lambda state: state["round"] == 20)
+    assert gc.collect() < peers[0].seq / 10
