@@ -42,4 +42,4 @@ class Stage:
 
     def wind_down_wait_s(self) -> float:
         """Thousands of tables leaving at once would hold up the last moves, which are still being timed."""
-        return random.uniform(0.1, 1) * (self.plan.connections // 1000)
+        return random.uniform(0.1, 2) * (self.plan.connections // 1000)

@@ -1,6 +1,7 @@
 """The one thing that a table waits for at a time: a move, or a player's resignation."""
 
 from dataclasses import dataclass
+from math import inf
 from typing import Any
 
 _CLOCK_TOLERANCE_S = 0.05
@@ -28,6 +29,7 @@ class Departure:
     causes: tuple[str, ...]
     earliest_s: float = 0
     latest_s: float = 0
+    missed_at: float = inf
 
     @property
     def overdue_at(self) -> float:
@@ -36,6 +38,7 @@ class Departure:
     def start_afresh(self, now: float, grace_s: float) -> None:
         """After a restart or a pause the grace begins again, and a goodbye may never have arrived."""
         self.latest_s = max(self.latest_s, now - self.at + grace_s)
+        self.missed_at = inf
         self.causes = (*self.causes[:1], "disconnected")
 
     def judge(self, cause: str | None, now: float) -> None:
@@ -50,7 +53,11 @@ class Departure:
 
     def judge_absence(self, asked_at: float, now: float) -> None:
         """A ping sent at `asked_at` found no resignation. Our clock alone would call a slow server wrong."""
-        if asked_at > self.overdue_at + _ROUND_TRIPS_ALLOWED * (now - asked_at):
+        if asked_at <= self.at + self.latest_s:
+            return
+        # A stall delays a goodbye more than a ping, so lateness counts from the first answer after it.
+        self.missed_at = min(self.missed_at, now)
+        if asked_at > self.missed_at + _LATENESS_ALLOWED_S + _ROUND_TRIPS_ALLOWED * (now - asked_at):
             raise Desync(
                 f"seat {self.seat} was not resigned: it went {asked_at - self.at:.1f} s ago, and was due "
                 f"after {self.latest_s:.1f} s (is --grace that of the server?)"

@@ -85,6 +85,7 @@ def test_a_restart_gives_an_absent_player_the_whole_grace_again():
 
 def test_a_missing_resignation_is_held_only_against_a_server_that_answers_promptly():
     departure = Departure(0, at=100, causes=("left",))
-    departure.judge_absence(asked_at=101.5, now=102)
+    departure.judge_absence(asked_at=103, now=103.01)  # Just after a stall.
+    departure.judge_absence(asked_at=105, now=105.5)  # Swamped.
     with pytest.raises(Desync, match="was not resigned"):
-        departure.judge_absence(asked_at=101.5, now=101.51)
+        departure.judge_absence(asked_at=106, now=106.01)
