@@ -29,7 +29,7 @@ _SHARE = click.FloatRange(0, 1, min_open=True)
     help="The document for the results.  [default: docs/performance.md, for a full run only]",
 )
 def command(parts: tuple[str, ...], time: float, load: float, write: Path | None) -> None:
-    """Measure Moguls against its targets and its peers. A full run takes about 17 minutes."""
+    """Measure Moguls against its targets and its peers. A full run takes about 22 minutes."""
     size = Size(time, load)
     if write is None and not parts and size == Size():
         write = _DOCS

@@ -23,6 +23,7 @@ from moguls.loadtest.report.verdict import generator_is_bottleneck
 from moguls.loadtest.results import Results
 
 _LEVEL_MEMORY, _LEVEL_FILES = 0.03, 0.10
+_TURNS = 3
 
 
 class Target(NamedTuple):
@@ -85,9 +86,12 @@ def _p99(results: Results) -> str:
 
 def side_by_side(size: Size) -> Findings:
     install_peers()
-    flat_plan = replace(size.plan(250, 0, 15), ramp_s=max(1, 10 * size.load))
-    paced_plan = replace(size.plan(1000, 2.5, 20), ramp_s=max(1, 15 * size.load))
-    flat = {each: _run(each, flat_plan) for each in EVERYONE}
+    flat_plan = replace(size.plan(250, 0, 6), ramp_s=max(1, 6 * size.load))
+    paced_plan = replace(size.plan(1000, 2.5, 10), ramp_s=max(1, 15 * size.load))
+    # In turns, since a shared machine's speed drifts by more than the servers differ.
+    turns = [{each: _run(each, flat_plan) for each in EVERYONE} for _ in range(_TURNS)]
+    ranked = {each: sorted((turn[each] for turn in turns), key=_cpu) for each in EVERYONE}
+    flat = {each: runs[_TURNS // 2] for each, runs in ranked.items()}
     paced = {each: _run(each, paced_plan) for each in EVERYONE}
     ours = _cpu(flat[MEMORY])
     colyseus, boardgame_io, sqlite = (_cpu(flat[each]) / ours for each in (COLYSEUS, BOARDGAME_IO, SQLITE))
@@ -100,7 +104,7 @@ def side_by_side(size: Size) -> Findings:
     rows = [
         [
             each.label,
-            f"{_cpu(flat[each]):,.0f} µs",
+            f"{_cpu(flat[each]):,.0f} µs ({_cpu(ranked[each][0]):,.0f} to {_cpu(ranked[each][-1]):,.0f})",
             f"{flat[each].commands_per_s:,.0f}",
             f"{_cpu(paced[each]):,.0f} µs",
             _p99(paced[each]),
@@ -112,7 +116,7 @@ def side_by_side(size: Size) -> Findings:
     headings = ["Server", "CPU, flat out", "Commands/s, flat out", "CPU, paced", "p99, paced"]
     text = [
         f"Flat out is {_load(flat_plan).replace(' flat out', '')}; paced is {_load(paced_plan)}. "
-        "CPU is per command, and the targets use the flat-out figure.",
+        f"CPU is per command. The targets use the flat-out figure, the median of {_TURNS} runs.",
         table([*headings, "Memory per connection, paced", "Update"], rows),
     ]
     cpus = {each.name: _cpu(flat[each]) for each in EVERYONE}
@@ -128,7 +132,7 @@ def side_by_side(size: Size) -> Findings:
 
 def scale(size: Size) -> Findings:
     # The same moves a second at both sizes: a server that idles between moves pays more for each.
-    few = _run(SQLITE, size.plan(250, 0.1, 30))
+    few = _run(SQLITE, size.plan(250, 0.1, 20))
     many = _run(SQLITE, size.plan(2500, 1, 60), may_fail=True)
     plan, errors, kb = many.plan, many.problem_counts.total(), many.kb_per_connection or 0
     growth = _cpu(many) / _cpu(few) - 1
