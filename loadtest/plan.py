@@ -71,5 +71,5 @@ class Plan:
 
     @property
     def warm_up_s(self) -> float:
-        """Flat out begins once the ramp-up is over, and has this long to settle before it is measured."""
-        return 0 if self.think_s else min(4, self.tables / 60)
+        """After the ramp-up and before measuring: for its backlog to clear, or for flat out to get going."""
+        return self.connections // 1000 if self.think_s else min(4, self.tables / 60)

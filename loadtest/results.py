@@ -1,6 +1,6 @@
 """All that a run has measured so far.
 
-Rates and latencies cover the `window`, which opens when the ramp-up is over and every table has begun.
+Rates and latencies cover the `window`, which opens after the ramp-up and the warm-up.
 """
 
 import bisect

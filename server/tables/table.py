@@ -22,8 +22,9 @@ from moguls.server.tables.play import Play
 from moguls.server.tables.room import Fenced, Room
 from moguls.server.tables.saved.formats import Head
 
-LOBBY_LIFE_S = 30 * 60.0  # Each of these counts from the last change of seats or settings.
+LOBBY_LIFE_S = 30 * 60.0  # These two count from the last change of seats or settings.
 FINISHED_LIFE_S = 10 * 60.0
+DESERTED_LIFE_S = 2 * 60.0  # These two count from the last departure.
 BOTS_ALONE_S = 5 * 60.0
 SLOW_S = 0.25
 _FIRST_ARRIVAL_S = 10.0
@@ -85,7 +86,13 @@ class Table:
             return room.changed_at + _FIRST_ARRIVAL_S
         if room.head.status == "lobby":
             return room.changed_at + LOBBY_LIFE_S if room.humans() else -inf
-        return room.changed_at + FINISHED_LIFE_S if room.humans() or room.visits else -inf
+        if room.visits or room.grace_ends:
+            return room.changed_at + FINISHED_LIFE_S
+        # Those who lost their links may yet come back to see how it ended.
+        ends_at = min(
+            room.changed_at + FINISHED_LIFE_S, max(room.changed_at, room.last_left_at) + DESERTED_LIFE_S
+        )
+        return ends_at if room.humans() else -inf
 
     async def _meet_deadline(self, due: float) -> None:
         room, play = self._room, self._play

@@ -8,8 +8,9 @@ from tests.support.process import ServerProcess
 from tests.web.tab import DESKTOP, LAN_HOST, PATIENCE_MS, Tab
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")
 def browser():
+    """Only one Playwright may run at a time, and the admin page's tests use this fixture too."""
     chromium = shutil.which("chromium") or shutil.which("chromium-browser")
     if chromium is None:
         pytest.skip("no browser: install chromium to test the web client")

@@ -23,7 +23,7 @@ LIMITS = {
     "A name": "protocol.values:MAX_NAME_CHARS",
     "Chat": "server.tables.chat:LINES_PER_S,LINES_AT_ONCE",
     "An unused lobby": "server.tables.table:LOBBY_LIFE_S",
-    "A finished table": "server.tables.table:FINISHED_LIFE_S",
+    "A finished table": "server.tables.table:FINISHED_LIFE_S,DESERTED_LIFE_S",
     "A game of bots": "server.tables.table:BOTS_ALONE_S",
     "Turns timed out": "server.tables.turn_clock:IDLE_AFTER_TURNS,HURRIED_S",
     "The least grace": "server.tables.presence:RESTART_GRACE_S,REPLACED_GRACE_S",

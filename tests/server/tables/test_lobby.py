@@ -4,7 +4,7 @@ import pytest
 import trio
 
 from moguls.engine import Seed, seat_order
-from moguls.server.tables.table import BOTS_ALONE_S, FINISHED_LIFE_S, LOBBY_LIFE_S
+from moguls.server.tables.table import BOTS_ALONE_S, DESERTED_LIFE_S, FINISHED_LIFE_S, LOBBY_LIFE_S
 from tests.support.games import begin, catch_up, gather
 
 
@@ -140,6 +140,17 @@ async def test_a_finished_table_expires_and_its_record_stays(world):
     await winner.expect("left", within=2, reason="expired")
     await assert_nothing_is_left(world, winner)
     assert (await world.http(f"/records/{winner.table['table']}"))[0] == 200
+
+
+async def test_a_finished_table_waits_only_a_little_for_a_player_who_was_cut_off(world):
+    loser, winner = await begin(await world.players(2))
+    await loser.reset()
+    await winner.expect("update", within=61, cause="disconnected")
+    await winner.ask("leave", "left")
+    await trio.sleep(DESERTED_LIFE_S - 1)
+    assert not world.events("table.closed")
+    await trio.sleep(2)
+    await assert_nothing_is_left(world, loser)
 
 
 @pytest.mark.config(bot_delay_s=10)
