@@ -1,8 +1,17 @@
+import signal
+
 import pytest
 
 
 def pytest_addoption(parser):
     parser.addoption("--fail-on-skip", action="store_true", help="fail the run if any test was skipped")
+
+
+def pytest_configure():
+    """Under `nohup` or `&` these are ignored, which child processes would inherit. A handler they don't."""
+    for number in (signal.SIGINT, signal.SIGHUP):
+        if signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, lambda *_: None)
 
 
 def pytest_sessionfinish(session):

@@ -1,7 +1,6 @@
 """`moguls loadtest` in the background, for as long as something is being done to a cluster."""
 
 import json
-import signal
 import subprocess
 import sys
 import tempfile
@@ -25,7 +24,7 @@ def load_test(urls: Iterable[str], *flags: str) -> Iterator[dict[str, Any]]:
         with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as tester:
             try:
                 yield results
-                tester.send_signal(signal.SIGINT)
+                tester.terminate()
                 output, _ = tester.communicate(timeout=_WIND_DOWN_S)
             finally:
                 tester.kill()

@@ -11,8 +11,6 @@ import pytest
 from deploy.cluster.postgres import find_programs, temporary_postgres
 
 _numbers = itertools.count()
-_until_exit = ExitStack()
-atexit.register(_until_exit.close)
 
 
 @functools.cache
@@ -21,7 +19,10 @@ def shared_postgres():
     if programs is None:
         pytest.skip("PostgreSQL is not installed")
     # The tests crash the server and never the machine, and recovery would sync every test's database.
-    return _until_exit.enter_context(temporary_postgres(programs, "fsync=off"))
+    until_exit = ExitStack()
+    server = until_exit.enter_context(temporary_postgres(programs, "fsync=off"))
+    atexit.register(until_exit.close)  # Only now, so that it runs before `tempfile` deletes the folder.
+    return server
 
 
 @contextmanager
