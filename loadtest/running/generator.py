@@ -5,6 +5,7 @@ import gc
 import signal
 from collections.abc import Callable
 from enum import Enum, auto
+from functools import partial
 from multiprocessing.connection import Connection
 from selectors import EVENT_READ
 from time import monotonic, process_time
@@ -18,6 +19,7 @@ TableKind = Callable[[Stage], Playing]
 
 _REPORT_EVERY_S = 0.25
 _CHECK_EVERY_S = 0.5
+_CHECKED_AT_ONCE = 50
 _COLLECT_EVERY_S = 0.05
 _CLOSED_TABLES_KEPT = 500
 _REPLACE_FAILED_AFTER_S = 1.0
@@ -83,10 +85,18 @@ class _Generator:
         self._loop.call_later(_REPLACE_FAILED_AFTER_S if failed else 0, self._open_table)
 
     def _check_often(self) -> None:
-        now = monotonic()
-        for table in list(self._tables):
-            table.check(now)
+        """A few tables at a time: one pass over thousands would show as the server's latency."""
+        tables = list(self._tables)
+        for start in range(0, len(tables), _CHECKED_AT_ONCE):
+            check = partial(self._check, tables[start : start + _CHECKED_AT_ONCE])
+            self._loop.call_later(_CHECK_EVERY_S * start / len(tables), check)
         self._loop.call_later(_CHECK_EVERY_S, self._check_often)
+
+    def _check(self, tables: list[Playing]) -> None:
+        now = monotonic()
+        for table in tables:
+            if table in self._tables:
+                table.check(now)
 
     def _collect_often(self) -> None:
         if self._uncollected > _CLOSED_TABLES_KEPT + len(self._tables) and not self._stage.stopping:
