@@ -29,12 +29,14 @@ class Poller:
         with self._epoll:
             while True:
                 await trio.lowlevel.wait_readable(self._epoll.fileno())
-                gather_s = min(len(self._readers) * _GATHER_S_PER_SOCKET, _LONGEST_GATHER_S)
-                next_round_at = trio.current_time() + gather_s
-                for fd, _ in self._epoll.poll(0):
-                    if fd in self._readers:
-                        self._read(fd)
-                if gather_s >= _SHORTEST_SLEEP_S:
+                while ready := self._epoll.poll(0):
+                    gather_s = min(len(self._readers) * _GATHER_S_PER_SOCKET, _LONGEST_GATHER_S)
+                    next_round_at = trio.current_time() + gather_s
+                    for fd, _ in ready:
+                        if fd in self._readers:
+                            self._read(fd)
+                    if gather_s < _SHORTEST_SLEEP_S:
+                        break
                     await trio.sleep_until(next_round_at)
 
     async def pump(self, sock: socket.socket, take: Callable[[bytes], bool]) -> None:
