@@ -1,8 +1,9 @@
-"""Accepting an offer, or saying why not."""
+"""Accepting an offer, or saying why not and what would do."""
 
-from moguls.engine.actions import Accept, Decline
+from moguls.engine.actions import MAX_CASH, Accept, Decline
 from moguls.engine.bots.styles import Style
 from moguls.engine.bots.trade.deal import Deal, Swap
+from moguls.engine.bots.trade.pricing import least_that_appeals
 from moguls.engine.bots.trade.ruin import loses_by_ruin
 from moguls.engine.bots.value.appraisal import Appraisal
 from moguls.engine.bots.value.ledger import Ledger
@@ -22,20 +23,31 @@ def answer(survey: Survey, position: Position, offer: OpenOffer, style: Style) -
     ledger = Ledger(survey, position)
     appraisal = Appraisal(ledger, style.outlook)
     deal = Deal(ledger, Swap(offer.seat, offer.to, bits(give.squares), bits(take.squares)))
-    cards = survey.board.toll * (_CARD_BOUGHT * appraisal.fade * give.cards - _CARD_SOLD * take.cards)
-    paid = give.cash - take.cash + round(cards)
+    cards = round(survey.board.toll * (_CARD_BOUGHT * appraisal.fade * give.cards - _CARD_SOLD * take.cards))
+    paid = give.cash - take.cash + cards
     appeal, least = deal.appeal(appraisal, offer.to, style.trading), deal.least_paid()
 
-    def will_do(paid: float) -> bool:
-        return paid >= least and appeal(paid) > 0
+    def is_ruinous(paid: int) -> bool:
+        return loses_by_ruin(appraisal, position, deal, offer.to, paid)
 
-    if not will_do(paid):
-        if will_do(paid + survey.coin + _TRIFLE * survey.price(deal.swap.give | deal.swap.take)):
-            return Decline(offer.id, "Close. A little more and we have a deal.")
+    if paid >= least and appeal(paid) > 0:
+        if is_ruinous(paid):
+            return Decline(offer.id, "You are too close to bankruptcy for that deal.")
+        return Accept(offer.id)
+
+    most = min(position.players[offer.seat].cash, MAX_CASH)
+    price = least_that_appeals(lambda cash: appeal(cash + cards), max(least, paid) - cards, most, survey.coin)
+    if price is None or is_ruinous(price + cards):
         return Decline(offer.id, _objection(deal, paid))
-    if loses_by_ruin(appraisal, position, deal, offer.to, paid):
-        return Decline(offer.id, "You are too close to bankruptcy for that deal.")
-    return Accept(offer.id)
+    trifle = survey.coin + _TRIFLE * survey.price(deal.swap.give | deal.swap.take)
+    objection = "Close." if price + cards - paid <= trifle else _objection(deal, paid)
+    return Decline(offer.id, f"{objection} {_terms(price)}")
+
+
+def _terms(price: int) -> str:
+    if price == 0:
+        return "Try it with no cash."
+    return f"Make it ${price:,}." if price > 0 else f"I would pay ${-price:,}."
 
 
 def _objection(deal: Deal, paid: int) -> str:
@@ -47,7 +59,7 @@ def _objection(deal: Deal, paid: int) -> str:
             return "We would each get a district, but you would gain far more."
         return "That completes a district for you, so it is worth much more."
     if give & ledger.mortgaged:
-        return "Too much for mortgaged squares: I would still have to pay them off."
+        return "I would still have to pay off what is mortgaged."
     if paid < 0 and (growth := ledger.holdings[bot].growth) and growth.steps:
         return "I need my cash for building."
     if take and not give:

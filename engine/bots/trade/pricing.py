@@ -53,7 +53,7 @@ class Pricer:
         least = max(least, deal.least_paid())
         thrifty = self._trading.bargains and not self._manners.has_declined(swap.partner)
         appeal = deal.appeal(self._partners, swap.partner, NORMAL.trading if thrifty else _EVEN)
-        paid = _least_that_appeals(appeal, ceil(least / survey.coin), most // survey.coin, survey.coin)
+        paid = least_that_appeals(appeal, least, most, survey.coin)
         if not thrifty and floor == -inf and deal.is_mutual():
             # People think in list prices, so open there if that is cheaper.
             listed = survey.price(swap.take) - survey.price(swap.give)
@@ -69,8 +69,9 @@ class Pricer:
         return not loses_by_ruin(self._own, self._position, deal, deal.swap.seat, paid)
 
 
-def _least_that_appeals(appeal: Callable[[float], float], low: int, high: int, coin: int) -> int | None:
-    """About the least sum from `low` to `high` coins whose appeal is above zero, by false position."""
+def least_that_appeals(appeal: Callable[[float], float], least: float, most: int, coin: int) -> int | None:
+    """About the least sum in whole coins whose appeal is above zero, by false position."""
+    low, high = ceil(least / coin), most // coin
     if low > high or (at_high := appeal(high * coin)) <= 0:
         return None
     if (at_low := appeal(low * coin)) > 0:

@@ -1,11 +1,12 @@
 """The offers that bots make, and what they say to those they get."""
 
 import random
+import re
 from itertools import combinations, pairwise
 
 import pytest
 
-from moguls.engine import Accept, Decline, Offer
+from moguls.engine import Accept, Decline, Offer, Side
 from moguls.engine.bots import LEVELS, make_bot
 from moguls.engine.rules.allowed import refusal
 from tests.engine.bots.table import FOUNDRIES, SCHOLARS, SPICE, choice, offer, rest_of_turn, table
@@ -75,7 +76,7 @@ def test_a_reason_names_what_is_wrong(level):
     assert "completes a district for you" in reason({0: SPICE[:2], 1: SPICE[2:]}, take=[19], pay=200)
     assert "whole district" in reason({1: SPICE}, take=[19], pay=200)
     assert "worth more to me" in reason({1: [5]}, take=[5], pay=20)
-    assert "A little more" in reason({1: [5]}, take=[5], pay=asking_price({1: [5]}, level) - 10)
+    assert "Close." in reason({1: [5]}, take=[5], pay=asking_price({1: [5]}, level) - 10)
 
 
 def asking_price(owned, level):
@@ -96,3 +97,30 @@ def test_any_offer_is_answered_in_one_move_and_every_refusal_has_a_short_reason(
             assert isinstance(reply, Accept) or 10 < len(reply.reason) < 80
             answers.add(type(reply))
     assert answers == {Accept, Decline}
+
+
+@every_level
+def test_a_bot_keeps_to_the_price_that_its_refusal_names(level):
+    rng, prices = random.Random(2), []
+    for _ in range(400):
+        game = table({**CROSSED, 2: [1, 3, 5], 3: [12, 37]}, mortgaged=[5, 19])
+        first = random_offer(game.position, 0, rng)
+        if refusal(game.position, 0, first) is not None:
+            continue
+        bot = make_bot(level, first.to, 0)
+        game.apply(0, first)
+        game.apply(first.to, reply := choice(game, bot))
+        if named := re.search(r"(Make it|pay) \$([\d,]+)|no cash", getattr(reply, "reason", "")):
+            price = int((named[2] or "0").replace(",", "")) * (-1 if named[1] == "pay" else 1)
+            prices.append(price)
+            assert price > first.give.cash - first.take.cash
+            sides = Side(max(price, 0), first.give.squares), Side(max(-price, 0), first.take.squares)
+            game.apply(0, Offer(first.to, *sides))
+            assert choice(game, bot) == Accept(2)
+    assert min(prices) < 0 < max(prices)
+
+
+@every_level
+def test_no_price_is_named_that_the_other_side_could_not_pay(level):
+    reply = offer(table({1: [5]}, cash={0: 30}), level, take=[5], pay=20)
+    assert reply.reason == "That is worth more to me than you offer."
