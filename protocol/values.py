@@ -10,6 +10,7 @@ MAX_MESSAGE_BYTES = 4096
 MAX_PLAYERS = 12
 MAX_NAME_CHARS = 40
 MAX_ROUNDS = 10_000
+LEAST_RESTART_GRACE_S = 5.0  # Longer than our clients ever wait between two tries to reconnect.
 
 Level = Literal["easy", "normal", "hard"]
 Status = Literal["lobby", "running", "finished"]

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from math import inf
 from typing import Any
 
+from moguls.protocol.values import LEAST_RESTART_GRACE_S
+
 _CLOCK_TOLERANCE_S = 0.05
 _LATENESS_ALLOWED_S = 1.0
 _ROUND_TRIPS_ALLOWED = 10  # On a swamped server, a ping can overtake a goodbye on another connection.
@@ -37,7 +39,7 @@ class Departure:
 
     def start_afresh(self, now: float, grace_s: float) -> None:
         """After a restart or a pause the grace begins again, and a goodbye may never have arrived."""
-        self.latest_s = max(self.latest_s, now - self.at + grace_s)
+        self.latest_s = max(self.latest_s, now - self.at + max(grace_s, LEAST_RESTART_GRACE_S))
         self.missed_at = inf
         self.causes = (*self.causes[:1], "disconnected")
 

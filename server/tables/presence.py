@@ -7,6 +7,7 @@ import structlog
 
 from moguls.protocol.errors import CloseCode, ErrorCode
 from moguls.protocol.server_messages import Left, LeftReason
+from moguls.protocol.values import LEAST_RESTART_GRACE_S
 from moguls.server.net.link import Ending
 from moguls.server.refusal import Refusal
 from moguls.server.tables import lobby
@@ -151,7 +152,7 @@ async def release(
 
 def await_everyone(room: Room) -> None:
     """After a restart, each player has a whole grace period to come back."""
-    grace_s = room.services.config.grace_s or RESTART_GRACE_S
+    grace_s = max(room.services.config.grace_s or RESTART_GRACE_S, LEAST_RESTART_GRACE_S)
     room.grace_ends = {member.player: room.services.playtime.now() + grace_s for member in room.humans()}
     if room.grace_ends:
         _log.info("table.awaiting", table=room.head.table, players=list(room.grace_ends), grace_s=grace_s)

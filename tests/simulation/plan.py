@@ -5,6 +5,7 @@ from dataclasses import dataclass
 PROMPT_S = 0.5  # With a sound store, whatever is due "at once" has happened by then.
 ANSWER_S = 0.003  # The longest that the answer to a commit is under way.
 RESTART_GRACE_S = 2.0
+LEAST_RESTART_GRACE_S = 0.7
 REPLACED_GRACE_S = 1.0
 LONGEST_LIFE_S = 6.0
 
@@ -37,6 +38,10 @@ class Plan:
             inbox_letters=rng.choice([2, 128]),
         )
 
+    @property
+    def restart_grace_s(self):
+        return max(self.grace_s or RESTART_GRACE_S, LEAST_RESTART_GRACE_S)
+
     def constants(self):
         """By their paths under `moguls.server`."""
         return {
@@ -45,6 +50,7 @@ class Plan:
             "tables.lobby.QUICK_FULL_WAIT_S": 0.2,
             "tables.mail.inbox.INBOX_LETTERS": self.inbox_letters,
             "tables.play.CHECKPOINT_MOVES": 8,
+            "tables.presence.LEAST_RESTART_GRACE_S": LEAST_RESTART_GRACE_S,
             "tables.presence.REPLACED_GRACE_S": REPLACED_GRACE_S,
             "tables.presence.RESTART_GRACE_S": RESTART_GRACE_S,
             "tables.table.BOTS_ALONE_S": 1.0,

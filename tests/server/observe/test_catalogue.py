@@ -26,7 +26,7 @@ LIMITS = {
     "A finished table": "server.tables.table:FINISHED_LIFE_S,DESERTED_LIFE_S",
     "A game of bots": "server.tables.table:BOTS_ALONE_S",
     "Turns timed out": "server.tables.turn_clock:IDLE_AFTER_TURNS,HURRIED_S",
-    "The least grace": "server.tables.presence:RESTART_GRACE_S,REPLACED_GRACE_S",
+    "The least grace": "server.tables.presence:RESTART_GRACE_S,LEAST_RESTART_GRACE_S,REPLACED_GRACE_S",
     "An unused guest": "server.node:GUEST_LIFE_DAYS",
     "Time to stop": "server.node:STOP_TIMEOUT_S",
     "Sockets": "server.site.entrance:SPARE_SOCKETS",

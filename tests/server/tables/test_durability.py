@@ -58,6 +58,17 @@ async def test_grace_starts_afresh_after_a_restart(autojump_clock):
         await back.expect("update", within=2, seat=gone.seat, cause="disconnected")
 
 
+@pytest.mark.parametrize(("grace_s", "kept_s"), [(0, 60), (0.5, 5), (3, 5), (10, 10)])
+async def test_a_short_grace_still_leaves_time_to_notice_a_restart(grace_s, kept_s, autojump_clock):
+    store = ShakyStore()
+    async with reopen(store, seed=1) as world:
+        gone, staying = await begin(await world.players(2), turn_seconds=0)
+    async with reopen(store, grace_s=grace_s) as world:
+        back = await world.come_back(staying)
+        assert await back.idle(kept_s - 0.5) == []
+        await back.expect("update", within=1, seat=gone.seat, cause="disconnected")
+
+
 async def test_one_unreadable_table_does_not_stop_the_rest(autojump_clock):
     store = ShakyStore()
     async with open_world(store) as world:

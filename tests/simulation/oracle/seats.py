@@ -2,7 +2,7 @@
 
 from trio import current_time as now
 
-from tests.simulation.plan import ANSWER_S, PROMPT_S, REPLACED_GRACE_S, RESTART_GRACE_S
+from tests.simulation.plan import ANSWER_S, PROMPT_S, REPLACED_GRACE_S
 
 _REWIND_S = 5.5  # The clocks go back to the start of an outage, which adds to a grace that began in it.
 
@@ -49,7 +49,7 @@ class SeatJudge:
         # A hello takes the seat back, and so ends a restart's grace, even if the welcome is never read.
         knocked = any(link.opened_at >= started_at and link.lost_at is not None for link in links)
         restarted = since <= started_at and not knocked
-        grace_s = oracle.plan.grace_s or (RESTART_GRACE_S if restarted else 0)
+        grace_s = oracle.plan.restart_grace_s if restarted else oracle.plan.grace_s
         return oracle.weather.served_s(since) >= grace_s - ANSWER_S
 
     def said_goodbye(self, link):
@@ -66,7 +66,7 @@ class SeatJudge:
         closings = [link.line.closed_at for link in links]
         if None not in closings:
             since = max(closings)
-            grace_s = oracle.plan.grace_s or (RESTART_GRACE_S if weather.started_at else 0)
+            grace_s = oracle.plan.restart_grace_s if weather.started_at else oracle.plan.grace_s
             if len(links) > 1 and links[-1].table != story.id:
                 grace_s = max(grace_s, REPLACED_GRACE_S)
             if weather.outages and weather.outages[-1].end > since - _REWIND_S:
