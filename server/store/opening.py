@@ -1,5 +1,6 @@
 """From the value of `--store` to a store."""
 
+import os
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -23,7 +24,8 @@ def open_store(location: str, *, read_only: bool = False) -> Store:
         from moguls.server.store.postgres import PostgresStore
 
         return PostgresStore(url, read_only=read_only)
-    return SqliteStore(Path(location).expanduser(), read_only=read_only)
+    path = os.path.expanduser(location)  # noqa: PTH111 (pathlib's raises for an unknown user)
+    return SqliteStore(Path(path), read_only=read_only)
 
 
 def require_postgres_extra() -> None:

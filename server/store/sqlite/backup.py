@@ -12,7 +12,7 @@ from moguls.server.store.sqlite import file
 
 def back_up(source: Path, target: Path) -> None:
     """Write a checked copy to `target`, which appears whole or not at all, and never replaces a file."""
-    if target.exists():
+    if os.path.lexists(target):
         raise StoreError(f"{target} exists already. Name a new file.")
     with file.explained(source), closing(file.connect(source, read_only=True)) as original:
         try:

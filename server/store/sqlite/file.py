@@ -3,6 +3,7 @@
 import fcntl
 import os
 import sqlite3
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,6 +13,7 @@ from moguls.server.store.interface import StoreError
 from moguls.server.store.sqlite.schema import APPLICATION_ID, MIGRATIONS, migrate
 
 LOCK_WAIT_S = 2.0
+WATCH_EVERY_S = 0.5
 OWNER_ONLY = 0o600  # The file holds the secrets of running games.
 
 _CAUSES = {
@@ -40,14 +42,55 @@ def explained(path: Path) -> Iterator[None]:
         raise explain(path, error) from error
 
 
+def _beside(path: Path, suffix: str) -> Path:
+    return Path(os.path.realpath(path) + suffix)
+
+
+def _size(path: Path) -> int:
+    try:
+        return path.stat().st_size
+    except FileNotFoundError:
+        return 0
+
+
+def _refuse_orphaned_log(path: Path) -> None:
+    """SQLite would delete the log, and start an empty store as if nothing had happened."""
+    log = _beside(path, "-wal")
+    if _size(log) and not _size(path):
+        raise StoreError(
+            f"The store {path} is missing or empty, but {log} holds moves of it. "
+            "Put the store back, or move that file away to start with no games."
+        )
+
+
+class Watch:
+    """Notices when a file of an open store is removed or replaced, after which commits would be lost."""
+
+    def __init__(self, path: Path) -> None:
+        self._files = {file: file.stat() for file in (_beside(path, end) for end in ("", "-wal", ".lock"))}
+        self._due_at = 0.0
+
+    def check(self) -> None:
+        if time.monotonic() < self._due_at:
+            return
+        for file, opened in self._files.items():
+            if not (file.exists() and os.path.samestat(file.stat(), opened)):
+                raise StoreError(
+                    f"The store's file {file} was removed or replaced while in use. "
+                    "Put the same file back, or restart the server."
+                )
+        self._due_at = time.monotonic() + WATCH_EVERY_S
+
+
 def lock(path: Path) -> BinaryIO:
     """Be the file's only server until the result is closed or the process dies. Creates a missing file."""
     if path.is_dir():
         raise StoreError(f"The store {path} is a folder: name a file, such as {path / 'moguls.db'}.")
     if not path.parent.is_dir():
         raise StoreError(f"The store {path} cannot be created: the folder {path.parent} does not exist.")
+    _refuse_orphaned_log(path)
     # A file of its own, because closing any handle on the database would drop SQLite's locks on it.
-    held = os.fdopen(os.open(f"{path.resolve()}.lock", os.O_RDWR | os.O_CREAT, OWNER_ONLY), "rb")
+    held = os.fdopen(os.open(_beside(path, ".lock"), os.O_RDWR | os.O_CREAT, OWNER_ONLY), "rb")
     try:
         fcntl.flock(held, fcntl.LOCK_EX | fcntl.LOCK_NB)
         if not path.exists():
@@ -64,6 +107,7 @@ def lock(path: Path) -> BinaryIO:
 
 def connect(path: Path, *, read_only: bool) -> sqlite3.Connection:
     """A connection in autocommit mode. One that writes needs the `lock`, and migrates the file."""
+    _refuse_orphaned_log(path)
     if not path.is_file():
         raise StoreError(f"There is no store file at {path}.")
     db = sqlite3.connect(

@@ -43,6 +43,7 @@ class SqliteStore:
                 opened.enter_context(file.lock(path))
                 self._writer = opened.enter_context(closing(file.connect(path, read_only=False)))
                 self._tails = Tails(self._writer)
+                self._watch = file.Watch(path)
                 live = self._writer.execute("SELECT id FROM tables WHERE live = 1")
                 self._unclaimed: list[str] = [table for (table,) in live]
                 self._live = set(self._unclaimed)
@@ -54,6 +55,7 @@ class SqliteStore:
         if self._read_only:
             raise StoreError(f"The store {self._path} was opened only for reading.")
         with self._write_lock, file.explained(self._path):
+            self._watch.check()
             yield self._writer
 
     def commit(self, writes: Sequence[Write]) -> set[str]:

@@ -50,6 +50,7 @@ def test_a_backup_is_one_private_file_with_everything_in_it(source, tmp_path):
         (["backup", "source.db", "source.db"], "exists already"),
         (["backup", "absent.db", "b.db"], "no store file at"),
         (["backup", "source.db", "absent/b.db"], "cannot be written: No such file"),
+        (["backup", "source.db", "b" * 300], "cannot be written: File name too long"),
         (["backup", "postgresql://ann:hunter2@127.0.0.1/db", "b.db"], "use pg_dump"),
         (["copy", "postgresql://ann:hunter2@127.0.0.1/db", "source.db"], "Name the SQLite file first"),
     ],

@@ -56,6 +56,40 @@ def test_a_second_server_is_refused_under_any_name_until_the_first_stops(path):
     SqliteStore(alias).close()
 
 
+@pytest.mark.parametrize("replaced", [False, True])
+@pytest.mark.parametrize("suffix", ["", "-wal", ".lock"])
+def test_nothing_is_committed_while_one_of_its_files_is_gone(path, monkeypatch, suffix, replaced):
+    monkeypatch.setattr(file, "WATCH_EVERY_S", 0)
+    taken = path.with_name(path.name + suffix)
+    with closing(SqliteStore(path)) as store:
+        store.commit([table("A")])
+        elsewhere = taken.rename(path.with_name("elsewhere"))
+        if replaced:
+            taken.touch()
+        with pytest.raises(StoreError, match="removed or replaced while in use"):
+            store.commit(moves("A", 1, 2))
+        elsewhere.rename(taken)
+        store.commit(moves("A", 1, 2))
+        assert store.read("A").entries == entries("A", 1, 2)
+
+
+@pytest.mark.parametrize("read_only", [False, True])
+@pytest.mark.parametrize("emptied", [False, True])
+def test_a_log_whose_store_is_gone_is_reported_and_kept(path, emptied, read_only):
+    crashed, log = path.with_name("crashed.db"), path.with_name("crashed.db-wal")
+    with closing(SqliteStore(path)) as store:
+        store.commit([table("A"), *moves("A", 1, 3)])
+        stored = path.read_bytes()
+        log.write_bytes(path.with_name(path.name + "-wal").read_bytes())
+    if emptied:
+        crashed.touch()
+    with pytest.raises(StoreError, match=r"missing or empty, but .*crashed\.db-wal holds moves"):
+        SqliteStore(crashed, read_only=read_only)
+    crashed.write_bytes(stored)
+    with closing(SqliteStore(crashed)) as store:
+        assert store.read("A").entries == entries("A", 1, 3)
+
+
 def test_a_reader_works_beside_a_server_and_cannot_write(path):
     with closing(SqliteStore(path)) as server, closing(SqliteStore(path, read_only=True)) as reader:
         server.commit([table("A"), *moves("A", 1, 3)])

@@ -53,6 +53,13 @@ def test_a_folder_or_a_missing_folder_is_explained(tmp_path):
     assert f"the folder {tmp_path / 'absent'} does not exist" in refusal(tmp_path / "absent/a.db")
 
 
+def test_a_path_that_leads_nowhere_is_explained(tmp_path):
+    (tmp_path / "loop.db").symlink_to(tmp_path / "loop.db")
+    assert "symbolic links" in refusal(tmp_path / "loop.db")
+    assert "too long" in refusal(tmp_path / ("n" * 300))
+    assert "does not exist" in refusal("~no-such-user/a.db")
+
+
 def test_a_locked_file_is_explained(path):
     with closing(sqlite3.connect(path, isolation_level=None)) as other:
         other.execute("BEGIN IMMEDIATE")
