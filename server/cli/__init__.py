@@ -1,6 +1,10 @@
 """The `moguls` command. Each subcommand is the `command` of the module with its name."""
 
 import importlib
+import os
+import sys
+from pathlib import Path
+from typing import Any
 
 import click
 
@@ -18,6 +22,19 @@ class _LazyGroup(click.Group):
             return None
         command: click.Command = importlib.import_module(f"{__name__}.{cmd_name}").command
         return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        """What the system refuses, such as output to a full disk, is an error and not a crash."""
+        if sys.stdin is None:
+            sys.stdin = ctx.with_resource(Path(os.devnull).open())  # noqa: SIM115
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise  # Click ends quietly for that.
+        except OSError as error:
+            if error.errno is None:
+                raise
+            raise click.ClickException(str(error)) from error
 
 
 @click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
