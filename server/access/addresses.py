@@ -38,8 +38,11 @@ def client_address(peer: str, forwarded_for: Sequence[str], proxies: Collection[
 def canonical_origin(text: str) -> str:
     """An origin as a browser sends it. Raises ValueError for what is none."""
     url = urlsplit(text.strip().lower())
-    if not url.scheme or not url.hostname or url.path not in ("", "/") or url.query or url.username:
+    has_more = url.path not in ("", "/") or url.query or url.username
+    if url.scheme in ("", "ws", "wss") or not url.hostname or has_more:
         raise ValueError(f"{text!r} is not an origin such as https://example.com")
+    if "*" in url.netloc or not url.netloc.isascii():
+        raise ValueError(f"{text!r} would match no page: name each origin, in ASCII and with no wildcards")
     default_port = {"http": 80, "https": 443}.get(url.scheme)
     place = url.netloc.rpartition(":")[0] if url.port and url.port == default_port else url.netloc
     return f"{url.scheme}://{place}"

@@ -96,9 +96,7 @@ class SiteUsers:
                 options={"require": ["exp", "sub"]},
             )
             player = claims["sub"]
-            name = str(claims.get("name") or hello.name or player)[:_MAX_NAME_CHARS]
             require_plain_text("sub", player)
-            require_plain_text("name", name)
             if len(player) > _MAX_SUBJECT_CHARS:
                 raise ValueError(f"`sub` is longer than {_MAX_SUBJECT_CHARS} characters")
         except (jwt.InvalidTokenError, ValueError) as error:
@@ -106,4 +104,15 @@ class SiteUsers:
                 subject = jwt.decode(hello.token, options={"verify_signature": False})["sub"]
                 _log.info("hello.expired", player=str(subject)[:_MAX_SUBJECT_CHARS], address=address)
             raise Refusal(ErrorCode.SIGN_IN_REQUIRED, f"That token is not valid here: {error}") from error
+        name = _fit_to_show(claims.get("name")) or hello.name or _fit_to_show(player) or "Player"
         return Identity(player, name, hello.token)
+
+
+def _fit_to_show(claim: object) -> str | None:
+    """The site's rules for names may be looser than ours, which is no reason to keep its user out."""
+    name = str(claim or "")[:_MAX_NAME_CHARS]
+    try:
+        require_plain_text("name", name)
+    except ValueError:
+        return None
+    return name

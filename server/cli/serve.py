@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 import click
 import structlog
+from click.core import ParameterSource
 
 from moguls.server.cli import values
 from moguls.server.cli.files import board_option, load_board
@@ -35,8 +36,18 @@ def _refuse_misspelt_variables() -> None:
     known = [str(option.envvar) for option in command.params]
     for name in os.environ:
         if name.upper().startswith("MOGULS") and name not in known:
-            for meant in difflib.get_close_matches(name.upper(), known, n=1, cutoff=_MISSPELT_LIKENESS):
+            cutoff = 0 if "JWT" in name.upper() else _MISSPELT_LIKENESS
+            for meant in difflib.get_close_matches(name.upper(), known, n=1, cutoff=cutoff):
                 raise click.UsageError(f"The variable {name!r} is no setting. Did you mean {meant}?")
+
+
+def _refuse_empty_variables() -> None:
+    """Click takes an empty variable for an absent one, so a secret that failed to load would go unseen."""
+    for option in command.params:
+        variable = str(option.envvar)
+        source = click.get_current_context().get_parameter_source(str(option.name))
+        if source is not ParameterSource.COMMANDLINE and not os.environ.get(variable, "unset").strip():
+            raise click.UsageError(f"The variable {variable} is empty. Give it a value, or unset it.")
 
 
 @click.command("serve")
@@ -61,9 +72,9 @@ def _refuse_misspelt_variables() -> None:
 @_option("max-lag", "max_lag_s", "Refuse new tables while running this late; 0 never does.", values.SECONDS)
 @_option("origin", "origins", "Let only pages from here, and our own, connect.", values.ORIGIN, multiple=True)
 @_option("trusted-proxy", "trusted_proxies", "Believe its X-Forwarded-For.", values.NETWORK, multiple=True)
-@_option("jwt-key", "jwt_key", "Require a JWT, checked with this secret or PEM public key.")
+@_option("jwt-key", "jwt_key", "Require a JWT, checked with this secret or PEM public key.", values.KEY)
 @_option("jwt-key-file", "jwt_key_file", "The same, read from a file.", values.KEY_FILE)
-@_option("jwt-algorithm", "jwt_algorithm", "The one algorithm accepted.", values.ALGORITHM, default="HS256")
+@_option("jwt-algorithm", "jwt_algorithm", "The one accepted; HS256 if not given.", values.ALGORITHM)
 @_option("jwt-audience", "jwt_audience", "The `aud` that a JWT must have.")
 @_option("jwt-issuer", "jwt_issuer", "The `iss` that a JWT must have.")
 @_option("admin-token", "admin_token", "Turn /admin on, for those who have this.", values.TOKEN)
@@ -79,13 +90,14 @@ def command(
     origins: tuple[str, ...],
     jwt_key: str | None,
     jwt_key_file: str | None,
-    jwt_algorithm: str,
+    jwt_algorithm: str | None,
     jwt_audience: str | None,
     jwt_issuer: str | None,
     **fields: Any,
 ) -> None:
     """Run the server: the game at /ws, and the web client at /."""
     _refuse_misspelt_variables()
+    _refuse_empty_variables()
     if jwt_key is not None and jwt_key_file is not None:
         raise click.UsageError("Give --jwt-key or --jwt-key-file, not both.")
     sign_in = values.sign_in(

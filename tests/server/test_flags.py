@@ -31,6 +31,12 @@ def start(*flags, **env):
         ("--jwt-key nonsense --jwt-algorithm RS256", "not one for RS256"),
         ("--jwt-key-file missing.pem", "No such file"),
         ("--jwt-audience moguls", "need --jwt-key"),
+        ("--jwt-algorithm RS256", "need --jwt-key"),
+        ("--jwt-key /etc/moguls/keys/production-jwt-public.pem", "goes in --jwt-key-file"),
+        ("--jwt-key " + "\udcff" * 40, "not UTF-8"),
+        ("--origin https://*.example.com", "no wildcards"),
+        ("--origin wss://example.com", "not an origin"),
+        ("--origin https://bücher.example", "in ASCII"),
         ("--board missing.json", "missing.json: cannot be read"),
         ("--log-level loud", "'loud' is not one of"),
     ],
@@ -43,9 +49,25 @@ def test_a_wrong_variable_is_named():
     assert "MOGULS_GRACE" in start(MOGULS_GRACE="soon")
 
 
+def test_the_path_of_a_secret_is_not_taken_for_the_secret(tmp_path):
+    (tmp_path / "secret").write_text("s" * 32)
+    assert "goes in --jwt-key-file" in start("--jwt-key", str(tmp_path / "secret"))
+
+
+@pytest.mark.parametrize("name", ["JWT_KEY", "JWT_KEY_FILE", "METRICS_TOKEN", "ORIGIN", "STORE", "BOARD"])
+def test_an_empty_variable_is_not_taken_for_an_absent_one(name):
+    assert f"MOGULS_{name} is empty" in start(**{f"MOGULS_{name}": ""})
+
+
+def test_a_flag_beats_an_empty_variable():
+    with ServerProcess("--grace", 5, env={"MOGULS_GRACE": ""}) as server:
+        assert server.get("/readyz")[0] == 200
+
+
 @pytest.mark.parametrize(
     ("name", "meant"),
     [
+        ("MOGULS_JWT_SECRET_KEY", "MOGULS_JWT_KEY"),
         ("MOGULS_JWTKEY", "MOGULS_JWT_KEY"),
         ("MOGULS_ORIGINS", "MOGULS_ORIGIN"),
         ("MOGULS_TRUSTED_PROXIES", "MOGULS_TRUSTED_PROXY"),

@@ -29,6 +29,12 @@ async def test_the_token_gives_the_identity_and_a_new_one_returns_to_the_seat(wo
     assert ann.token not in str(world.logs)
 
 
+@pytest.mark.parametrize("name", [None, " ", "A\tB", "\u202aAnn", "\x1b[2J"])
+async def test_a_name_that_cannot_be_shown_keeps_nobody_out(world, name):
+    welcome = await (await world.connect()).ask("hello", "welcome", token=token(name=name))
+    assert welcome["name"] == "user-7"
+
+
 BAD_TOKENS = {
     "none at all": None,
     "no JWT": "guest-token",
@@ -41,7 +47,7 @@ BAD_TOKENS = {
     "a number as subject": token(sub=7),
     "a long subject": token(sub="u" * 129),
     "another audience": token(aud="shop"),
-    "an escape in the name": token(name="\x1b[2J"),
+    "an escape in the subject": token(sub="\x1b[2J"),
 }
 
 
