@@ -7,6 +7,7 @@ from moguls.loadtest.plan import Fault
 from moguls.loadtest.results import Results
 
 _BUSY_CORE = 0.9
+_IDLE_CORE = 0.2
 _LAG_SHARE = 0.5
 _LAG_OF_NOTE_MS = 5
 
@@ -58,6 +59,8 @@ def notes(results: Results) -> list[str]:
     if generator_is_bottleneck(results):
         has_spare_core = plan.processes + 1 < (os.cpu_count() or 1)
         remedy = "Add --processes" if has_spare_core else "Run it on a machine of its own"
+        if results.generator_cpu < _IDLE_CORE:
+            remedy = "It was mostly idle, so something else on this machine held it up"
         found.append(
             f"The generator was a bottleneck: it used {results.generator_cpu:.0%} of a core and sent moves "
             f"up to {results.lag.percentile_ms(99):,.1f} ms late (p99). The server may be faster than these "
@@ -79,5 +82,8 @@ def notes(results: Results) -> list[str]:
             f"{' and --grace' if Fault.ABANDON in missing else ''}."
         )
     if not results.readings:
-        found.append("The server's CPU and memory are unknown: /metrics gave none. Try --metrics-token.")
+        found.append(
+            "The server's CPU and memory are unknown: /metrics gave none. "
+            "It may be hidden by a proxy, or need the right --metrics-token."
+        )
     return found

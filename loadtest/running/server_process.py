@@ -3,6 +3,7 @@
 import contextlib
 import ctypes
 import json
+import os
 import signal
 import subprocess
 import sys
@@ -94,7 +95,8 @@ class ServerProcess:
                     if b'"server.listening"' in line and line.endswith(b"\n"):
                         return int(json.loads(line)["port"])
             time.sleep(0.02)
-        raise CannotRun(f"The server did not start: {self.last_words()}")
+        cause = self.last_words() if self.has_ended else f"it was not listening after {_START_WAIT_S} s."
+        raise CannotRun(f"The server did not start: {cause}")
 
 
 def serve_command(plan: Plan, store: str) -> list[str]:
@@ -108,6 +110,9 @@ def serve_command(plan: Plan, store: str) -> list[str]:
         "--bot-delay": 0,
         "--rate": 0,
         "--per-address": 0,
+        # Its port is read from a line of JSON at this level.
+        "--log-format": "json",
+        "--log-level": "debug" if os.environ.get("MOGULS_LOG_LEVEL", "").lower() == "debug" else "info",
     }
     for flag, needed in (("--max-connections", plan.most_connections), ("--max-tables", 2 * plan.tables)):
         if needed > _DEFAULT_CAPS[flag]:

@@ -48,15 +48,19 @@ class Summary:
         tally = self.tally
         text = f"{tally.finished:,} of {tally.games:,} games finished ({_span(tally.finished, tally.games)})."
         if tally.finished:
-            text += f" Half of those took at most {tally.length_at(0.5):,} rounds"
+            text += f" Half of those took at most {_rounds(tally.length_at(0.5))}"
             text += f", and nine in ten at most {tally.length_at(0.9):,}."
         if tally.cut_short:
-            text += f" The rest were stopped after {self.setup.round_cap:,} rounds."
+            text += f" The rest were stopped after {_rounds(self.setup.round_cap)}."
         return text
 
     def speed(self) -> str:
         rounds = self.tally.rounds
         return f"{rounds:,} rounds in {self.seconds:.1f} s: {rounds / self.seconds:,.0f} a second."
+
+
+def _rounds(count: int) -> str:
+    return f"{count:,} round{'s' * (count != 1)}"
 
 
 def _span(successes: int, trials: int) -> str:

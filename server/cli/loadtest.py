@@ -66,7 +66,7 @@ def _report_option(flag: str, name: str, text: str) -> _Decorator:
 @_plan_option("--spectators", "spectators", click.IntRange(min=0), "Spectators at each table.")
 @_plan_option("--duration", "duration_s", _Amount(above_zero=True), "Seconds to measure, after the ramp-up.")
 @_plan_option("--think", "think_s", _Amount(), "Mean seconds between a table's moves; 0 for flat out.")
-@_plan_option("--ramp", "ramp_s", _Amount(), "Seconds to open the tables.  [default: 1 per 400 connections]")
+@_plan_option("--ramp", "ramp_s", _Amount(), "Seconds to open the tables.  [default: 1 per 200 connections]")
 @_plan_option("--rounds", "rounds", click.IntRange(0, 10_000), "Round limit of each game; 0 for none.")
 @_plan_option("--encoding", "encoding", click.Choice(["cbor", "json", "both"], False), "Wire encoding.")
 @_plan_option("--processes", "processes", click.IntRange(1, 256), "Generator processes.")

@@ -30,6 +30,13 @@ def test_it_starts_a_server_plays_whole_games_and_reports(tmp_path):
     assert sorted(path.name for path in tmp_path.iterdir()) == ["report.html", "summary.json"]
 
 
+def test_its_own_server_starts_whatever_the_log_settings(tmp_path, monkeypatch):
+    monkeypatch.setenv("MOGULS_LOG_LEVEL", "warning")
+    monkeypatch.setenv("MOGULS_LOG_FORMAT", "console")
+    outcome = loadtest(tmp_path, "--tables 1 --duration 1 --think 0")
+    assert outcome.status == 0, outcome.output
+
+
 def test_it_counts_as_many_commands_as_the_server(tmp_path):
     with serving(tmp_path) as server:
         outcome = loadtest(tmp_path, f"--url 127.0.0.1:{server.port} --tables 2 --duration 2.5 --think 0")
