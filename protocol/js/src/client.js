@@ -90,7 +90,13 @@ export class Client extends Session {
   /** @type {api.Client["configure"]} */
   configure(changes) {
     return this.#ask(() => {
-      const settings = { ...this.table?.settings, ...changes };
+      const given = Object.entries(changes).filter(
+        ([key, value]) => value !== undefined || key === "round_limit",
+      );
+      const known = { ...this.table?.settings, round_limit: this.table?.settings.round_limit };
+      const unknown = this.table && given.find(([key]) => !(key in known));
+      if (unknown) throw new MogulsError("bad_message", `There is no setting named ${unknown[0]}.`);
+      const settings = { ...known, ...Object.fromEntries(given) };
       const keys = /** @type {(keyof api.Settings)[]} */ (Object.keys(settings));
       const done = () => !!this.table && keys.every((key) => this.table?.settings[key] === settings[key]);
       return { message: { type: "configure", settings }, done };

@@ -129,6 +129,16 @@ export class Requests {
   #next() {
     const entry = this.#queue[0];
     if (!entry || !this.#open || this.#inFlight) return;
+    try {
+      this.#begin(entry);
+    } catch (error) {
+      // A request that cannot be written must not hold up those behind it.
+      this.#settle(error);
+    }
+  }
+
+  /** @param {Entry} entry */
+  #begin(entry) {
     const sent = entry.request !== undefined;
     entry.request ??= entry.prepare();
     if (entry.request.done()) {

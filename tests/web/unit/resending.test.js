@@ -141,3 +141,20 @@ test("entropy is given once the commitment is known, and the witness keeps both"
   assert.deepEqual(scene.client.witness, { table: "t1", commitment: "c0", entropy, accepted: true });
   assert.equal(scene.sent.length, 1);
 });
+
+test("a request that cannot be written is rejected, and the next one goes", async (t) => {
+  const scene = await Scene.playing(t);
+  await assert.rejects(scene.client.act({ type: "build", square: 1n }), TypeError);
+  outcome(scene.client.act(ROLL));
+  assert.deepEqual(scene.sent, [act(1)]);
+});
+
+test("configure keeps what is undefined, lifts the round limit, and refuses a name it does not know", async (t) => {
+  const scene = await Scene.online(t);
+  scene.tell(table("lobby", { settings: { turn_seconds: 30, round_limit: 20 } }));
+  assert.equal(await outcome(scene.client.configure({ turnSeconds: 5 }))(), "bad_message");
+  const change = outcome(scene.client.configure({ turn_seconds: undefined, round_limit: undefined }));
+  assert.deepEqual(scene.sent, [{ type: "configure", settings: { turn_seconds: 30 } }]);
+  scene.tell(table("lobby", { settings: { turn_seconds: 30 } }));
+  assert.equal(await change(), "done");
+});
