@@ -3,6 +3,7 @@
 import time
 
 import jwt
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.process import ServerProcess
@@ -113,6 +114,20 @@ def test_a_server_that_has_forgotten_the_player_gets_a_fresh_start(new_tab):
         tab.press("Change name")
         tab.give_name("Adele")
         expect(tab.page.locator(".whoami")).to_contain_text("Adele")
+
+
+@pytest.mark.parametrize("token", ["abc", "a.b.c"])
+@pytest.mark.parametrize("from_elsewhere", [False, True])
+def test_a_bad_sign_in_link_costs_a_guest_nothing(new_tab, server, token, from_elsewhere):
+    tab = new_tab()
+    start_against_a_bot(tab, server)
+    if from_elsewhere:
+        tab.page.goto(f"{server.http_url}/healthz")
+    tab.page.goto(f"{server.http_url}/#token={token}")
+    tab.is_told("sign-in link is not valid")
+    expect(tab.page.get_by_role("button", name="Roll")).to_be_enabled()
+    tab.page.reload()
+    expect(tab.page.get_by_role("button", name="Roll")).to_be_enabled()
 
 
 def test_an_operators_token_signs_in_and_leaves_the_address_bar(new_tab):

@@ -5,6 +5,8 @@ import { toast } from "../ui/toasts.js";
 import { identity, keepWitness, setIdentity } from "./identity.js";
 import { redraw } from "./redraw.js";
 
+export const BAD_LINK = "That sign-in link is not valid here, or has expired.";
+
 /** @type {Client | undefined} Absent until we know who is playing. */
 export let client;
 /** @type {MogulsError | undefined} Why the server would not greet us. */
@@ -20,9 +22,10 @@ let pending = 0;
  */
 export const follow = (follower) => void followers.push(follower);
 
-export function connect() {
+/** @param {string} [linkToken] From a sign-in link. It replaces who we are only if the server takes it. */
+export function connect(linkToken) {
   disconnect();
-  const { name, token, signedIn } = identity();
+  const { name, token, signedIn } = linkToken ? { token: linkToken, signedIn: true } : identity();
   if (!name && !token) return;
   const url = new URL("ws", location.href).href.replace(/^http/, "ws");
   const fresh = new Client({ url, name, token });
@@ -33,6 +36,11 @@ export function connect() {
   fresh.on("error", (error) => {
     if (fresh.status !== "closed") return toast(error.message, "bad");
     disconnect();
+    if (linkToken && !fresh.me) {
+      toast(BAD_LINK, "bad");
+      connect();
+      if (client || error.code === "bad_token") return;
+    }
     refusal = new MogulsError(error.code, error.message);
   });
   for (const follower of followers) follower(fresh);

@@ -14,7 +14,7 @@ import { dialogLayer, dialogOpen, syncDialog } from "../ui/dialog.js";
 import { toastLayer } from "../ui/toasts.js";
 import { html, render } from "../vendor/lit-html.js";
 import { banners } from "./banners.js";
-import { busy, client, connect } from "./connection.js";
+import { busy, client } from "./connection.js";
 import { header } from "./header.js";
 import { drawWith, redraw } from "./redraw.js";
 import { startRouting, wantedTable } from "./route.js";
@@ -65,7 +65,6 @@ function draw() {
 }
 
 startRouting();
-connect();
 drawWith(draw);
 setInterval(() => {
   if (client?.game?.deadline || client?.table?.starts_in_ms !== undefined) redraw();

@@ -5,8 +5,7 @@ import { archive, closeArchive, openArchive } from "../ending/archive.js";
 import { openHelp } from "../screens/help.js";
 import { closeAllDialogs, confirmFirst } from "../ui/dialog.js";
 import { toast } from "../ui/toasts.js";
-import { ask, client, connect, follow, mySeat, stillPlaying } from "./connection.js";
-import { setIdentity } from "./identity.js";
+import { ask, BAD_LINK, client, connect, follow, mySeat, stillPlaying } from "./connection.js";
 
 /** @import { Client } from "../types.js" */
 
@@ -100,18 +99,19 @@ async function goWhereAsked() {
   travelling = false;
 }
 
-/** @returns {boolean} Whether the address held a sign-in token. */
+/** @returns {string | undefined} The address's sign-in token. Only a JWT counts, so no link swaps one guest for another. */
 function takeExtras() {
   const route = fields();
   const token = route.get("token");
-  if (token) setIdentity({ token, signedIn: true });
   if (route.has("help")) openHelp();
   route.delete("token");
   route.delete("help");
   show(route);
-  return !!token;
+  if (token?.split(".").length === 3) return token;
+  if (token) toast(BAD_LINK, "bad");
 }
 
+/** Connect, and keep the address and the table in step. */
 export function startRouting() {
   follow((client) => {
     /** @type {string | undefined} */
@@ -135,10 +135,11 @@ export function startRouting() {
     });
   });
   addEventListener("hashchange", () => {
-    const onlyHelp = location.hash === "#help";
-    if (takeExtras()) connect();
-    else if (onlyHelp) showOwnTable();
+    const onlyExtras = !wantedTable() && (fields().has("help") || fields().has("token"));
+    const token = takeExtras();
+    if (token) connect(token);
+    else if (onlyExtras) showOwnTable();
     else goWhereAsked();
   });
-  takeExtras();
+  connect(takeExtras());
 }
