@@ -91,3 +91,5 @@ class Tab:
         violations = page.evaluate(_SERIOUS)
         assert not violations, f"{screen}: {violations}"
         assert page.evaluate("document.documentElement.scrollWidth - innerWidth") <= 0, screen
+        clipped = "lists => lists.filter((list) => list.scrollWidth > list.clientWidth).length"
+        assert page.locator(".picks, .deed-list").evaluate_all(clipped) == 0, screen

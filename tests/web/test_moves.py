@@ -58,6 +58,7 @@ def test_a_refused_trade_stays_open_and_a_declined_one_gives_its_reason(new_tab,
     stage = Stage(tab, server, MIDGAME)
     tab.press("Dynamo Drive, The Foundries")
     tab.press("Make an offer")
+    expect(tab.dialog.get_by_label("Dynamo Drive The Foundries")).to_be_checked()
     tab.dialog.get_by_label("Saffron Walk").check()
     tab.dialog.get_by_label("Green Lights").fill("1")
     tab.press("Send offer")

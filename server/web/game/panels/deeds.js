@@ -4,10 +4,14 @@ import { icon } from "../../ui/icons.js";
 import { html } from "../../vendor/lit-html.js";
 import { squareMoveButton } from "../controls.js";
 import { openDeed } from "../dialogs/deed.js";
-import { condition, paintOf, squaresOf } from "../holdings.js";
+import { condition, districtOf, paintOf, squaresOf } from "../holdings.js";
 
 /** @import { Scene, Square, SquareMove } from "../../types.js" */
 /** @typedef {"spend" | "raise"} Column */
+
+/** @type {(scene: Scene, square: Square) => string} */
+const details = (scene, square) =>
+  [districtOf(scene.board, square)?.name, condition(scene, square)].filter(Boolean).join(" · ");
 
 /** @type {(scene: Scene, square: Square) => unknown} */
 export const deedName = (
@@ -15,7 +19,7 @@ export const deedName = (
   square,
 ) => html`<i class="swatch ${square.kind}" .style=${paintOf(scene.board, square)}
   >${square.kind === "street" ? "" : icon(square.kind)}</i>
-  <span>${square.name} <small>${condition(scene, square)}</small></span>`;
+  <span>${square.name} <small>${details(scene, square)}</small></span>`;
 
 /** @type {(scene: Scene, square: Square) => unknown} */
 export const deedLink = (scene, square) =>
