@@ -11,7 +11,7 @@ import trio
 
 from moguls.protocol.client_messages import Hello
 from moguls.protocol.errors import ErrorCode
-from moguls.protocol.values import require_plain_text
+from moguls.protocol.values import MAX_NAME_CHARS, require_plain_text
 from moguls.server.access.limits import Buckets
 from moguls.server.config import SignIn
 from moguls.server.refusal import Refusal
@@ -21,7 +21,6 @@ from moguls.server.store.interface import Guest
 _TOKEN_BYTES = 24
 _REFRESH_AFTER_S = 86_400
 _CLOCK_SKEW_S = 10
-_MAX_NAME_CHARS = 40
 _MAX_SUBJECT_CHARS = 128
 
 _log = structlog.get_logger()
@@ -110,7 +109,7 @@ class SiteUsers:
 
 def _fit_to_show(claim: object) -> str | None:
     """The site's rules for names may be looser than ours, which is no reason to keep its user out."""
-    name = str(claim or "")[:_MAX_NAME_CHARS]
+    name = str(claim or "")[:MAX_NAME_CHARS]
     try:
         require_plain_text("name", name)
     except ValueError:
