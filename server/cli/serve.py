@@ -13,6 +13,7 @@ from click.core import ParameterSource
 
 from moguls.server.cli import values
 from moguls.server.cli.files import board_option, load_board
+from moguls.server.cli.sign_in import sign_in
 from moguls.server.config import Config
 from moguls.server.observe.logs import logging_to_stdout
 from moguls.server.serve import CannotStart, serve
@@ -72,7 +73,7 @@ def _refuse_empty_variables() -> None:
 @_option("max-lag", "max_lag_s", "Refuse new tables while running this late; 0 never does.", values.SECONDS)
 @_option("origin", "origins", "Let only pages from here, and our own, connect.", values.ORIGIN, multiple=True)
 @_option("trusted-proxy", "trusted_proxies", "Believe its X-Forwarded-For.", values.NETWORK, multiple=True)
-@_option("jwt-key", "jwt_key", "Require a JWT, checked with this secret or PEM public key.", values.KEY)
+@_option("jwt-key", "jwt_key", "Require a JWT, checked with this secret or PEM public key.", metavar="KEY")
 @_option("jwt-key-file", "jwt_key_file", "The same, read from a file.", values.KEY_FILE)
 @_option("jwt-algorithm", "jwt_algorithm", "The one accepted; HS256 if not given.", values.ALGORITHM)
 @_option("jwt-audience", "jwt_audience", "The `aud` that a JWT must have.")
@@ -100,10 +101,9 @@ def command(
     _refuse_empty_variables()
     if jwt_key is not None and jwt_key_file is not None:
         raise click.UsageError("Give --jwt-key or --jwt-key-file, not both.")
-    sign_in = values.sign_in(
-        jwt_key if jwt_key_file is None else jwt_key_file, jwt_algorithm, jwt_audience, jwt_issuer
-    )
-    config = Config(board=load_board(board), origins=frozenset(origins), sign_in=sign_in, **fields)
+    key = jwt_key if jwt_key_file is None else jwt_key_file
+    signing = sign_in(key, jwt_algorithm, jwt_audience, jwt_issuer)
+    config = Config(board=load_board(board), origins=frozenset(origins), sign_in=signing, **fields)
     with logging_to_stdout(log_level, log_format):
         try:
             serve(config)

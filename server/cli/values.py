@@ -1,7 +1,6 @@
 """The kinds of value that `moguls serve` takes. A wrong one stops the start, with the cause."""
 
 import math
-import os
 import re
 from collections.abc import Callable, Sequence
 from ipaddress import ip_network
@@ -10,13 +9,10 @@ from typing import Any
 from urllib.parse import urlsplit
 
 import click
-import jwt
 
 from moguls.server.access.addresses import canonical_origin
-from moguls.server.config import SignIn
 
 _LEAST_TOKEN_CHARS = 16
-_LEAST_SECRET_BYTES = 32
 _MAX_KEY_BYTES = 16_384
 
 
@@ -67,15 +63,6 @@ def _token(value: str) -> str:
     return token
 
 
-def _key(value: str) -> str:
-    """A path taken for an HS256 secret would be one that anybody could guess."""
-    if os.path.isfile(value) or value.lower().endswith((".pem", ".key", ".pub", ".txt")):  # noqa: PTH113
-        raise ValueError("that is the name of a file, which goes in --jwt-key-file")
-    if re.search("[\ud800-\udfff]", value):
-        raise ValueError("the key is not UTF-8 text")
-    return value
-
-
 def _key_file(value: str) -> str:
     with Path(value).open("rb") as file:
         data = file.read(_MAX_KEY_BYTES + 1)
@@ -94,27 +81,7 @@ WS_URL = _Kind("url", _ws_url)
 ORIGIN = _Kind("origin", canonical_origin)
 NETWORK = _Kind("address[/bits]", lambda value: ip_network(value, strict=False))
 TOKEN = _Kind("token", _token)
-KEY = _Kind("key", _key)
 KEY_FILE = _Kind("file", _key_file)
 ALGORITHM = click.Choice(["HS256", "RS256", "ES256", "EdDSA"], case_sensitive=False)
 LOG_LEVEL = click.Choice(["debug", "info", "warning", "error"], case_sensitive=False)
 LOG_FORMAT = click.Choice(["auto", "json", "console"], case_sensitive=False)
-
-
-def sign_in(
-    key: str | None, algorithm: str | None, audience: str | None, issuer: str | None
-) -> SignIn | None:
-    if key is None:
-        if algorithm or audience or issuer:
-            raise click.UsageError("The other --jwt flags need --jwt-key or --jwt-key-file.")
-        return None
-    algorithm = algorithm or "HS256"
-    if algorithm == "HS256" and len(key.encode()) < _LEAST_SECRET_BYTES:
-        raise click.UsageError(f"A JWT secret for HS256 needs at least {_LEAST_SECRET_BYTES} bytes.")
-    if "PRIVATE KEY-----" in key:
-        raise click.UsageError("That JWT key is a private one. The server needs only the public key.")
-    try:
-        jwt.get_algorithm_by_name(algorithm).prepare_key(key)
-    except (jwt.InvalidKeyError, ValueError, TypeError) as error:
-        raise click.UsageError(f"That JWT key is not one for {algorithm} (see --jwt-algorithm).") from error
-    return SignIn(key, algorithm, audience, issuer)
