@@ -68,7 +68,8 @@ class Desk:
 
     async def inspect(self, door: Door) -> Document:
         report: Report = await self._ask(door, Inspect())
-        return {"node": self.url, "table": report.info, "snapshot": report.snapshot or msgspec.UNSET}
+        snapshot = {"snapshot": report.snapshot} if report.snapshot else {}
+        return {"node": self.url, "table": report.info, **snapshot}
 
     async def remove(self, door: Door, player: str, address: str) -> Document:
         _log.info("admin.remove", table=door.id, player=player, address=address)

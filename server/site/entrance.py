@@ -52,7 +52,7 @@ class Entrance:
             return 0
         address = client_address(peer, request.header_list("x-forwarded-for"), self._config.trusted_proxies)
         if request.path != "/ws":
-            response, timeout_s = await self._pages(request, address), _PAGE_TIMEOUT_S
+            response, timeout_s = await self._page(request, address), _PAGE_TIMEOUT_S
         elif (refusal := self._bar_to_link(request, address)) is not None:
             response, timeout_s = refusal, CLOSE_TIMEOUT_S
         else:
@@ -65,6 +65,13 @@ class Entrance:
             return CLOSE_TIMEOUT_S
         wire.send(response.to_bytes(with_body=request.method != "HEAD"))
         return timeout_s
+
+    async def _page(self, request: Request, address: str) -> Response:
+        try:
+            return await self._pages(request, address)
+        except Exception:
+            _log.exception("connection.failed", address=address, path=request.path)
+            return text_response(500, "The server met a fault, and has logged it.")
 
     def _bar_to_link(self, request: Request, address: str) -> Response | None:
         headers = request.headers

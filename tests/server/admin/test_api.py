@@ -69,6 +69,12 @@ async def test_a_table_is_found_by_id_player_name_or_status(world):
     assert await found(world, f"q={bob.player}") == [game]
 
 
+async def test_a_lobby_is_shown_without_a_snapshot(world):
+    host = await world.player()
+    table = await gather([host])
+    assert await call(world, f"tables/{table}") == (200, {"node": "this node", "table": host.table})
+
+
 async def test_the_list_is_bounded_and_says_how_many_there_are(world):
     for peer in await world.players(LISTED_TABLES + 1):
         await gather([peer])

@@ -75,9 +75,9 @@ def fail(*args):
 @pytest.mark.config(faults_expected=True)
 async def test_a_bug_in_a_page_costs_one_request(live, monkeypatch):
     monkeypatch.setattr(live.node.services.metrics, "render", fail)
-    await (await Raw.sending(live, b"GET /metrics HTTP/1.1\r\nHost: x\r\n\r\n")).read()
+    assert (await live.http("/metrics"))[0] == 500
     await assert_still_serving(live)
-    assert len(live.events("connection.failed", exc_info=True)) == 1
+    assert len(live.events("connection.failed", exc_info=True, path="/metrics")) == 1
 
 
 @pytest.mark.config(faults_expected=True)
