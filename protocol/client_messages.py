@@ -5,11 +5,11 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from moguls.engine.actions import Action
-from moguls.protocol.values import Id, Level, MoveId, Name, Settings, Status, require_plain_text
+from moguls.protocol.values import Id, Level, MoveId, Name, Ref, Settings, Status, require_plain_text
 
 
-class _Message(Struct, frozen=True, omit_defaults=True, tag_field="type"):
-    pass
+class _Message(Struct, frozen=True, omit_defaults=True, tag_field="type", kw_only=True):
+    ref: Ref | None = None  # Asks for exactly one `ok`, `error` or `moved` that repeats it.
 
 
 class Hello(_Message, frozen=True, tag="hello"):

@@ -13,7 +13,7 @@ from moguls.engine.actions import Offer, Side
 from moguls.engine.events import Event
 from moguls.protocol.client_messages import Act, ClientMessage, Configure, Create
 from moguls.protocol.server_messages import ServerMessage, Snapshot
-from moguls.protocol.values import MoveId, Settings
+from moguls.protocol.values import MoveId, Ref, Settings
 
 _MAX_DEPTH = 16
 _MAX_CAUSE_CHARS = 200
@@ -21,11 +21,12 @@ _BESIDE_AN_OFFER = ("type", "seat", "id", "from")  # As in a record, or in the s
 
 
 class BadMessage(ValueError):
-    """A frame that is no valid message. `move_id` is its `id`, if that much could be read."""
+    """A frame that is no valid message. It has the `id` and the `ref`, if those could be read."""
 
     def __init__(self, cause: str, move_id: int | None = None) -> None:
         super().__init__(cause[:_MAX_CAUSE_CHARS])
         self.move_id = move_id
+        self.ref: Ref | None = None
 
 
 def _refuse_tag(*_: object) -> NoReturn:
@@ -92,9 +93,10 @@ def _type_of(document: Any) -> str:
     return name
 
 
-def _move_id(document: dict[str, Any]) -> int | None:
+def _field(document: Any, name: str, shape: Any) -> Any:
+    """One field of a message that is not valid as a whole."""
     try:
-        return int(msgspec.convert(document.get("id"), MoveId))
+        return msgspec.convert(document.get(name), shape) if isinstance(document, dict) else None
     except msgspec.ValidationError:
         return None
 
@@ -103,7 +105,7 @@ def _convert(document: dict[str, Any], shape: Any) -> Any:
     try:
         return msgspec.convert(document, shape)
     except msgspec.ValidationError as error:
-        raise BadMessage(f"Invalid `{document['type']}`: {error}", _move_id(document)) from error
+        raise BadMessage(f"Invalid `{document['type']}`: {error}", _field(document, "id", MoveId)) from error
 
 
 def _refuse_slips(offer: dict[str, Any], move_id: int) -> None:
@@ -118,6 +120,21 @@ def _refuse_slips(offer: dict[str, Any], move_id: int) -> None:
                     )
 
 
+def _client_message(document: Any) -> ClientMessage:
+    name = _type_of(document)
+    if (shape := CLIENT_MESSAGES.get(name)) is None:
+        raise BadMessage(f"Unknown message type {name!r}")
+    message: ClientMessage = _convert(document, shape)
+    if shape is Create or shape is Configure:
+        # A misspelt setting would otherwise start a game that nobody asked for.
+        for key in document.get("settings", ()):
+            if key not in Settings.__struct_fields__:
+                raise BadMessage(f"Unknown setting {key!r}")
+    elif shape is Act and document["action"]["type"] == "offer":
+        _refuse_slips(document["action"], document["id"])
+    return message
+
+
 @dataclass(frozen=True, eq=False, slots=True)
 class Codec:
     """One encoding of wire version 1. JSON travels in text frames, CBOR in binary ones."""
@@ -129,18 +146,11 @@ class Codec:
 
     def decode_from_client(self, data: bytes) -> ClientMessage:
         document = self.load(data)
-        name = _type_of(document)
-        if (shape := CLIENT_MESSAGES.get(name)) is None:
-            raise BadMessage(f"Unknown message type {name!r}")
-        message: ClientMessage = _convert(document, shape)
-        if shape is Create or shape is Configure:
-            # A misspelt setting would otherwise start a game that nobody asked for.
-            for key in document.get("settings", ()):
-                if key not in Settings.__struct_fields__:
-                    raise BadMessage(f"Unknown setting {key!r}")
-        elif shape is Act and document["action"]["type"] == "offer":
-            _refuse_slips(document["action"], document["id"])
-        return message
+        try:
+            return _client_message(document)
+        except BadMessage as error:
+            error.ref = _field(document, "ref", Ref)
+            raise
 
     def decode_from_server(self, data: bytes) -> ServerMessage | None:
         """Decode a message, less the events of a later release; None if the whole message is of one."""

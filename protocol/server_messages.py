@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from moguls.engine.documents import Legal, State
 from moguls.engine.events import Event
-from moguls.protocol.values import Cause, Level, Settings, Status
+from moguls.protocol.values import Cause, Level, Ref, Settings, Status
 
 LeftReason = Literal["left", "removed", "expired", "closed", "broken"]
 
@@ -131,14 +131,22 @@ class Moved(_Message, frozen=True, tag="moved"):
     """That table is on another node: connect to `url`, say `hello`, and ask again."""
 
     url: str
+    ref: Ref | None = None
+
+
+class Ok(_Message, frozen=True, tag="ok"):
+    """The request with this `ref` has been carried out. It follows every message that the request caused."""
+
+    ref: Ref
 
 
 class Error(_Message, frozen=True, tag="error"):
-    """A refusal; nothing changed. `id` is that of the refused `act`."""
+    """A refusal; nothing changed. `id` is that of the refused `act`, and `ref` that of the request."""
 
     code: str
     message: str
     id: int | None = None
+    ref: Ref | None = None
 
 
 class Tables(_Message, frozen=True, tag="tables"):
@@ -181,6 +189,7 @@ ServerMessage = (
     | Left
     | Pong
     | Moved
+    | Ok
     | Error
     | Tables
     | Chat

@@ -18,6 +18,7 @@ Cause = Literal["bot", "clock", "left", "disconnected", "idle", "removed"]
 
 # JavaScript counts exactly only this far.
 MoveId = Annotated[int, Meta(ge=0, le=2**53 - 1)]
+Ref = Annotated[int, Meta(ge=-(2**63), le=2**63 - 1)] | Annotated[str, Meta(max_length=64)]
 Id = Annotated[str, Meta(min_length=1, max_length=128)]
 Name = Annotated[str, Meta(min_length=1, max_length=MAX_NAME_CHARS)]
 TurnSeconds = Annotated[int, Meta(ge=0, le=86_400)] | Annotated[float, Meta(ge=0, le=86_400)]

@@ -39,7 +39,8 @@ FROM_CLIENT = [
     {"type": "sync"},
     {"type": "ping"},
     {"type": "list", "page": 2, "status": "lobby"},
-    {"type": "unlist"},
+    {"type": "unlist", "ref": 0},
+    {"type": "sync", "ref": "mine"},
 ]
 
 WELCOME = {"type": "welcome", "player": "ada", "token": "secret", "name": "Ada"}
@@ -93,6 +94,7 @@ FROM_SERVER = [
     {"type": "left", "reason": "removed"},
     {"type": "pong", "seq": 1, "checksum": 7},
     {"type": "moved", "url": "ws://other.test/ws"},
+    {"type": "ok", "ref": 0},
     {"type": "error", "code": "duplicate", "message": "Already applied.", "id": 1},
     {"type": "tables", "page": 0, "pages": 1, "total": 1, "tables": [LISTING]},
     {"type": "chat", "lines": [{"player": "ada", "name": "Ada", "text": "hi"}], "past": True},

@@ -83,7 +83,8 @@ def test_each_shape_is_listed_with_its_fields_and_their_fixed_words(heading):
     assert listed.keys() == SHAPES[heading].keys()
     for name, shape in SHAPES[heading].items():
         fields = inspect.type_info(shape).fields
-        assert set(listed[name][0].split()) == {
+        everywhere = {"ref?"} if heading == "Client messages" else set()
+        assert set(listed[name][0].split()) | everywhere == {
             each.encode_name + "?" * (not each.required) for each in fields
         }
         for word in {word for each in fields for word in fixed_words(each.type)}:
