@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from moguls.engine import Board, default_board
-from moguls.server.access.addresses import Network
+from moguls.server.addresses import Network
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,17 +12,17 @@ import trio
 
 from moguls.protocol.errors import CloseCode
 from moguls.protocol.server_messages import Paused, Resumed
-from moguls.server.access.identity import Guests, SiteUsers
-from moguls.server.access.limits import Quota
-from moguls.server.admin.routes import Admin
 from moguls.server.cluster.interface import Cluster, Peer
 from moguls.server.config import Config
 from moguls.server.gateway.gateway import Gateway
+from moguls.server.gateway.identity import Guests, SiteUsers
+from moguls.server.http.acceptor import Acceptor
+from moguls.server.http.admin.routes import Admin
+from moguls.server.http.pages import Pages
+from moguls.server.limits import Quota
 from moguls.server.observe.metrics import Levels, Metrics
 from moguls.server.playtime import PlayTime
 from moguls.server.services import Services
-from moguls.server.site.entrance import Entrance
-from moguls.server.site.pages import Pages
 from moguls.server.store.interface import SaveBoard, Store, StoreError
 from moguls.server.store.keeper import Keeper, Offload
 from moguls.server.tables.directory import Directory
@@ -47,7 +47,7 @@ class Node:
         self.gateway = Gateway(services, self.directory, SiteUsers(sign_in) if sign_in else self._guests)
         self.stopping = False
         pages = Pages(services, bound_to, self.unready)
-        self.entrance = Entrance(self.gateway, pages.answer)
+        self.acceptor = Acceptor(self.gateway, pages.answer)
         if services.config.admin_token:
             admin = Admin(self, pages.bearer)
             pages.admin = admin.answer
@@ -64,7 +64,7 @@ class Node:
         return table in self.directory.doors
 
     def report(self, url: str) -> Peer:
-        directory, connections = self.directory, self.entrance.links.total
+        directory, connections = self.directory, self.acceptor.websockets.total
         return Peer(url, len(directory.doors), connections, directory.accepting, self.services.draining)
 
     async def stop_tables(self, most: int) -> list[str]:
@@ -75,7 +75,7 @@ class Node:
         self.keeper.fence(tables)
         # A table that waits for the store cannot send its own clients away.
         for client, _ in self.gateway.visitors():
-            client.link.close(CloseCode.RESTART, "restart")
+            client.websocket.close(CloseCode.RESTART, "restart")
         return len(tables)
 
     def unready(self) -> str | None:
@@ -92,7 +92,7 @@ class Node:
             draining=self.services.draining,
             overloaded=self.services.overloaded,
             paused=self.keeper.paused,
-            connections=self.entrance.links.total,
+            connections=self.acceptor.websockets.total,
             max_connections=self.services.config.max_connections,
             tables={status: counts[status] for status in self.directory.public},
             max_tables=self.services.config.max_tables,

@@ -14,10 +14,10 @@ import trio
 from moguls.server.cluster import cluster_for
 from moguls.server.config import Config
 from moguls.server.garbage import collect_garbage
+from moguls.server.http.acceptor import SPARE_SOCKETS
 from moguls.server.net.listener import bind, listen
-from moguls.server.net.wire import CLOSE_TIMEOUT_S
+from moguls.server.net.transport import CLOSE_TIMEOUT_S
 from moguls.server.node import open_node
-from moguls.server.site.entrance import SPARE_SOCKETS
 from moguls.server.store.interface import Store, StoreError
 from moguls.server.store.opening import describe, open_store
 
@@ -58,8 +58,8 @@ async def _run(config: Config, store: Store, listener: socket.socket) -> None:
     gc.freeze()  # The modules are here to stay.
     with trio.open_signal_receiver(signal.SIGINT, signal.SIGTERM) as signals:
         async with open_node(config, store, cluster, bound_to=host) as node, trio.open_nursery() as nursery:
-            nursery.start_soon(collect_garbage, lambda: node.entrance.sockets.total)
-            nursery.start_soon(listen, listener, node.entrance.admit)
+            nursery.start_soon(collect_garbage, lambda: node.acceptor.sockets.total)
+            nursery.start_soon(listen, listener, node.acceptor.admit)
             _log.info(
                 "server.listening",
                 port=port,
@@ -71,7 +71,7 @@ async def _run(config: Config, store: Store, listener: socket.socket) -> None:
             _log.info("server.stopping", signal=signal.Signals(await anext(signals)).name)
             await node.stop()
             with trio.move_on_after(CLOSE_TIMEOUT_S):  # For the close frames to reach their clients.
-                while node.entrance.sockets.total:  # noqa: ASYNC110 (happens once, for a moment)
+                while node.acceptor.sockets.total:  # noqa: ASYNC110 (happens once, for a moment)
                     await trio.sleep(0.02)
             nursery.cancel_scope.cancel()
     _log.info("server.stopped")

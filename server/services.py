@@ -5,9 +5,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from moguls.protocol.errors import ErrorCode
-from moguls.server.access.limits import Quota
 from moguls.server.cluster.interface import Cluster
 from moguls.server.config import Config
+from moguls.server.limits import Quota
 from moguls.server.observe.metrics import Metrics
 from moguls.server.playtime import PlayTime
 from moguls.server.refusal import Refusal

@@ -5,11 +5,11 @@ from contextlib import closing
 import click
 
 from moguls.engine.reading import printable
-from moguls.server.observe.reading.position import NoSuchMove, as_document, as_rows, look_up
+from moguls.server.cli.reading.position import NoSuchMove, as_document, as_rows, look_up
 from moguls.server.observe.writing.formats import as_json
 from moguls.server.store.interface import StoreError
 from moguls.server.store.opening import describe, open_store
-from moguls.server.tables.saved.formats import Unreadable
+from moguls.server.table.saved.formats import Unreadable
 
 
 @click.command("inspect")

@@ -7,9 +7,9 @@ from contextlib import ExitStack
 
 import click
 
-from moguls.server.observe.reading.source import Entry, Source
-from moguls.server.observe.reading.summary import Summary
-from moguls.server.observe.reading.timeline import Timeline, tell
+from moguls.server.cli.reading.source import Entry, Source
+from moguls.server.cli.reading.summary import Summary
+from moguls.server.cli.reading.timeline import Timeline, tell
 from moguls.server.observe.writing.formats import as_json, escaped
 
 

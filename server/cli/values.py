@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 
 import click
 
-from moguls.server.access.addresses import canonical_origin
+from moguls.server.addresses import canonical_origin
 
 _LEAST_TOKEN_CHARS = 16
 _MAX_KEY_BYTES = 16_384

@@ -9,13 +9,13 @@ import structlog
 from moguls.protocol.codec import Codec
 from moguls.protocol.errors import CloseCode
 from moguls.protocol.server_messages import ServerMessage
-from moguls.server.access.identity import Registrar
-from moguls.server.client import Client, broadcast
+from moguls.server.connection import Connection, broadcast
+from moguls.server.gateway.identity import Registrar
 from moguls.server.gateway.pace import Pace, address_pace
 from moguls.server.gateway.routing import Router
 from moguls.server.gateway.session import Session
 from moguls.server.gateway.table_list import TableList
-from moguls.server.net.link import Link
+from moguls.server.net.websocket import WebSocket
 from moguls.server.services import Services
 from moguls.server.tables.directory import Directory
 from moguls.server.tables.mail.door import Door
@@ -31,31 +31,31 @@ class Gateway:
         self.table_list = TableList(directory, services.cluster)
         # By player, a door knocked on that has not answered. It outlasts the connection, but not the table.
         self.arrivals: WeakValueDictionary[str, Door] = WeakValueDictionary()
-        self._clients: dict[Client, None] = {}
+        self._clients: dict[Connection, None] = {}
         self._sessions: dict[str, Session] = {}  # By player.
         self._address_pace = address_pace(services.config)
         self._conns = itertools.count(1)
         self._closing = False
 
-    async def attend(self, link: Link, codec: Codec, address: str) -> None:
-        """Serve one connection until its link ends."""
+    async def attend(self, websocket: WebSocket, codec: Codec, address: str) -> None:
+        """Serve one connection until its websocket ends."""
         if self._closing:
-            return link.close(CloseCode.RESTART, "restart")
+            return websocket.close(CloseCode.RESTART, "restart")
         rate = self.services.config.rate
-        client = Client(link, codec, next(self._conns), address, self.services.metrics)
+        client = Connection(websocket, codec, next(self._conns), address, self.services.metrics)
         session = Session(self, client, Pace(rate, self._address_pace, address) if rate else None)
         self._clients[client] = None
         try:
             await session.run()
         except Exception:
             _log.exception("connection.failed", **client.log_fields(), address=address)
-            link.close(CloseCode.SERVER_FAULT, "server_fault")
+            websocket.close(CloseCode.SERVER_FAULT, "server_fault")
         finally:
             del self._clients[client]
             self.table_list.unfollow(client)
             self.forget(session)
             session.ended.set()
-            code, cause = link.ending or (CloseCode.LOST, "cancelled")
+            code, cause = websocket.ending or (CloseCode.LOST, "cancelled")
             if client.player:
                 _log.info(
                     "connection.closed",
@@ -71,7 +71,7 @@ class Gateway:
     async def take_over(self, player: str, session: Session) -> None:
         """Make `session` the player's only one."""
         while (earlier := self._sessions.get(player)) is not None:
-            earlier.client.link.close(CloseCode.REPLACED, "replaced")
+            earlier.client.websocket.close(CloseCode.REPLACED, "replaced")
             await earlier.ended.wait()
         self._sessions[player], session.claimed = session, player
 
@@ -79,7 +79,7 @@ class Gateway:
         if self._sessions.get(session.claimed) is session:
             del self._sessions[session.claimed]
 
-    def visitors(self) -> Iterator[tuple[Client, Door]]:
+    def visitors(self) -> Iterator[tuple[Connection, Door]]:
         """Each connected player who has been to a table, with the latest."""
         return ((session.client, session.door) for session in self._sessions.values() if session.door)
 
@@ -90,4 +90,4 @@ class Gateway:
         """Ask every client to come back later."""
         self._closing = True
         for client in self._clients:
-            client.link.close(CloseCode.RESTART, "restart")
+            client.websocket.close(CloseCode.RESTART, "restart")

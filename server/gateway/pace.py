@@ -1,7 +1,7 @@
 """How fast clients may send. Too fast gets an error; keeping at it ends the connection."""
 
-from moguls.server.access.limits import Bucket, Buckets
 from moguls.server.config import Config
+from moguls.server.limits import Bucket, Buckets
 
 _BURST_S = 4
 _LEAST_BURST = 10

@@ -10,7 +10,7 @@ from moguls.protocol.client_messages import ClientMessage
 from moguls.protocol.codec import BadMessage
 from moguls.protocol.errors import CloseCode, ErrorCode
 from moguls.protocol.server_messages import Left, Moved, Pong, Welcome
-from moguls.server.client import Client
+from moguls.server.connection import Connection
 from moguls.server.gateway.pace import Pace
 from moguls.server.gateway.routing import Elsewhere, Errand
 from moguls.server.refusal import Refusal
@@ -32,7 +32,7 @@ _log = structlog.get_logger()
 class Session:
     __slots__ = ("_gateway", "_owes_left", "_pace", "_visit", "claimed", "client", "door", "ended")
 
-    def __init__(self, gateway: "Gateway", client: Client, pace: Pace | None) -> None:
+    def __init__(self, gateway: "Gateway", client: Connection, pace: Pace | None) -> None:
         self.client = client
         self.claimed = ""  # The player whose other connections this one has replaced.
         self.door: Door | None = None  # Of the table last gone to.
@@ -43,7 +43,7 @@ class Session:
         self._owes_left = False  # It has left a table without a word, for another that may yet say no.
 
     async def run(self) -> None:
-        """Ends only by cancellation, which is how the link ends it."""
+        """Ends only by cancellation, which is how the websocket ends it."""
         errand = await self._serve()
         arrivals, player = self._gateway.arrivals, self.client.player
         while True:
@@ -64,7 +64,7 @@ class Session:
         hello_by = trio.current_time() + HELLO_TIMEOUT_S
         while True:
             message = await (
-                client.link.receive(self._screen) if client.player else self._receive_by(hello_by)
+                client.websocket.receive(self._screen) if client.player else self._receive_by(hello_by)
             )
             try:
                 if errand := await self._handle_or_redirect(message):
@@ -103,19 +103,19 @@ class Session:
     async def _receive_by(self, deadline: float) -> ClientMessage:
         while True:
             with trio.move_on_at(deadline):
-                return await self.client.link.receive(self._screen)
-            self.client.link.close(CloseCode.POLICY, "no_hello")
+                return await self.client.websocket.receive(self._screen)
+            self.client.websocket.close(CloseCode.POLICY, "no_hello")
             await trio.lowlevel.checkpoint()
 
     def _screen(self, payload: bytes, text: bool) -> ClientMessage | None:
         """Decode a message and post it to the table. Returns those that need this task's own attention."""
-        client, link = self.client, self.client.link
+        client, websocket = self.client, self.client.websocket
         if text != client.codec.text:
-            link.close(CloseCode.WRONG_FRAME_TYPE, "wrong_frame_type")
+            websocket.close(CloseCode.WRONG_FRAME_TYPE, "wrong_frame_type")
             return None
-        too_fast = self._pace is not None and not self._pace.allows(link.heard_at)
-        if too_fast and self._pace is not None and not self._pace.has_patience(link.heard_at):
-            link.close(CloseCode.POLICY, "flood")
+        too_fast = self._pace is not None and not self._pace.allows(websocket.heard_at)
+        if too_fast and self._pace is not None and not self._pace.has_patience(websocket.heard_at):
+            websocket.close(CloseCode.POLICY, "flood")
             return None
         try:
             message = client.codec.decode_from_client(payload)
@@ -223,7 +223,7 @@ class Session:
         if (welcome := errand.welcome) is None:
             self._refuse(None, refusal, table=errand.door.id)
         elif refusal.code == ErrorCode.UNAVAILABLE:  # The seat is still there, but its table is moving.
-            client.link.close(CloseCode.RESTART, "restart")
+            client.websocket.close(CloseCode.RESTART, "restart")
         else:
             client.send(Welcome(welcome.player, welcome.token, welcome.name))
         return None

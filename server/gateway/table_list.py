@@ -8,8 +8,8 @@ import trio
 from moguls.protocol.client_messages import ListTables
 from moguls.protocol.server_messages import Listing, Tables
 from moguls.protocol.values import Status
-from moguls.server.client import Client, broadcast
 from moguls.server.cluster.interface import Cluster
+from moguls.server.connection import Connection, broadcast
 from moguls.server.tables.directory import Directory
 
 PAGE_TABLES = 20
@@ -20,15 +20,17 @@ class TableList:
     def __init__(self, directory: Directory, cluster: Cluster) -> None:
         self._directory = directory
         self._cluster = cluster
-        self._followers: dict[Client, tuple[ListTables, Tables]] = {}  # What each asked for, and last got.
+        self._followers: dict[
+            Connection, tuple[ListTables, Tables]
+        ] = {}  # What each asked for, and last got.
 
-    async def follow(self, client: Client, wanted: ListTables) -> None:
+    async def follow(self, client: Connection, wanted: ListTables) -> None:
         await self._cluster.refresh_listings()
         page = self._page(wanted)
         self._followers[client] = wanted, page
         client.send(page)
 
-    def unfollow(self, client: Client) -> None:
+    def unfollow(self, client: Connection) -> None:
         self._followers.pop(client, None)
 
     async def run(self) -> None:
@@ -36,7 +38,7 @@ class TableList:
             await trio.sleep(REFRESH_S)
             if self._followers:
                 await self._cluster.refresh_listings()
-            pages: dict[ListTables, tuple[Tables, list[Client]]] = {}
+            pages: dict[ListTables, tuple[Tables, list[Connection]]] = {}
             for client, (wanted, seen) in self._followers.items():
                 if wanted not in pages:
                     pages[wanted] = self._page(wanted), []

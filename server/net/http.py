@@ -9,7 +9,7 @@ import msgspec
 import trio
 from msgspec import Struct
 
-from moguls.server.net.wire import Wire
+from moguls.server.net.transport import Transport
 
 MAX_REQUEST_BYTES = 16_384
 REQUEST_TIMEOUT_S = 10.0
@@ -23,7 +23,7 @@ class BadRequest(Exception):
         self.status = status
 
 
-class Request(Struct):
+class HttpRequest(Struct):
     """Header names are in lower case. `raw` is the request as it came, and `rest` what followed it."""
 
     method: str
@@ -66,7 +66,7 @@ def json_response(document: object, status: int = 200) -> Response:
     return Response(status, msgspec.json.encode(document), "application/json")
 
 
-async def read_request(wire: Wire) -> Request | None:
+async def read_request(transport: Transport) -> HttpRequest | None:
     """The request, or None from a peer that leaves or stays silent without beginning one."""
     parser = h11.Connection(h11.SERVER, max_incomplete_event_size=MAX_REQUEST_BYTES)
     raw, body, head = b"", b"", None
@@ -86,7 +86,7 @@ async def read_request(wire: Wire) -> Request | None:
                 return _request(head, body, raw[: len(raw) - len(rest)], rest)
             elif len(raw) >= MAX_REQUEST_BYTES:
                 raise BadRequest(f"A request may have {MAX_REQUEST_BYTES} bytes.", 413 if head else 431)
-            elif data := await wire.receive():
+            elif data := await transport.receive():
                 raw += data
                 parser.receive_data(data)
             else:
@@ -96,7 +96,7 @@ async def read_request(wire: Wire) -> Request | None:
     return None
 
 
-def _request(head: h11.Request, body: bytes, raw: bytes, rest: bytes) -> Request:
+def _request(head: h11.Request, body: bytes, raw: bytes, rest: bytes) -> HttpRequest:
     headers: dict[str, str] = {}
     for raw_name, raw_value in head.headers:
         name, value = raw_name.decode("latin-1"), raw_value.decode("latin-1")
@@ -107,4 +107,4 @@ def _request(head: h11.Request, body: bytes, raw: bytes, rest: bytes) -> Request
     except ValueError as error:
         raise BadRequest("That is no valid address.") from error
     query = dict(parse_qsl(target.query))
-    return Request(head.method.decode("ascii"), unquote(target.path), query, headers, body, raw, rest)
+    return HttpRequest(head.method.decode("ascii"), unquote(target.path), query, headers, body, raw, rest)

@@ -11,10 +11,10 @@ import structlog
 import trio
 
 from moguls.server.net.poller import HAS_EPOLL, Poller
-from moguls.server.net.socket_wire import SocketWire
-from moguls.server.net.wire import Wire
+from moguls.server.net.socket_transport import SocketTransport
+from moguls.server.net.transport import Transport
 
-Handler = Callable[[Wire, str], Awaitable[None]]
+Handler = Callable[[Transport, str], Awaitable[None]]
 
 _BACKLOG = 4096
 _ACCEPTS_IN_A_ROW = 32
@@ -36,7 +36,7 @@ def bind(host: str, port: int) -> socket.socket:
 
 
 async def listen(listener: socket.socket, handler: Handler, *, use_epoll: bool = HAS_EPOLL) -> None:
-    """Call `handler` with the wire and the peer's address of each connection, until cancelled."""
+    """Call `handler` with the transport and the peer's address of each connection, until cancelled."""
     async with trio.open_nursery() as nursery:
         poller = Poller() if use_epoll else None
         if poller is not None:
@@ -62,19 +62,19 @@ async def _serve_socket(sock: socket.socket, peer: str, handler: Handler, poller
         stream = trio.SocketStream(trio.socket.from_stdlib_socket(sock))
         with suppress(OSError, AttributeError):  # Not every system has the option.
             sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NOTSENT_LOWAT, _UNSENT_BYTES)
-        await serve_stream(stream, peer, handler, partial(SocketWire, stream, sock=sock, poller=poller))
+        await serve_stream(stream, peer, handler, partial(SocketTransport, stream, sock=sock, poller=poller))
 
 
 async def serve_stream(
     stream: trio.abc.HalfCloseableStream,
     peer: str,
     handler: Handler,
-    wire_for: Callable[[trio.Nursery], Wire] | None = None,
+    transport_for: Callable[[trio.Nursery], Transport] | None = None,
 ) -> None:
     """Run `handler` on one stream, and close it."""
     try:
         async with stream, trio.open_nursery() as nursery:
-            await handler(wire_for(nursery) if wire_for else Wire(stream, nursery), peer)
+            await handler(transport_for(nursery) if transport_for else Transport(stream, nursery), peer)
             nursery.cancel_scope.cancel()
     except Exception:
         _log.exception("connection.failed", address=peer)

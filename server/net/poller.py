@@ -8,7 +8,7 @@ import outcome
 import trio
 from trio.lowlevel import Abort, Task
 
-from moguls.server.net.wire import READ_BYTES
+from moguls.server.net.transport import READ_BYTES
 
 HAS_EPOLL = hasattr(select, "epoll")
 
@@ -40,7 +40,7 @@ class Poller:
                     await trio.sleep_until(next_round_at)
 
     async def pump(self, sock: socket.socket, take: Callable[[bytes], bool]) -> None:
-        """As `Wire.pump`. What `take` raises is raised here, so a fault stays with its connection."""
+        """As `Transport.pump`. What `take` raises is raised here, so a fault stays with its connection."""
         await trio.lowlevel.checkpoint_if_cancelled()
         fd = sock.fileno()
         self._epoll.register(fd, select.EPOLLIN)

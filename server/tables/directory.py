@@ -14,18 +14,18 @@ from moguls.engine.chance import SECRET_BYTES
 from moguls.protocol.errors import ErrorCode
 from moguls.protocol.server_messages import Listing
 from moguls.protocol.values import Level, Settings, Status
-from moguls.server.access.limits import Quota
+from moguls.server.limits import Quota
 from moguls.server.refusal import Refusal
 from moguls.server.services import Services
 from moguls.server.store.interface import StoredTable, StoreError
+from moguls.server.table.saved.formats import Head
+from moguls.server.table.saved.history import History, stored_board
 from moguls.server.tables import lobby, presence
 from moguls.server.tables.mail.door import Door
 from moguls.server.tables.mail.inbox import Inbox
 from moguls.server.tables.mail.letters import Stop
 from moguls.server.tables.play import Play
 from moguls.server.tables.room import Room, listing_of
-from moguls.server.tables.saved.formats import Head
-from moguls.server.tables.saved.history import History, stored_board
 from moguls.server.tables.table import Table
 
 _log = structlog.get_logger()

@@ -7,12 +7,12 @@ from moguls.engine.actions import MIN_PLAYERS
 from moguls.protocol.errors import ErrorCode
 from moguls.protocol.server_messages import Notice
 from moguls.protocol.values import Level, Settings
-from moguls.server.client import Client
+from moguls.server.connection import Connection
 from moguls.server.refusal import Refusal
+from moguls.server.table.saved.formats import Head, Member
 from moguls.server.tables.mail.letters import Visit
 from moguls.server.tables.play import Play
 from moguls.server.tables.room import Room
-from moguls.server.tables.saved.formats import Head, Member
 
 QUICK_SETTINGS = Settings(max_players=4)
 QUICK_WAIT_S = 15.0
@@ -66,7 +66,7 @@ def put_off(room: Room) -> None:
     room.announce()
 
 
-async def join(room: Room, client: Client) -> Member:
+async def join(room: Room, client: Connection) -> Member:
     head = room.head
     if client.player in head.banned:
         raise Refusal(ErrorCode.REMOVED)

@@ -13,9 +13,9 @@ from moguls.protocol.server_messages import Deadline, Pong, Snapshot, Update
 from moguls.protocol.values import Cause
 from moguls.server.refusal import Refusal
 from moguls.server.store.interface import RECENT_MOVES, AppendMove, Write
+from moguls.server.table.saved.formats import Checkpoint, Entry, Member, pack
+from moguls.server.table.turn_clock import TurnClock
 from moguls.server.tables.room import Room
-from moguls.server.tables.saved.formats import Checkpoint, Entry, Member, pack
-from moguls.server.tables.turn_clock import TurnClock
 
 CHECKPOINT_MOVES = 64
 _LEAST_BOT_DELAY_S = 0.001  # Between two bots, so that a table of them cannot hog the processor.

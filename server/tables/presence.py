@@ -8,13 +8,13 @@ import structlog
 from moguls.protocol.errors import CloseCode, ErrorCode
 from moguls.protocol.server_messages import Left, LeftReason
 from moguls.protocol.values import LEAST_RESTART_GRACE_S
-from moguls.server.net.link import Ending
+from moguls.server.net.websocket import Ending
 from moguls.server.refusal import Refusal
+from moguls.server.table.saved.formats import Member
 from moguls.server.tables import lobby
 from moguls.server.tables.mail.letters import Arrive, Visit
 from moguls.server.tables.play import Play
 from moguls.server.tables.room import Room
-from moguls.server.tables.saved.formats import Member
 
 # Even with no grace, a seat outlasts what is not the player's doing.
 RESTART_GRACE_S = 60.0
@@ -83,7 +83,7 @@ async def depart(room: Room, play: Play | None, visit: Visit) -> None:
     client = visit.client
     if room.visits.get(client) is not visit:
         return
-    ending = client.link.ending or Ending(CloseCode.SERVER_FAULT, "server_fault")
+    ending = client.websocket.ending or Ending(CloseCode.SERVER_FAULT, "server_fault")
     if ending.deliberate or visit.watching:
         await leave(room, play, visit)
         return

@@ -10,13 +10,13 @@ import structlog
 from moguls.engine import Board, commitment, seat_colour
 from moguls.protocol.errors import ErrorCode
 from moguls.protocol.server_messages import Listing, SeatInfo, ServerMessage, TableInfo
-from moguls.server.client import Client, broadcast
+from moguls.server.connection import Connection, broadcast
 from moguls.server.refusal import Refusal
 from moguls.server.services import Services
 from moguls.server.store.interface import SaveTable, Write
+from moguls.server.table.saved.formats import Head, Member, pack
 from moguls.server.tables.mail.inbox import Inbox
 from moguls.server.tables.mail.letters import Visit
-from moguls.server.tables.saved.formats import Head, Member, pack
 
 _log = structlog.get_logger()
 
@@ -54,7 +54,7 @@ class Room:
         self.board = board
         self.services = services
         self.seq = 0
-        self.visits: dict[Client, Visit] = {}
+        self.visits: dict[Connection, Visit] = {}
         self.seated: dict[str, Visit] = {}  # By player, the members who are present.
         self.grace_ends: dict[str, float] = {}  # By player, the members whose return is awaited.
         self.starts_at = inf  # When a quick match begins.

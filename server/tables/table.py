@@ -12,15 +12,15 @@ from moguls.protocol.errors import CloseCode, ErrorCode
 from moguls.protocol.server_messages import LeftReason, Pong, Snapshot, TableInfo
 from moguls.server.refusal import Refusal
 from moguls.server.store.interface import DropTable
+from moguls.server.table.chat import ChatLog
+from moguls.server.table.saved.formats import Head
 from moguls.server.tables import lobby, presence
-from moguls.server.tables.chat import ChatLog
 from moguls.server.tables.mail import letters
 from moguls.server.tables.mail.door import Door
 from moguls.server.tables.mail.inbox import Inbox
 from moguls.server.tables.mail.letters import Letter, Query, Question, Request, TableMessage, Visit
 from moguls.server.tables.play import Play
 from moguls.server.tables.room import Fenced, Room
-from moguls.server.tables.saved.formats import Head
 
 LOBBY_LIFE_S = 30 * 60.0  # These two count from the last change of seats or settings.
 FINISHED_LIFE_S = 10 * 60.0
@@ -88,7 +88,7 @@ class Table:
             return room.changed_at + LOBBY_LIFE_S if room.humans() else -inf
         if room.visits or room.grace_ends:
             return room.changed_at + FINISHED_LIFE_S
-        # Those who lost their links may yet come back to see how it ended.
+        # Those who lost their websockets may yet come back to see how it ended.
         ends_at = min(
             room.changed_at + FINISHED_LIFE_S, max(room.changed_at, room.last_left_at) + DESERTED_LIFE_S
         )
@@ -233,7 +233,7 @@ class Table:
     def _clear_away(self) -> None:
         """Whoever is still here has a table that goes on elsewhere, or after the restart."""
         for visit in list(self._room.visits.values()):
-            visit.client.link.close(CloseCode.RESTART, "restart")
+            visit.client.websocket.close(CloseCode.RESTART, "restart")
             presence.end_visit(self._room, visit)
         refusal_code = self._inbox.closed or ErrorCode.UNAVAILABLE
         for letter in self._inbox.take_unread():

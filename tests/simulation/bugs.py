@@ -6,19 +6,19 @@ import msgspec
 import trio
 
 from moguls.protocol.server_messages import Update
-from moguls.server.access.limits import Quota
-from moguls.server.client import broadcast
-from moguls.server.net.link import Ending, Link
-from moguls.server.net.wire import Wire
+from moguls.server.connection import broadcast
+from moguls.server.limits import Quota
+from moguls.server.net.transport import Transport
+from moguls.server.net.websocket import Ending, WebSocket
 from moguls.server.playtime import PlayTime
 from moguls.server.store.interface import SaveTable
 from moguls.server.store.keeper import Keeper
 from moguls.server.store.memory import MemoryStore
+from moguls.server.table.saved.history import History
 from moguls.server.tables import presence
 from moguls.server.tables.directory import Directory
 from moguls.server.tables.play import Play
 from moguls.server.tables.room import Room
-from moguls.server.tables.saved.history import History
 from moguls.server.tables.table import Table
 
 BUGS = {}
@@ -159,10 +159,10 @@ def what_is_counted_is_never_given_back(patch):
 
 @caught_by("leak")
 def a_socket_waits_for_ever_to_be_closed(patch):
-    finish = Wire.finish
-    patch.setattr(Wire, "finish", lambda wire, timeout_s: finish(wire, inf))
+    finish = Transport.finish
+    patch.setattr(Transport, "finish", lambda wire, timeout_s: finish(wire, inf))
 
 
 @caught_by("leak")
 def a_dead_link_is_never_noticed(patch):
-    patch.setattr(Link, "_listen", lambda link: link._wire.pump(link._take))
+    patch.setattr(WebSocket, "_listen", lambda link: link._transport.pump(link._take))

@@ -45,7 +45,7 @@ class Plan:
     def constants(self):
         """By their paths under `moguls.server`."""
         return {
-            "net.wire.OUTBOX_MESSAGES": 16,
+            "net.transport.OUTBOX_MESSAGES": 16,
             "tables.lobby.QUICK_WAIT_S": 1.0,
             "tables.lobby.QUICK_FULL_WAIT_S": 0.2,
             "tables.mail.inbox.INBOX_LETTERS": self.inbox_letters,

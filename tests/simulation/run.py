@@ -76,7 +76,7 @@ class Run:
             return None
         link = Connection(person, self.rng, self.oracle)
         self._links.append(link)
-        self._world.nursery.start_soon(serve_stream, link.line, "192.0.2.1", self._world.node.entrance.admit)
+        self._world.nursery.start_soon(serve_stream, link.line, "192.0.2.1", self._world.node.acceptor.admit)
         return link
 
     async def _keep_a_server_up(self):
@@ -183,7 +183,7 @@ class Run:
             "sessions": len(list(node.gateway.visitors())),
             "tables": len(node.directory.doors),
             "listings": sum(map(len, node.directory.public.values())),
-            "counted sockets": node.entrance.sockets.total + node.entrance.links.total,
+            "counted sockets": node.acceptor.sockets.total + node.acceptor.websockets.total,
             "counted spectators": node.services.spectators.total,
             "stored seats": sum(self._store.seat_of(player) is not None for player in self.oracle.people),
         }

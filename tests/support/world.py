@@ -48,7 +48,7 @@ class World:
 
         async def serve():
             with self._listener:
-                await listen(self._listener, self.node.entrance.admit, **options)
+                await listen(self._listener, self.node.acceptor.admit, **options)
 
         self.nursery.start_soon(serve)
 
@@ -57,7 +57,7 @@ class World:
             near = await trio.open_tcp_stream("127.0.0.1", self.port)
         else:
             near, far = trio.testing.memory_stream_pair()
-            self.nursery.start_soon(serve_stream, far, address, self.node.entrance.admit)
+            self.nursery.start_soon(serve_stream, far, address, self.node.acceptor.admit)
         self._streams.append(near)
         return near
 

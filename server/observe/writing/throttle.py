@@ -4,7 +4,7 @@ from collections import Counter
 
 import structlog
 
-from moguls.server.access.limits import Bucket, Buckets
+from moguls.server.limits import Bucket, Buckets
 from moguls.server.observe.writing.formats import Line
 
 # The events that can come in floods, each with the field that tells its sources apart.

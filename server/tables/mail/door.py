@@ -5,7 +5,7 @@ from contextlib import asynccontextmanager
 from typing import Any
 
 from moguls.protocol.server_messages import Listing, Welcome
-from moguls.server.client import Client
+from moguls.server.connection import Connection
 from moguls.server.tables.mail.inbox import Inbox
 from moguls.server.tables.mail.letters import Arrive, Depart, Purpose, Query, Question, Visit
 
@@ -43,7 +43,7 @@ class Door:
 
     @asynccontextmanager
     async def seat(
-        self, client: Client, purpose: Purpose, welcome: Welcome | None = None
+        self, client: Connection, purpose: Purpose, welcome: Welcome | None = None
     ) -> AsyncIterator[Visit]:
         """A seat is a scope: however the block is left, the table hears of it, once."""
         visit = Visit(client)

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from moguls.protocol import client_messages as sent
 from moguls.protocol.server_messages import Welcome
-from moguls.server.client import Client
+from moguls.server.connection import Connection
 
 Purpose = Literal["join", "watch", "return"]
 TableMessage = (
@@ -29,7 +29,7 @@ class Visit:
 
     __slots__ = ("client", "over", "seat", "watching")
 
-    def __init__(self, client: Client) -> None:
+    def __init__(self, client: Connection) -> None:
         self.client = client
         self.watching = False
         self.seat: int | None = None
@@ -44,7 +44,7 @@ class Request(Struct, gc=False):
 
 
 class Depart(Struct):
-    """The visitor's connection has ended. Its link knows how."""
+    """The visitor's connection has ended. Its websocket knows how."""
 
     visit: Visit
 

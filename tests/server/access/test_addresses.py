@@ -2,7 +2,7 @@ from ipaddress import ip_network
 
 import pytest
 
-from moguls.server.access.addresses import canonical_origin, client_address
+from moguls.server.addresses import canonical_origin, client_address
 from tests.support.peer import Rejected
 
 PROXIES = (ip_network("10.0.0.0/8"),)

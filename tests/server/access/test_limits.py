@@ -3,8 +3,8 @@ from contextlib import suppress
 import pytest
 import trio
 
-from moguls.server.access.limits import Buckets
 from moguls.server.config import Config
+from moguls.server.limits import Buckets
 from tests.support.games import act_plainly, begin, gather, plain_move
 from tests.support.peer import Rejected
 

@@ -13,9 +13,9 @@ import pytest
 import trio
 
 from moguls.engine.records import verify_record
-from moguls.server.admin.failure import Failure
-from moguls.server.admin.forwarding import forward
-from moguls.server.net.http import Request
+from moguls.server.http.admin.failure import Failure
+from moguls.server.http.admin.forwarding import forward
+from moguls.server.net.http import HttpRequest
 from tests.server.admin.calls import TOKEN
 from tests.server.cluster.nodes import eventually
 from tests.server.observe.catalogue import ROOT
@@ -159,12 +159,14 @@ def test_plain_http_is_sent_on_to_https(site):
 
 
 async def test_a_node_forwards_over_tls_only_to_a_certificate_that_it_trusts(site, monkeypatch):
-    request = Request("GET", "/admin/api/tables/x", {}, {"authorization": f"Bearer {TOKEN}"}, b"", b"", b"")
+    request = HttpRequest(
+        "GET", "/admin/api/tables/x", {}, {"authorization": f"Bearer {TOKEN}"}, b"", b"", b""
+    )
     url = f"wss://127.0.0.1:{site.secure}/ws"
     with pytest.raises(Failure, match="certificate verify failed"):
         await forward(url, request)
-    monkeypatch.setattr("moguls.server.admin.forwarding._tls", lambda: site.trust)
+    monkeypatch.setattr("moguls.server.http.admin.forwarding._tls", lambda: site.trust)
     with pytest.raises(Failure, match="No such table"):
         await forward(url, request)
     with pytest.raises(Failure, match="was not what answered"):
-        await forward(url, Request("GET", "/admin/api/status", {}, request.headers, b"", b"", b""))
+        await forward(url, HttpRequest("GET", "/admin/api/status", {}, request.headers, b"", b"", b""))

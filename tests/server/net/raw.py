@@ -68,7 +68,7 @@ async def eventually(holds):
 
 
 async def all_sockets_closed(world):
-    await eventually(lambda: not world.node.entrance.sockets.total)
+    await eventually(lambda: not world.node.acceptor.sockets.total)
 
 
 async def assert_still_serving(world):

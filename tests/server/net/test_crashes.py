@@ -122,7 +122,7 @@ async def test_accepting_recovers_from_an_error_and_logs_a_shortage_once(error, 
         listener.setblocking(False)
         listener.errors = [getattr(errno, error)] * 3
         async with open_world() as world, trio.open_nursery() as nursery:
-            nursery.start_soon(partial(listen, listener, world.node.entrance.admit, use_epoll=use_epoll))
+            nursery.start_soon(partial(listen, listener, world.node.acceptor.admit, use_epoll=use_epoll))
             world.port = listener.getsockname()[1]
             await assert_still_serving(world)
             nursery.cancel_scope.cancel()

@@ -7,7 +7,7 @@ import pytest
 import trio
 
 from moguls.protocol.values import MAX_MESSAGE_BYTES
-from moguls.server.net.link import ODD_FRAMES_AT_ONCE, ODD_FRAMES_PER_S
+from moguls.server.net.websocket import ODD_FRAMES_AT_ONCE, ODD_FRAMES_PER_S
 from tests.server.net.raw import Raw, message
 from tests.support import frames
 from tests.support.frames import BINARY, CLOSE, CONTINUATION, PING, PONG, TEXT, frame
@@ -38,7 +38,7 @@ FAULTY = {
 
 @pytest.mark.parametrize("fault", FAULTY)
 async def test_a_fault_gets_its_close_code(live, fault, monkeypatch):
-    monkeypatch.setattr("moguls.server.net.link.ODD_FRAMES_PER_S", 0.01)  # However slow the machine.
+    monkeypatch.setattr("moguls.server.net.websocket.ODD_FRAMES_PER_S", 0.01)  # However slow the machine.
     sent, code = FAULTY[fault]
     assert (await (await Raw.sending(live, IN_JSON, sent)).read()).close_code == code
 

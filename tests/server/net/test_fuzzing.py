@@ -9,7 +9,7 @@ import pytest
 import trio
 import trio.testing
 
-from moguls.server.net.wire import READ_BYTES
+from moguls.server.net.transport import READ_BYTES
 from tests.server.net.raw import Raw, all_sockets_closed, assert_still_serving, message
 from tests.support import frames
 from tests.support.frames import BINARY, CONTINUATION, PING, PONG, TEXT, frame

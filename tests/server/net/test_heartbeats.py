@@ -1,7 +1,7 @@
 import pytest
 import trio
 
-from moguls.server.net.wire import CLOSE_TIMEOUT_S
+from moguls.server.net.transport import CLOSE_TIMEOUT_S
 from tests.server.net.raw import Raw, all_sockets_closed, message
 from tests.support import frames
 

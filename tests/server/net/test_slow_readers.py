@@ -6,7 +6,7 @@ import pytest
 import trio
 
 from moguls.protocol.server_messages import Notice
-from moguls.server.net.wire import OUTBOX_MESSAGES
+from moguls.server.net.transport import OUTBOX_MESSAGES
 from tests.server.net.raw import eventually
 from tests.support.games import begin, play_until
 from tests.support.peer import PATIENCE_S, Closed
@@ -33,7 +33,7 @@ async def test_a_player_who_stops_reading_is_dropped_while_the_table_plays_on_an
         (slow.player, "slow_reader")
     ]
     await mover.act("roll")
-    await eventually(lambda: live.node.entrance.sockets.total == 2)
+    await eventually(lambda: live.node.acceptor.sockets.total == 2)
     peers[-1] = await live.come_back(slow)
     await peers[1].catch_up()
     await play_until(peers, lambda state: state["round"] == 2)
@@ -54,7 +54,7 @@ async def test_a_dropped_reader_finds_no_gap_and_no_frame_inside_another(live):
     client = client_of(live, peer)
     for number in range(10 * OUTBOX_MESSAGES):
         client.send(Notice(f"{PADDING}{number}"))
-    assert client.link.ending.cause == "slow_reader"
+    assert client.websocket.ending.cause == "slow_reader"
     with pytest.raises(Closed):
         await peer.idle(PATIENCE_S)
     assert notices(peer) == list(range(max(1, len(notices(peer)))))

@@ -7,7 +7,7 @@ import pytest
 import trio
 
 from moguls.server.store.opening import open_store
-from moguls.server.tables.saved.history import History
+from moguls.server.table.saved.history import History
 from tests.server.observe.reading import moguls
 from tests.support.games import act_plainly, begin, catch_up, gather, plain_move
 from tests.support.peer import Peer

@@ -8,9 +8,9 @@ import tracemalloc
 
 import pytest
 
-from moguls.server.observe.reading.source import MAX_LINE_CHARS, Source
-from moguls.server.observe.reading.summary import Summary
-from moguls.server.observe.reading.timeline import Timeline
+from moguls.server.cli.reading.source import MAX_LINE_CHARS, Source
+from moguls.server.cli.reading.summary import Summary
+from moguls.server.cli.reading.timeline import Timeline
 from tests.server.observe.reading import line, moguls
 
 GROUP = "  + Exception Group Traceback:\n    | KeyError: 'x'\n    +------------------------------------"

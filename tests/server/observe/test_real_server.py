@@ -14,7 +14,7 @@ import pytest
 import trio
 
 from moguls.server.store.opening import open_store
-from moguls.server.tables.saved.history import History
+from moguls.server.table.saved.history import History
 from tests.server.observe.catalogue import documented
 from tests.server.store.postgres import new_database, shared_postgres
 from tests.support.games import begin, play_until

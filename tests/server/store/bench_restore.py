@@ -15,7 +15,7 @@ from moguls.engine import default_board
 from moguls.server.store.interface import AppendMove, SaveBoard, SaveTable
 from moguls.server.store.memory import MemoryStore
 from moguls.server.store.opening import open_store
-from moguls.server.tables.saved.formats import Checkpoint, Head, pack, unpack
+from moguls.server.table.saved.formats import Checkpoint, Head, pack, unpack
 from tests.support.games import begin, play_until
 from tests.support.process import ServerProcess
 from tests.support.world import open_world

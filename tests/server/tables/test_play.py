@@ -3,7 +3,7 @@ import trio
 
 from moguls.engine import Game
 from moguls.protocol.checksum import checksum
-from moguls.server.tables.chat import LINES_AT_ONCE, RECENT_LINES
+from moguls.server.table.chat import LINES_AT_ONCE, RECENT_LINES
 from tests.support.games import begin, catch_up, gather, play_to_the_end, play_until
 
 ROLL = {"type": "roll"}

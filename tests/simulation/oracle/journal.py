@@ -5,7 +5,7 @@ from trio import current_time as now
 
 from moguls.engine import Game, Refused, Resign, default_board
 from moguls.server.store.interface import AppendMove, DropTable, SaveTable
-from moguls.server.tables.saved.formats import Entry, Head, unpack
+from moguls.server.table.saved.formats import Entry, Head, unpack
 
 
 class Story:

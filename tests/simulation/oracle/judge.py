@@ -5,7 +5,7 @@ from collections import Counter
 
 from trio import current_time as now
 
-from moguls.server.net.wire import CLOSE_TIMEOUT_S
+from moguls.server.net.transport import CLOSE_TIMEOUT_S
 from tests.simulation.oracle.journal import Journal
 from tests.simulation.oracle.seats import SeatJudge
 from tests.simulation.oracle.weather import Weather

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from moguls.server.observe.reading.source import Entry
+from moguls.server.cli.reading.source import Entry
 
 _LOSSES = {
     "link_lost": "broke with no close frame",

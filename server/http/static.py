@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from importlib.resources import files
 from importlib.resources.abc import Traversable
 
-from moguls.server.net.http import Request, Response
+from moguls.server.net.http import HttpRequest, Response
 
 PAGE_HEADERS = {
     "Content-Security-Policy": (
@@ -49,7 +49,7 @@ class StaticFiles:
         }
         self._files |= {page: self._files[path] for page, path in pages.items() if path in self._files}
 
-    def answer(self, request: Request) -> Response | None:
+    def answer(self, request: HttpRequest) -> Response | None:
         file = self._files.get(request.path)
         if file is not None and file.headers["ETag"] in request.headers.get("if-none-match", ""):
             return Response(304, b"", file.content_type, file.headers)

@@ -2,9 +2,9 @@
 
 from moguls.protocol.errors import ErrorCode
 from moguls.protocol.server_messages import Chat, ChatLine
-from moguls.server.access.limits import Buckets
+from moguls.server.limits import Buckets
 from moguls.server.refusal import Refusal
-from moguls.server.tables.saved.formats import Member
+from moguls.server.table.saved.formats import Member
 
 RECENT_LINES = 30
 LINES_PER_S = 0.5

@@ -7,7 +7,7 @@ from moguls.engine import BadFile, Board, parse_board
 from moguls.engine.patch import merge
 from moguls.engine.records import played_record
 from moguls.server.store.interface import Store, StoredTable
-from moguls.server.tables.saved.formats import Checkpoint, Entry, Head, Unreadable, unpack
+from moguls.server.table.saved.formats import Checkpoint, Entry, Head, Unreadable, unpack
 
 _parse_board = lru_cache(maxsize=16)(parse_board)
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from moguls.server.observe.reading.seat import Seat, ending
-from moguls.server.observe.reading.source import Entry
+from moguls.server.cli.reading.seat import Seat, ending
+from moguls.server.cli.reading.source import Entry
 from moguls.server.observe.writing.formats import as_pairs, escaped, traceback_rows
 
 _FOLLOWED_PLAYERS = 200  # A name may be shared by any number. The latest to have it are followed.

@@ -1,4 +1,4 @@
-"""trio-websocket, fed by hand. It does the handshake, the control frames and all that is unusual."""
+"""trio-websocket, fed by hand. It does the handshake, answers pings and closes, and joins fragments."""
 
 from collections.abc import Callable
 
@@ -6,7 +6,7 @@ import trio
 import trio_websocket
 
 
-class Feed(trio.abc.Stream):
+class StreamAdapter(trio.abc.Stream):
     """The stream that the library sees. It gets bytes only through `feed`, so it is never ahead of us."""
 
     def __init__(self, head: bytes, send: Callable[[bytes], None], on_close: Callable[[], None]) -> None:
@@ -14,17 +14,17 @@ class Feed(trio.abc.Stream):
         self._on_close = on_close
         self._data = head
         self._fed = trio.lowlevel.ParkingLot()
-        self._digested = trio.lowlevel.ParkingLot()
+        self._consumed = trio.lowlevel.ParkingLot()
 
     async def feed(self, data: bytes) -> None:
         """Return once the library has done all that `data` asks of it, unless that was to close."""
         self._data = data
         self._fed.unpark()
-        await self._digested.park()
+        await self._consumed.park()
 
     async def receive_some(self, max_bytes: int | None = None) -> bytes:
         while not self._data:
-            self._digested.unpark()
+            self._consumed.unpark()
             await self._fed.park()
         data, self._data = self._data, b""
         return data
@@ -39,11 +39,11 @@ class Feed(trio.abc.Stream):
         self._on_close()
 
 
-async def shake_hands(
-    nursery: trio.Nursery, feed: Feed, subprotocol: str | None, max_message_bytes: int
+async def accept_handshake(
+    nursery: trio.Nursery, adapter: StreamAdapter, subprotocol: str | None, max_message_bytes: int
 ) -> trio_websocket.WebSocketConnection:
-    """Accept the request that `feed` began with. After refusing a bad one, the library never returns."""
+    """Accept the request that `adapter` began with. After refusing a bad one, the library never returns."""
     request = await trio_websocket.wrap_server_stream(
-        nursery, feed, max_message_size=max_message_bytes, receive_buffer_size=None
+        nursery, adapter, max_message_size=max_message_bytes, receive_buffer_size=None
     )
     return await request.accept(subprotocol=subprotocol)

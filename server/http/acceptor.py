@@ -6,12 +6,12 @@ from functools import partial
 import structlog
 
 from moguls.protocol.codec import CBOR, CODECS
-from moguls.server.access.addresses import client_address, is_trusted, origin_allowed
-from moguls.server.access.limits import Quota
+from moguls.server.addresses import client_address, is_trusted, origin_allowed
 from moguls.server.gateway.gateway import Gateway
-from moguls.server.net.http import BadRequest, Request, Response, read_request, text_response
-from moguls.server.net.link import Heartbeat, Link
-from moguls.server.net.wire import CLOSE_TIMEOUT_S, Wire
+from moguls.server.limits import Quota
+from moguls.server.net.http import BadRequest, HttpRequest, Response, read_request, text_response
+from moguls.server.net.transport import CLOSE_TIMEOUT_S, Transport
+from moguls.server.net.websocket import Heartbeat, WebSocket
 
 SPARE_SOCKETS = 500  # Beyond the WebSockets, so that a full server still answers its health checks.
 _PAGE_TIMEOUT_S = 30.0
@@ -20,60 +20,62 @@ _REFUSAL_TIMEOUT_S = 0.25
 _log = structlog.get_logger()
 
 
-class Entrance:
-    """`links` counts the WebSockets, and `sockets` all connections."""
+class Acceptor:
+    """`websockets` counts the WebSockets, and `sockets` all connections."""
 
-    def __init__(self, gateway: Gateway, pages: Callable[[Request, str], Awaitable[Response]]) -> None:
+    def __init__(self, gateway: Gateway, pages: Callable[[HttpRequest, str], Awaitable[Response]]) -> None:
         self._config = config = gateway.services.config
         self._gateway = gateway
         self._pages = pages
         self._heartbeat = Heartbeat(config.ping_interval_s, config.pong_timeout_s)
-        self.links = Quota(config.max_connections, config.per_address)
+        self.websockets = Quota(config.max_connections, config.per_address)
         # A browser opens six more connections while it loads the page.
         self.sockets = Quota(config.max_connections + SPARE_SOCKETS, 7 * config.per_address)
 
-    async def admit(self, wire: Wire, peer: str) -> None:
+    async def admit(self, transport: Transport, peer: str) -> None:
         # A proxy speaks for many, who can be told apart only once a request has been read.
         counted = None if is_trusted(peer, self._config.trusted_proxies) else client_address(peer, (), ())
         if not self.sockets.has_room(counted):
-            wire.send(self._too_many(self.sockets, peer).to_bytes())
-            return await wire.finish(_REFUSAL_TIMEOUT_S)
+            transport.send(self._too_many(self.sockets, peer).to_bytes())
+            return await transport.finish(_REFUSAL_TIMEOUT_S)
         with self.sockets.holding(counted):
             try:
-                timeout_s = await self._serve(wire, peer)
+                timeout_s = await self._serve(transport, peer)
             except BadRequest as error:
-                wire.send(self._refuse(error.status, "bad_request", str(error), peer).to_bytes())
+                transport.send(self._refuse(error.status, "bad_request", str(error), peer).to_bytes())
                 timeout_s = CLOSE_TIMEOUT_S
-            return await wire.finish(timeout_s)
+            return await transport.finish(timeout_s)
 
-    async def _serve(self, wire: Wire, peer: str) -> float:
+    async def _serve(self, transport: Transport, peer: str) -> float:
         """Returns how long the peer may take to read the last of what was sent."""
-        if (request := await read_request(wire)) is None:
+        if (request := await read_request(transport)) is None:
             return 0
         address = client_address(peer, request.header_list("x-forwarded-for"), self._config.trusted_proxies)
         if request.path != "/ws":
             response, timeout_s = await self._page(request, address), _PAGE_TIMEOUT_S
-        elif (refusal := self._bar_to_link(request, address)) is not None:
+        elif (refusal := self._handshake_refusal(request, address)) is not None:
             response, timeout_s = refusal, CLOSE_TIMEOUT_S
         else:
             subprotocol = next((name for name in _subprotocols(request) if name in CODECS), None)
             attend = partial(self._gateway.attend, codec=CODECS.get(subprotocol or "", CBOR), address=address)
-            serving = Link(wire, self._heartbeat).serve(request.raw, request.rest, subprotocol, attend)
+            serving = WebSocket(transport, self._heartbeat).serve(
+                request.raw, request.rest, subprotocol, attend
+            )
             del request  # Its headers would stay in memory for as long as the connection.
-            with self.links.holding(address):
+            with self.websockets.holding(address):
                 await serving
             return CLOSE_TIMEOUT_S
-        wire.send(response.to_bytes(with_body=request.method != "HEAD"))
+        transport.send(response.to_bytes(with_body=request.method != "HEAD"))
         return timeout_s
 
-    async def _page(self, request: Request, address: str) -> Response:
+    async def _page(self, request: HttpRequest, address: str) -> Response:
         try:
             return await self._pages(request, address)
         except Exception:
             _log.exception("connection.failed", address=address, path=request.path)
             return text_response(500, "The server met a fault, and has logged it.")
 
-    def _bar_to_link(self, request: Request, address: str) -> Response | None:
+    def _handshake_refusal(self, request: HttpRequest, address: str) -> Response | None:
         headers = request.headers
         if request.method != "GET" or "websocket" not in headers.get("upgrade", "").lower():
             return text_response(426, "This address is for WebSocket clients.", {"Upgrade": "websocket"})
@@ -81,7 +83,7 @@ class Entrance:
             return self._refuse(403, "origin", "Pages from that origin may not connect.", address)
         if (asked := _subprotocols(request)) and not any(name in CODECS for name in asked):
             return self._refuse(400, "subprotocol", f"This server speaks {' and '.join(CODECS)}.", address)
-        return None if self.links.has_room(address) else self._too_many(self.links, address)
+        return None if self.websockets.has_room(address) else self._too_many(self.websockets, address)
 
     def _too_many(self, quota: Quota, address: str) -> Response:
         if quota.is_full:
@@ -94,5 +96,5 @@ class Entrance:
         return text_response(status, sentence)
 
 
-def _subprotocols(request: Request) -> list[str]:
+def _subprotocols(request: HttpRequest) -> list[str]:
     return request.header_list("sec-websocket-protocol")

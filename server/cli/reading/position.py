@@ -10,8 +10,8 @@ from moguls.engine.board import TOWER
 from moguls.engine.documents import SideState
 from moguls.engine.narration import narrate
 from moguls.server.store.interface import Store
-from moguls.server.tables.saved.formats import Entry, Head
-from moguls.server.tables.saved.history import History, stored_board
+from moguls.server.table.saved.formats import Entry, Head
+from moguls.server.table.saved.history import History, stored_board
 
 _CAUSES = {
     "bot": "a bot's choice",

@@ -6,9 +6,9 @@ import structlog
 
 from moguls.server.net.http import Response, json_response, text_response
 from moguls.server.store.interface import Store
+from moguls.server.table.saved.formats import Unreadable
+from moguls.server.table.saved.history import History, stored_board
 from moguls.server.tables.room import seats_of
-from moguls.server.tables.saved.formats import Unreadable
-from moguls.server.tables.saved.history import History, stored_board
 
 RECORD_PATH = re.compile(r"/records/(?P<table>[0-9A-Za-z]{1,64})(?P<steps>/steps)?")
 

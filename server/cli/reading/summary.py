@@ -7,7 +7,7 @@ from typing import Any
 
 from msgspec import Struct, field
 
-from moguls.server.observe.reading.source import Entry
+from moguls.server.cli.reading.source import Entry
 from moguls.server.observe.writing.formats import escaped
 
 KINDS_KEPT = 100  # Past this many, a new kind of anything is counted as "other".

@@ -7,7 +7,7 @@ import structlog
 from moguls.protocol.codec import Codec
 from moguls.protocol.server_messages import Error, ServerMessage
 from moguls.server.net.frames import data_frame
-from moguls.server.net.link import Link
+from moguls.server.net.websocket import WebSocket
 from moguls.server.observe.metrics import Metrics
 
 _REFUSALS_LOGGED = 5  # For each connection. Its closing line counts them all.
@@ -15,14 +15,14 @@ _REFUSALS_LOGGED = 5  # For each connection. Its closing line counts them all.
 _log = structlog.get_logger()
 
 
-class Client:
+class Connection:
     """`player` and `name` are empty until `hello`."""
 
-    __slots__ = ("_metrics", "address", "codec", "conn", "link", "name", "player", "refusals")
+    __slots__ = ("_metrics", "address", "codec", "conn", "name", "player", "refusals", "websocket")
 
-    def __init__(self, link: Link, codec: Codec, conn: int, address: str, metrics: Metrics) -> None:
+    def __init__(self, websocket: WebSocket, codec: Codec, conn: int, address: str, metrics: Metrics) -> None:
         self._metrics = metrics
-        self.link = link
+        self.websocket = websocket
         self.codec = codec
         self.conn = conn
         self.address = address
@@ -43,11 +43,11 @@ class Client:
         return {"conn": self.conn, "player": self.player} if self.player else {"conn": self.conn}
 
 
-def broadcast(message: ServerMessage, clients: Iterable[Client]) -> None:
+def broadcast(message: ServerMessage, clients: Iterable[Connection]) -> None:
     """Send the same bytes to all who share an encoding. Never waits."""
     frames: dict[Codec, bytes] = {}
     for client in clients:
         codec = client.codec
         if (frame := frames.get(codec)) is None:
             frame = frames[codec] = data_frame(codec.encode(message), codec.text)
-        client.link.send(frame)
+        client.websocket.send(frame)

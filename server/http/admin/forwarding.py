@@ -8,9 +8,9 @@ import h11
 import msgspec
 import trio
 
-from moguls.server.admin.desk import ASK_TIMEOUT_S, Document
-from moguls.server.admin.failure import Failure
-from moguls.server.net.http import Request
+from moguls.server.http.admin.failure import Failure
+from moguls.server.http.admin.service import ASK_TIMEOUT_S, Document
+from moguls.server.net.http import HttpRequest
 
 FORWARD_TIMEOUT_S = ASK_TIMEOUT_S + 2  # Long enough to hear that a table did not answer.
 _MAX_ANSWER_BYTES = 2**21
@@ -18,7 +18,7 @@ _MAX_ANSWER_BYTES = 2**21
 _tls = cache(ssl.create_default_context)
 
 
-async def forward(node: str, request: Request) -> Document:
+async def forward(node: str, request: HttpRequest) -> Document:
     """The answer of the node that advertises `node`, which is told to ask no other. Raises Failure."""
     try:
         with trio.fail_after(FORWARD_TIMEOUT_S):
@@ -38,7 +38,7 @@ async def forward(node: str, request: Request) -> Document:
     raise Failure(502, "node_unreachable", f"The node {node} was not what answered (status {status}). {hint}")
 
 
-async def _exchange(url: SplitResult, request: Request) -> tuple[int, bytes]:
+async def _exchange(url: SplitResult, request: HttpRequest) -> tuple[int, bytes]:
     target = f"{url.path.removesuffix('/ws')}{quote(request.path)}?{urlencode(request.query | {'here': '1'})}"
     headers = {
         "Host": url.netloc.rpartition("@")[2],

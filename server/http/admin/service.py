@@ -10,8 +10,8 @@ import trio
 
 from moguls.protocol.errors import ErrorCode
 from moguls.protocol.server_messages import Notice
-from moguls.server.admin.failure import Failure
-from moguls.server.admin.figures import Figures
+from moguls.server.http.admin.failure import Failure
+from moguls.server.http.admin.figures import Figures
 from moguls.server.refusal import Refusal
 from moguls.server.tables.mail.door import Door
 from moguls.server.tables.mail.letters import Close, Expel, Inspect, Query
@@ -28,7 +28,7 @@ LISTED_TABLES = 100
 _log = structlog.get_logger()
 
 
-class Desk:
+class AdminService:
     """`url` is this node's name in every answer."""
 
     def __init__(self, node: "Node") -> None:

@@ -5,8 +5,8 @@ import hmac
 import structlog
 import trio
 
-from moguls.server.access.limits import Buckets
-from moguls.server.net.http import Request, Response, text_response
+from moguls.server.limits import Buckets
+from moguls.server.net.http import HttpRequest, Response, text_response
 from moguls.server.services import Services
 
 GUESSES_AT_ONCE = 10
@@ -15,7 +15,7 @@ GUESS_EVERY_S = 6
 _log = structlog.get_logger()
 
 
-def _bears_token(request: Request, *tokens: str | None) -> bool:
+def _bears_token(request: HttpRequest, *tokens: str | None) -> bool:
     scheme, _, given = request.headers.get("authorization", "").partition(" ")
     shown = given.strip().encode("latin-1")
     return scheme.lower() == "bearer" and any(t and hmac.compare_digest(shown, t.encode()) for t in tokens)
@@ -26,7 +26,7 @@ class BearerCheck:
         self._metrics = services.metrics
         self._guesses = Buckets(1 / GUESS_EVERY_S if services.config.per_address else 0, GUESSES_AT_ONCE)
 
-    def refusal(self, request: Request, address: str, flag: str, *tokens: str | None) -> Response | None:
+    def refusal(self, request: HttpRequest, address: str, flag: str, *tokens: str | None) -> Response | None:
         """None if the request bears one of `tokens`."""
         now = trio.current_time()
         # Even the right token has to wait, or else the refusal would still tell a guess from a hit.

@@ -5,13 +5,13 @@ from collections.abc import Awaitable, Callable
 import trio
 from prometheus_client import CONTENT_TYPE_LATEST
 
-from moguls.server.access.addresses import is_loopback
-from moguls.server.access.limits import Buckets
-from moguls.server.net.http import Request, Response, text_response
+from moguls.server.addresses import is_loopback
+from moguls.server.http.bearer import BearerCheck
+from moguls.server.http.records import RECORD_PATH, record_response
+from moguls.server.http.static import web_client
+from moguls.server.limits import Buckets
+from moguls.server.net.http import HttpRequest, Response, text_response
 from moguls.server.services import Services
-from moguls.server.site.bearer import BearerCheck
-from moguls.server.site.records import RECORD_PATH, record_response
-from moguls.server.site.static import web_client
 from moguls.server.store.interface import StoreError
 
 _NOT_FOUND = text_response(404, "There is nothing at this address.")
@@ -21,7 +21,7 @@ class Pages:
     def __init__(self, services: Services, bound_to: str, unready: Callable[[], str | None]) -> None:
         config = services.config
         self.bearer = BearerCheck(services)
-        self.admin: Callable[[Request, str], Awaitable[Response | None]] | None = None
+        self.admin: Callable[[HttpRequest, str], Awaitable[Response | None]] | None = None
         self._services = services
         self._unready = unready
         self._open_metrics = is_loopback(bound_to) and config.metrics_token is None
@@ -29,7 +29,7 @@ class Pages:
         self._record_pace = Buckets(config.per_address / 20, burst=config.per_address)
         self._record_readers = trio.CapacityLimiter(1)  # The store's other readers are for the players.
 
-    async def answer(self, request: Request, address: str) -> Response:
+    async def answer(self, request: HttpRequest, address: str) -> Response:
         if request.path.startswith("/admin"):
             return (await self.admin(request, address) if self.admin else None) or _NOT_FOUND
         if request.method not in ("GET", "HEAD"):
@@ -45,7 +45,7 @@ class Pages:
             return await self._record(found["table"].lower(), bool(found["steps"]), address)
         return self._web_client.answer(request) or _NOT_FOUND
 
-    def _metrics(self, request: Request, address: str) -> Response:
+    def _metrics(self, request: HttpRequest, address: str) -> Response:
         tokens = self._services.config.metrics_token, self._services.config.admin_token
         refusal = (
             None if self._open_metrics else self.bearer.refusal(request, address, "--metrics-token", *tokens)

@@ -1,6 +1,6 @@
 """One WebSocket, from its handshake to its close.
 
-However a link ends, it notes why in `ending` and cancels the handler, whose scopes then unwind.
+However it ends, it notes why in `ending` and cancels its handler, whose scopes then unwind.
 """
 
 from collections.abc import Awaitable, Callable
@@ -11,16 +11,16 @@ from trio_websocket import WebSocketConnection
 
 from moguls.protocol.errors import CloseCode
 from moguls.protocol.values import MAX_MESSAGE_BYTES
-from moguls.server.access.limits import Bucket
+from moguls.server.limits import Bucket
 from moguls.server.net import frames
 from moguls.server.net.http import BadRequest
-from moguls.server.net.library import Feed, shake_hands
-from moguls.server.net.wire import Wire
+from moguls.server.net.stream_adapter import StreamAdapter, accept_handshake
+from moguls.server.net.transport import Transport
 
 T = TypeVar("T")
 
 HANDSHAKE_TIMEOUT_S = 10.0
-# Pings and fragments are no messages, so no other limit would see a flood of them.
+# Pings and fragments are not messages, so no other limit would notice a flood of them.
 ODD_FRAMES_PER_S = 100
 ODD_FRAMES_AT_ONCE = 1000
 
@@ -43,75 +43,63 @@ class Ending(NamedTuple):
         return self.cause == "closed" and self.code in (CloseCode.NORMAL, CloseCode.NO_CODE)
 
 
-class Link:
-    __slots__ = (
-        "_buffer",
-        "_feed",
-        "_found",
-        "_frame",
-        "_frame_left",
-        "_heartbeat",
-        "_max_bytes",
-        "_message_bytes",
-        "_odd_frames",
-        "_scope",
-        "_screen",
-        "_silence",
-        "_socket",
-        "_wire",
-        "ending",
-        "heard_at",
-    )
+class WebSocket:
+    _adapter: StreamAdapter
+    _on_message: Callable[[bytes, bool], Any]
 
-    _feed: Feed
-    _screen: Callable[[bytes, bool], Any]
-
-    def __init__(self, wire: Wire, heartbeat: Heartbeat, max_bytes: int = MAX_MESSAGE_BYTES) -> None:
-        self._wire = wire
+    def __init__(
+        self, transport: Transport, heartbeat: Heartbeat, max_bytes: int = MAX_MESSAGE_BYTES
+    ) -> None:
+        self._transport = transport
         self._heartbeat = heartbeat
         self._max_bytes = max_bytes
         self._scope = trio.CancelScope()
         self._silence = trio.CancelScope()
-        self._socket: WebSocketConnection | None = None
+        self._library: WebSocketConnection | None = None
         self._buffer = b""
-        self._found: Any = None
+        self._result: Any = None
         self._frame: frames.Header | None = None  # The frame that the library has a part of.
         self._frame_left = 0
         self._message_bytes: int | None = None  # Of the message that the library has a part of.
-        self._odd_frames = Bucket(ODD_FRAMES_PER_S, burst=ODD_FRAMES_AT_ONCE)
+        self._extra_frames = Bucket(ODD_FRAMES_PER_S, burst=ODD_FRAMES_AT_ONCE)
         self.ending: Ending | None = None
         self.heard_at = 0.0
-        wire.on_overflow = lambda: self._end(CloseCode.LOST, "slow_reader")
 
     async def serve(
-        self, head: bytes, rest: bytes, subprotocol: str | None, handler: Callable[["Link"], Awaitable[None]]
+        self,
+        head: bytes,
+        rest: bytes,
+        subprotocol: str | None,
+        handler: Callable[["WebSocket"], Awaitable[None]],
     ) -> None:
         """Accept the request `head`, which the bytes `rest` followed, and run `handler` until the end."""
-        self._feed, self._buffer = Feed(head, self._library_sends, self._library_closes), rest
+        self._adapter, self._buffer = StreamAdapter(head, self._library_sends, self._library_closes), rest
         self._scope.relative_deadline = HANDSHAKE_TIMEOUT_S
         try:
             with self._scope:
                 async with trio.open_nursery() as nursery:
-                    self._socket = await shake_hands(nursery, self._feed, subprotocol, self._max_bytes)
+                    self._library = await accept_handshake(
+                        nursery, self._adapter, subprotocol, self._max_bytes
+                    )
                     self._scope.deadline = float("inf")
                     await handler(self)
                     self.close(CloseCode.NORMAL, "done")
         except Exception as error:
-            if self._socket is None:
+            if self._library is None:
                 raise BadRequest("The WebSocket handshake is malformed.") from error
             self.close(CloseCode.SERVER_FAULT, "server_fault")
             raise
         finally:
             self._end(CloseCode.LOST, "cancelled")
-            # These refer back to the link, and would keep it until the next full garbage collection.
-            self._wire.on_overflow = self._socket = None
-            self._screen = _ignore
-            del self._feed
+            # These refer back to this object, and would keep it until the next full garbage collection.
+            self._library = None
+            self._on_message = _ignore
+            del self._adapter
 
     def send(self, frame: bytes) -> None:
         """Send a whole frame without waiting. A client that has fallen too far behind is dropped."""
-        if self.ending is None:
-            self._wire.send(frame)
+        if self.ending is None and not self._transport.send(frame):
+            self._end(CloseCode.LOST, "slow_reader")
 
     def close(self, code: int, cause: str) -> None:
         self.send(frames.close_frame(code, cause))
@@ -122,33 +110,34 @@ class Link:
             self.ending = Ending(int(code), cause)
             self._scope.cancel()
 
-    async def receive(self, screen: Callable[[bytes, bool], T | None]) -> T:
-        """Show each message (its bytes, and whether they are text) to `screen`, until that returns a value.
+    async def receive(self, on_message: Callable[[bytes, bool], T | None]) -> T:
+        """Pass each message (its bytes, and whether they are text) to `on_message`, until it returns a value.
 
-        `screen` may be called from the poller's task: a message that it deals with costs no task switch.
+        It may be called from the poller's task, so a message that it deals with costs no task switch.
         """
-        self._screen = screen
+        self._on_message = on_message
         self.heard_at = trio.current_time()
         while True:
             await trio.lowlevel.checkpoint()
-            self._screen_plain_messages()
-            if self._found is None and self.ending is None and not await self._consult_library():
+            self._read_plain_messages()
+            if self._result is None and self.ending is None and not await self._read_through_library():
                 await self._listen()
-            if self._found is not None:
-                found: T = self._found
-                self._found = None
-                return found
+            if self._result is not None:
+                result: T = self._result
+                self._result = None
+                return result
 
     async def _listen(self) -> None:
-        """Read until there is work for this task, and meanwhile notice a dead link."""
+        """Read until there is work for this task, and meanwhile notice a dead connection."""
         interval_s, timeout_s = self._heartbeat
         while (ping_at := self.heard_at + interval_s) > trio.current_time():
             with trio.move_on_at(ping_at) as self._silence:
-                return await self._wire.pump(self._take)
+                return await self._transport.pump(self._take)
         self.send(frames.PING_FRAME)
-        with trio.move_on_after(timeout_s):
-            self._take(await self._wire.receive())
-            return None
+        for _ in range(2):  # In two waits, so that a process that was frozen meanwhile still reads the pong.
+            with trio.move_on_after(timeout_s / 2):
+                self._take(await self._transport.receive())
+                return None
         return self.close(CloseCode.GOING_AWAY, "no_heartbeat")
 
     def _take(self, data: bytes) -> bool:
@@ -159,60 +148,60 @@ class Link:
         if self._silence.deadline < now + self._heartbeat.interval_s * 0.75:  # Cheaper than waking the task.
             self._silence.deadline = now + self._heartbeat.interval_s
         self._buffer += data
-        self._screen_plain_messages()
-        return self._found is not None or bool(self._buffer)
+        self._read_plain_messages()
+        return self._result is not None or bool(self._buffer)
 
-    def _screen_plain_messages(self) -> None:
+    def _read_plain_messages(self) -> None:
         if self._frame is not None or self._message_bytes is not None:
             return
-        while self._buffer and self._found is None and self.ending is None:
+        while self._buffer and self._result is None and self.ending is None:
             if (plain := frames.plain_message(self._buffer)) is None:
                 return
             payload, text, size = plain
             self._buffer = self._buffer[size:]
-            self._found = self._screen(payload, text)
+            self._result = self._on_message(payload, text)
 
-    async def _consult_library(self) -> bool:
+    async def _read_through_library(self) -> bool:
         """Give the library what there is of one frame. False if more bytes have to come first."""
         if self._frame is None and (header := frames.header_of(self._buffer)):
-            self._admit(header)
+            self._begin_frame(header)
         if (frame := self._frame) is None or not self._buffer:
             return False
         piece, self._buffer = self._buffer[: self._frame_left], self._buffer[self._frame_left :]
         self._frame_left -= len(piece)
-        await self._feed.feed(piece)
+        await self._adapter.feed(piece)
         if self._frame_left == 0:
             self._frame = None
             if frame.final and not frame.control:
-                assert self._socket is not None
+                assert self._library is not None
                 self._message_bytes = None
-                message = await self._socket.get_message()
+                message = await self._library.get_message()
                 payload = message.encode() if isinstance(message, str) else bytes(message)
-                self._found = self._screen(payload, isinstance(message, str))
+                self._result = self._on_message(payload, isinstance(message, str))
         return True
 
-    def _admit(self, header: frames.Header) -> None:
+    def _begin_frame(self, header: frames.Header) -> None:
         if not header.control:
             # The library keeps empty fragments too, so each counts as a byte.
             self._message_bytes = (self._message_bytes or 0) + max(header.payload_bytes, not header.final)
         if (self._message_bytes or 0) > self._max_bytes:
             self.close(CloseCode.TOO_BIG, "too_big")
-        elif (header.control or not header.final) and not self._odd_frames.take(self.heard_at):
+        elif (header.control or not header.final) and not self._extra_frames.take(self.heard_at):
             self.close(CloseCode.POLICY, "flood")
         else:
             self._frame, self._frame_left = header, header.frame_bytes
 
     def _library_sends(self, data: bytes) -> None:
         self.send(data)
-        if self._socket is not None and self._socket.closed and frames.is_close_frame(data):
-            self._end(self._socket.closed.code, "closed")
+        if self._library is not None and self._library.closed and frames.is_close_frame(data):
+            self._end(self._library.closed.code, "closed")
 
     def _library_closes(self) -> None:
-        if self._socket is None or self._socket.closed is None:
+        if self._library is None or self._library.closed is None:
             self._end(CloseCode.LOST, "bad_handshake")
         else:  # The library hangs up on a bad frame without saying why.
-            self.close(self._socket.closed.code, "bad_frame")
+            self.close(self._library.closed.code, "bad_frame")
 
 
 def _ignore(payload: bytes, text: bool) -> None:
-    """The screen of a link that has ended."""
+    """Stands in for `on_message` after the end."""

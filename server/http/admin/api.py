@@ -1,4 +1,4 @@
-"""`/admin/api/…`: each request goes to this node's desk, to another node's, or to them all."""
+"""`/admin/api/…`: each request goes to this node's service, to another node's, or to them all."""
 
 import re
 from typing import TYPE_CHECKING, Annotated, TypeVar, get_args
@@ -10,10 +10,10 @@ from msgspec import Meta, Struct
 
 from moguls.protocol.errors import ErrorCode
 from moguls.protocol.values import Id, Status, require_plain_text
-from moguls.server.admin.desk import LISTED_TABLES, Desk, Document
-from moguls.server.admin.failure import Failure
-from moguls.server.admin.forwarding import forward
-from moguls.server.net.http import Request
+from moguls.server.http.admin.failure import Failure
+from moguls.server.http.admin.forwarding import forward
+from moguls.server.http.admin.service import LISTED_TABLES, AdminService, Document
+from moguls.server.net.http import HttpRequest
 from moguls.server.store.interface import StoreError
 
 if TYPE_CHECKING:
@@ -44,7 +44,7 @@ class _Drain(Struct, forbid_unknown_fields=True):
     node: str | None = None
 
 
-def _body(request: Request, shape: type[T]) -> T:
+def _body(request: HttpRequest, shape: type[T]) -> T:
     try:
         return msgspec.json.decode(request.body or b"{}", type=shape)
     except (msgspec.DecodeError, ValueError, RecursionError) as error:
@@ -54,27 +54,27 @@ def _body(request: Request, shape: type[T]) -> T:
 class Api:
     """With `?here=1`, a request goes to no other node."""
 
-    def __init__(self, node: "Node", desk: Desk) -> None:
+    def __init__(self, node: "Node", service: AdminService) -> None:
         self._node = node
-        self._desk = desk
+        self._service = service
 
-    async def answer(self, request: Request, address: str) -> Document:
+    async def answer(self, request: HttpRequest, address: str) -> Document:
         """Raises Failure."""
         try:
             return await self._route(request, address)
         except StoreError as error:
             raise Failure(503, ErrorCode.UNAVAILABLE, str(error)) from error
 
-    async def _route(self, request: Request, address: str) -> Document:
-        desk = self._desk
+    async def _route(self, request: HttpRequest, address: str) -> Document:
+        service = self._service
         match request.method, *request.path.removeprefix(PREFIX).rstrip("/").split("/"):
             case "GET", "status":
-                return await self._with_other_nodes(desk.status(), request, address)
+                return await self._with_other_nodes(service.status(), request, address)
             case "GET", "tables":
                 return await self._find(request, address)
             case "POST", "announce":
                 text = _body(request, _Announcement).text
-                return await self._with_other_nodes(desk.announce(text, address), request, address)
+                return await self._with_other_nodes(service.announce(text, address), request, address)
             case "POST", "drain":
                 return await self._drain(request, address)
             case "GET", "tables", table:
@@ -83,13 +83,13 @@ class Api:
                 return await self._at_table(table, act, request, address)
         raise Failure(404, "no_such_route", f"The admin API has no {request.method} at this address.")
 
-    async def _find(self, request: Request, address: str) -> Document:
+    async def _find(self, request: HttpRequest, address: str) -> Document:
         text, status = request.query.get("q", "").strip(), request.query.get("status", "").lower()
         if status not in ("", *get_args(Status)) or not text.replace("\u200d", "").isprintable():
             raise Failure(
                 400, "bad_request", "`status` is lobby, running or finished, and `q` is plain text."
             )
-        found = await self._with_other_nodes(await self._desk.find(text, status), request, address)
+        found = await self._with_other_nodes(await self._service.find(text, status), request, address)
         if "here" in request.query:
             return found
         # Each node's newest in turn, so that a busy node does not crowd the others out.
@@ -99,15 +99,15 @@ class Api:
         tables = [table for _, table in sorted(ranked, key=lambda each: each[0])[:LISTED_TABLES]]
         return {"total": sum(node.get("total", 0) for node in found["nodes"]), "tables": tables, **found}
 
-    async def _drain(self, request: Request, address: str) -> Document:
+    async def _drain(self, request: HttpRequest, address: str) -> Document:
         wish = _body(request, _Drain)
-        if wish.node in (None, self._desk.url):
-            return self._desk.drain(wish.draining, address)
+        if wish.node in (None, self._service.url):
+            return self._service.drain(wish.draining, address)
         if wish.node not in self._others(request):
             raise Failure(404, "no_such_node", "No live node advertises that URL.")
         return await self._forward(wish.node, request, address)
 
-    async def _at_table(self, table: str, act: str, request: Request, address: str) -> Document:
+    async def _at_table(self, table: str, act: str, request: HttpRequest, address: str) -> Document:
         table, doors = table.strip().lower(), self._node.directory.doors
         may_be_elsewhere = table not in doors and "here" not in request.query and _TABLE_ID.fullmatch(table)
         if may_be_elsewhere and (url := await self._node.services.cluster.locate(table)):
@@ -116,13 +116,13 @@ class Api:
             sentence = "No such table is open. `moguls inspect` reads one that has closed."
             raise Failure(404, ErrorCode.NO_SUCH_TABLE, sentence)
         if act == "remove":
-            return await self._desk.remove(door, _body(request, _Removal).player, address)
-        return await (self._desk.close(door, address) if act == "close" else self._desk.inspect(door))
+            return await self._service.remove(door, _body(request, _Removal).player, address)
+        return await (self._service.close(door, address) if act == "close" else self._service.inspect(door))
 
-    def _others(self, request: Request) -> list[str]:
+    def _others(self, request: HttpRequest) -> list[str]:
         return [] if "here" in request.query else sorted({p.url for p in self._node.services.cluster.peers()})
 
-    async def _with_other_nodes(self, own: Document, request: Request, address: str) -> Document:
+    async def _with_other_nodes(self, own: Document, request: HttpRequest, address: str) -> Document:
         """Every node's answer, this one's first. One that fails has its error in its place."""
         if "here" in request.query:
             return own
@@ -140,7 +140,7 @@ class Api:
                 nursery.start_soon(ask, url)
         return {"nodes": [own, *answers.values()]}
 
-    async def _forward(self, url: str, request: Request, address: str) -> Document:
+    async def _forward(self, url: str, request: HttpRequest, address: str) -> Document:
         if request.method == "POST":
             _log.info("admin.forwarded", path=request.path, node=url, address=address)
         return await forward(url, request)

@@ -2,7 +2,7 @@
 
 import structlog
 
-from moguls.server.net.http import Request, Response, json_response
+from moguls.server.net.http import HttpRequest, Response, json_response
 
 _log = structlog.get_logger()
 
@@ -15,7 +15,7 @@ class Failure(Exception):
     def response(self) -> Response:
         return json_response({"error": self.code, "message": self.message}, self.status)
 
-    def log(self, request: Request, address: str) -> None:
+    def log(self, request: HttpRequest, address: str) -> None:
         """Only an act is worth a line: the page repeats its questions every few seconds."""
         if request.method == "POST":
             _log.warning("admin.failed", path=request.path, code=self.code, address=address)

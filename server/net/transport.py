@@ -12,27 +12,25 @@ READ_BYTES = 4096
 _BROKEN = (trio.BrokenResourceError, trio.ClosedResourceError)
 
 
-class Wire:
-    """Works on any stream. `SocketWire` does the same for a socket, with fewer task switches."""
+class Transport:
+    """Works on any stream. `SocketTransport` does the same for a socket, with fewer task switches."""
 
-    __slots__ = ("_emptied", "_nursery", "_outbox", "_stream", "on_overflow")
+    __slots__ = ("_emptied", "_nursery", "_outbox", "_stream")
 
     def __init__(self, stream: trio.abc.HalfCloseableStream, nursery: trio.Nursery) -> None:
         self._stream = stream
         self._nursery = nursery
         self._outbox: list[bytes] | None = None  # A writer task runs exactly while there is one.
         self._emptied: trio.Event | None = None
-        self.on_overflow: Callable[[], None] | None = None
 
-    def send(self, data: bytes) -> None:
-        """Send `data` whole, or drop it and call `on_overflow`."""
+    def send(self, data: bytes) -> bool:
+        """Send `data` whole. Returns False, having sent none of it, if the outbox is full."""
         if self._outbox is None:
-            self._outbox, self._emptied = [data], trio.Event()
+            self._outbox, self._emptied = [], trio.Event()
             self._nursery.start_soon(self._write, self._outbox, self._emptied)
-        elif len(self._outbox) < OUTBOX_MESSAGES:
+        if has_room := len(self._outbox) < OUTBOX_MESSAGES:
             self._outbox.append(data)
-        elif self.on_overflow is not None:
-            self.on_overflow()
+        return has_room
 
     async def _write(self, outbox: list[bytes], emptied: trio.Event) -> None:
         # A failed write is left for the reader to find, after any close frame that came before it.

@@ -12,8 +12,8 @@ import trio
 from moguls.protocol.client_messages import Hello
 from moguls.protocol.errors import ErrorCode
 from moguls.protocol.values import MAX_NAME_CHARS, require_plain_text
-from moguls.server.access.limits import Buckets
 from moguls.server.config import SignIn
+from moguls.server.limits import Buckets
 from moguls.server.refusal import Refusal
 from moguls.server.services import Services
 from moguls.server.store.interface import Guest

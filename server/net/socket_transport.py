@@ -1,4 +1,4 @@
-"""The wire of a real socket, which spares a task switch for each write and, with epoll, for each read."""
+"""A real socket's transport. It saves a task switch for each write and, with epoll, for each read."""
 
 import socket
 from collections.abc import Callable
@@ -6,10 +6,10 @@ from collections.abc import Callable
 import trio
 
 from moguls.server.net.poller import Poller
-from moguls.server.net.wire import Wire
+from moguls.server.net.transport import Transport
 
 
-class SocketWire(Wire):
+class SocketTransport(Transport):
     """Writes straight to the socket while it has room, and reads through the poller if there is one."""
 
     __slots__ = ("_poller", "_socket")
@@ -21,16 +21,16 @@ class SocketWire(Wire):
         self._socket = sock
         self._poller = poller
 
-    def send(self, data: bytes) -> None:
+    def send(self, data: bytes) -> bool:
         if self._outbox is None:
             try:
                 sent = self._socket.send(data)
             except OSError:
                 sent = 0
             if sent == len(data):
-                return
+                return True
             data = data[sent:]
-        super().send(data)
+        return super().send(data)
 
     async def pump(self, take: Callable[[bytes], bool]) -> None:
         await (self._poller.pump(self._socket, take) if self._poller else super().pump(take))

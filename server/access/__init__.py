@@ -1,1 +1,0 @@
-"""Who gets in, and how much they may ask for."""
