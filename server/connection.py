@@ -1,14 +1,17 @@
-"""The far end of one connection, as the gateway and the tables speak to it."""
+"""One client's connection, as sessions and tables send to it."""
 
 from collections.abc import Iterable
 
 import structlog
 
+from moguls.protocol.client_messages import Act, ClientMessage, Ping
 from moguls.protocol.codec import Codec
-from moguls.protocol.server_messages import Error, ServerMessage
+from moguls.protocol.errors import ErrorCode
+from moguls.protocol.server_messages import Error, Ok, Pong, ServerMessage
 from moguls.server.net.frames import data_frame
 from moguls.server.net.websocket import WebSocket
 from moguls.server.observe.metrics import Metrics
+from moguls.server.refusal import Refusal
 
 _REFUSALS_LOGGED = 5  # For each connection. Its closing line counts them all.
 
@@ -32,22 +35,31 @@ class Connection:
     def send(self, message: ServerMessage) -> None:
         broadcast(message, (self,))
 
-    def refuse(self, code: str, message: str, move_id: int | None = None, **context: object) -> None:
-        self.send(Error(code, message, move_id))
-        self._metrics.refused(code)
+    def answer(self, request: ClientMessage, refusal: Refusal | None = None, **context: object) -> None:
+        """The last word on a request: its `error`, or `ok` if it has a `ref`."""
+        if refusal is not None:
+            if type(request) is not Ping or refusal.code == ErrorCode.RATE_LIMITED:
+                move_id = request.id if type(request) is Act else None
+                return self.refuse(Error(refusal.code, refusal.message, move_id, request.ref), **context)
+            self.send(Pong())  # A ping that no running game answers gets an empty pong.
+        return None if request.ref is None else self.send(Ok(request.ref))
+
+    def refuse(self, error: Error, **context: object) -> None:
+        self.send(error)
+        self._metrics.refusals[error.code] += 1
         self.refusals += 1
         if self.refusals <= _REFUSALS_LOGGED:
-            _log.debug("message.refused", code=code, **self.log_fields(), **context)
+            _log.debug("message.refused", code=error.code, **self.log_fields(), **context)
 
     def log_fields(self) -> dict[str, object]:
         return {"conn": self.conn, "player": self.player} if self.player else {"conn": self.conn}
 
 
-def broadcast(message: ServerMessage, clients: Iterable[Connection]) -> None:
+def broadcast(message: ServerMessage, connections: Iterable[Connection]) -> None:
     """Send the same bytes to all who share an encoding. Never waits."""
     frames: dict[Codec, bytes] = {}
-    for client in clients:
-        codec = client.codec
+    for connection in connections:
+        codec = connection.codec
         if (frame := frames.get(codec)) is None:
             frame = frames[codec] = data_frame(codec.encode(message), codec.text)
-        client.websocket.send(frame)
+        connection.websocket.send(frame)

@@ -1,4 +1,4 @@
-"""One server: its parts, its background tasks, and the order in which it starts and stops."""
+"""One server. This builds its parts, starts their tasks, and stops them in order."""
 
 import secrets
 import time
@@ -10,169 +10,202 @@ import msgspec
 import structlog
 import trio
 
+from moguls.engine import Board
+from moguls.engine.bots import prepare
 from moguls.protocol.errors import CloseCode
 from moguls.protocol.server_messages import Paused, Resumed
-from moguls.server.cluster.interface import Cluster, Peer
+from moguls.server.actors.actor import TableActor
+from moguls.server.actors.handle import TableHandle
+from moguls.server.actors.matchmaker import Matchmaker
+from moguls.server.actors.registry import Registry
+from moguls.server.actors.restorer import Restorer
+from moguls.server.actors.timers import Scheduler
+from moguls.server.chance import Chance
+from moguls.server.clock import PlayClock
+from moguls.server.cluster import cluster_for
+from moguls.server.cluster.interface import Peer
 from moguls.server.config import Config
+from moguls.server.gateway.connections import Connections
 from moguls.server.gateway.gateway import Gateway
 from moguls.server.gateway.identity import Guests, SiteUsers
+from moguls.server.gateway.router import Router
+from moguls.server.gateway.table_list import TableList
 from moguls.server.http.acceptor import Acceptor
-from moguls.server.http.admin.routes import Admin
+from moguls.server.http.admin.api import Api
+from moguls.server.http.admin.service import AdminService
 from moguls.server.http.pages import Pages
 from moguls.server.limits import Quota
+from moguls.server.observe.lag import LagMonitor
 from moguls.server.observe.metrics import Levels, Metrics
-from moguls.server.playtime import PlayTime
-from moguls.server.services import Services
+from moguls.server.store.async_store import AsyncStore, Offload
 from moguls.server.store.interface import SaveBoard, Store, StoreError
-from moguls.server.store.keeper import Keeper, Offload
-from moguls.server.tables.directory import Directory
+from moguls.server.store.outages import OutageMonitor
+from moguls.server.table.saved.formats import Head
+from moguls.server.table.saved.history import History
+from moguls.server.table.table import Table
+from moguls.server.table.timing import TableConfig
 
 STOP_TIMEOUT_S = 10.0
 GUEST_LIFE_DAYS = 90
 _DAY_S = 86_400
 _SWEEP_S = 600.0
-_LAG_PROBE_S = 0.25
 _PAUSED = Paused("The server cannot store moves just now. The game and its clocks will wait.")
 
 _log = structlog.get_logger()
 
 
 class Node:
-    def __init__(self, services: Services, nursery: trio.Nursery, bound_to: str) -> None:
-        sign_in = services.config.sign_in
-        self.services = services
-        self.keeper = services.keeper
-        self.directory = Directory(services, nursery)
-        self._guests = Guests(services)
-        self.gateway = Gateway(services, self.directory, SiteUsers(sign_in) if sign_in else self._guests)
-        self.stopping = False
-        pages = Pages(services, bound_to, self.unready)
-        self.acceptor = Acceptor(self.gateway, pages.answer)
-        if services.config.admin_token:
-            admin = Admin(self, pages.bearer)
-            pages.admin = admin.answer
-            nursery.start_soon(admin.run)
-        self.keeper.on_pause = self._pause
-        self.keeper.on_resume = self._resume
-        self.keeper.on_fenced = self.directory.abandon
-        services.metrics.follow(self.levels)
+    def __init__(
+        self,
+        config: Config,
+        store: Store,
+        offload: Offload,
+        chance: Chance,
+        nursery: trio.Nursery,
+        bound_to: str,
+    ) -> None:
+        self._config, self._chance, self._nursery = config, chance, nursery
+        self.metrics, self.lag, self.clock = Metrics(), LagMonitor(), PlayClock()
+        self._scheduler = Scheduler(self.clock)
+        outages = OutageMonitor(self.clock, self._announce_pause)
+        self.store = AsyncStore(store, offload, outages, self.metrics, self._abandon)
+        self.cluster = cluster_for(self.store, self, config.advertise or "")
 
-    async def adopt(self) -> int:
-        return await self.directory.adopt()
+        self.registry = Registry(nursery, Quota(config.max_tables, config.per_address), self._new_actor)
+        self._restorer = Restorer(self.registry, self.store, config.board)
+        self._matchmaker = Matchmaker(self.registry, self.store, self.lag, config.board, chance)
 
-    def runs(self, table: str) -> bool:
-        return table in self.directory.doors
+        self.connections, self._guests = Connections(), Guests(config, self.store, chance)
+        registrar = SiteUsers(config.sign_in) if config.sign_in else self._guests
+        tables = self.registry, self._restorer, self._matchmaker
+        router = Router(self.store, registrar, self.connections, *tables, self.cluster)
+        self._table_list = TableList(self.registry, self.cluster)
+        self.gateway = Gateway(config, self.connections, router, self._table_list, self.metrics)
 
-    def report(self, url: str) -> Peer:
-        directory, connections = self.directory, self.acceptor.websockets.total
-        return Peer(url, len(directory.doors), connections, directory.accepting, self.services.draining)
-
-    async def stop_tables(self, most: int) -> list[str]:
-        return await self.directory.stop_some(most)
-
-    def give_up_tables(self) -> int:
-        tables = set(self.directory.doors)
-        self.keeper.fence(tables)
-        # A table that waits for the store cannot send its own clients away.
-        for client, _ in self.gateway.visitors():
-            client.websocket.close(CloseCode.RESTART, "restart")
-        return len(tables)
-
-    def unready(self) -> str | None:
-        """Why a load balancer should send nobody here, if there is a reason."""
-        if self.services.draining:
-            return "draining"
-        return "the store is away" if self.keeper.paused else None
-
-    def levels(self) -> Levels:
-        doors = self.directory.doors.values()
-        counts = Counter(door.listing.status for door in doors)
-        return Levels(
-            ready=self.unready() is None,
-            draining=self.services.draining,
-            overloaded=self.services.overloaded,
-            paused=self.keeper.paused,
-            connections=self.acceptor.websockets.total,
-            max_connections=self.services.config.max_connections,
-            tables={status: counts[status] for status in self.directory.public},
-            max_tables=self.services.config.max_tables,
-            deepest_inbox=max((len(door.inbox) for door in doors), default=0),
+        url = config.advertise or "this node"
+        self._admin = AdminService(
+            url, self.registry, self.connections, self.store, self.metrics, self.levels
         )
+        api = Api(self._admin, self.registry, self.cluster)
+        pages = Pages(config, bound_to, self.store, self.metrics, self.levels, self.unready, api)
+        self.acceptor = Acceptor(config, self.gateway, pages, self.metrics)
+
+    async def start(self) -> None:
+        board, start_soon = self._config.board, self._nursery.start_soon
+        start_soon(self._scheduler.run)
+        await self.store.call(
+            self.store.sync.commit, [SaveBoard(board.digest, msgspec.json.encode(board.document))]
+        )
+        start_soon(self.store.run)
+        start_soon(self.cluster.run)
+        began_at = trio.current_time()
+        self.clock.stop()  # No grace period runs before its player can connect.
+        tables = await self.adopt()
+        self.clock.resume()
+        _log.info("server.restored", tables=tables, seconds=round(trio.current_time() - began_at, 3))
+        start_soon(self._table_list.run)
+        start_soon(self._sweep)
+        start_soon(self.lag.run, self.metrics, self._config.max_lag_s)
+        if self._config.admin_token:
+            start_soon(self._admin.figures.run)
 
     async def stop(self) -> None:
         """Send the clients away, let the tables finish their writes, and give the tables up."""
-        self.stopping = self.services.draining = True
-        await self.services.cluster.pass_tables_on()
-        # The tables first, so that none takes the closing of its connections for their players' leaving.
-        self.directory.ask_all_to_stop()
-        self.gateway.close_all()
+        self.registry.stopping = True
+        self.registry.drain(True)
+        await self.cluster.pass_tables_on()
+        self._restorer.stopped = True
+        for table in self.registry.handles.values():
+            table.stop()  # First, so that none takes the closing of its connections for departures.
+        self.connections.close_all()
         with trio.move_on_after(STOP_TIMEOUT_S):
-            await self.directory.wait_all_ended()
-            await self.services.cluster.hand_over()
+            async with self._restorer.busy:  # A claim that is under way has to end too.
+                await self.registry.wait_all_ended()
+            await self.cluster.hand_over()
 
-    def _pause(self, since_s: float) -> None:
-        self.services.playtime.stop(ago_s=since_s)
-        self.gateway.tell_everyone(_PAUSED)
+    def unready(self) -> str | None:
+        """Why a load balancer should send nobody here, if there is a reason."""
+        if self.registry.draining:
+            return "draining"
+        return "the store is away" if self.store.paused else None
 
-    def _resume(self) -> None:
-        self.services.playtime.go_on()
-        self.gateway.tell_everyone(Resumed())
+    def levels(self) -> Levels:
+        tables = self.registry.handles.values()
+        counts = Counter(table.listing.status for table in tables)
+        return Levels(
+            ready=self.unready() is None,
+            draining=self.registry.draining,
+            overloaded=self.lag.overloaded,
+            paused=self.store.paused,
+            connections=self.acceptor.websockets.total,
+            max_connections=self._config.max_connections,
+            tables={status: counts[status] for status in self.registry.public},
+            max_tables=self._config.max_tables,
+            deepest_inbox=max((table.depth for table in tables), default=0),
+        )
 
-    async def sweep(self) -> None:
+    async def adopt(self) -> int:
+        return await self._restorer.adopt()
+
+    def runs(self, table: str) -> bool:
+        return table in self.registry.handles
+
+    def report(self, url: str) -> Peer:
+        tables, connections = len(self.registry.handles), self.acceptor.websockets.total
+        return Peer(url, tables, connections, self._matchmaker.accepting, self.registry.draining)
+
+    async def stop_tables(self, most: int) -> list[str]:
+        return await self.registry.stop_some(most)
+
+    def give_up_tables(self) -> int:
+        tables = set(self.registry.handles)
+        self.store.writer.fence(tables)
+        # An actor that waits for the store cannot close its own connections.
+        for player, seat in self.connections.players.items():
+            if seat.table or player in self.connections.last_joined:
+                seat.connection.websocket.close(CloseCode.RESTART, "restart")
+        return len(tables)
+
+    def _new_actor(
+        self, handle: TableHandle, head: Head, board: Board, history: History | None
+    ) -> TableActor:
+        config = TableConfig(self._config.grace_s, self._config.bot_delay_s, self._config.max_spectators)
+        table = Table(head, board, config, self._chance.new_id, self.clock.now(), history)
+        publish = self.registry.publish
+        return TableActor(table, handle, self.store, self.cluster, self._scheduler, self.metrics, publish)
+
+    def _announce_pause(self, paused: bool) -> None:
+        self.connections.tell_everyone(_PAUSED if paused else Resumed())
+
+    def _abandon(self, tables: set[str]) -> None:
+        self._restorer.forget(tables)
+        self.registry.abandon(tables)
+
+    async def _sweep(self) -> None:
         """Forget old games and guests, now and then."""
-        keeper, keep_s = self.keeper, self.services.config.keep_days * _DAY_S
+        keep_s, sweep = self._config.keep_days * _DAY_S, self.store.sync.sweep
         while True:
-            with suppress(StoreError):  # The keeper reports a store that is away.
+            with suppress(StoreError):  # The outage monitor reports a store that is away.
                 now = time.time()
-                self._guests.count = await keeper.ask(
-                    keeper.store.sweep, now - keep_s, now - GUEST_LIFE_DAYS * _DAY_S
+                self._guests.count = await self.store.call(
+                    sweep, now - keep_s, now - GUEST_LIFE_DAYS * _DAY_S
                 )
             await trio.sleep(min(_SWEEP_S, max(1.0, keep_s)))
-
-    async def watch_lag(self) -> None:
-        services, max_lag_s, usual_lag_s = self.services, self.services.config.max_lag_s, 0.0
-        while True:
-            due = trio.current_time() + _LAG_PROBE_S
-            await trio.sleep_until(due)
-            lag_s = trio.current_time() - due
-            services.metrics.lagged(lag_s)
-            # Capped and averaged, so that one long pause is not taken for overload.
-            usual_lag_s += (min(lag_s, 2 * max_lag_s) - usual_lag_s) / 4
-            overloaded = usual_lag_s > (max_lag_s / 2 if services.overloaded else max_lag_s)
-            if overloaded and not services.overloaded:
-                _log.warning("server.overloaded", lag_s=round(usual_lag_s, 3))
-            elif services.overloaded and not overloaded:
-                _log.info("server.recovered")
-            services.overloaded = overloaded
 
 
 @asynccontextmanager
 async def open_node(
     config: Config,
     store: Store,
-    cluster: Cluster,
     *,
     bound_to: str = "127.0.0.1",
-    offload: Offload | None = None,
+    offload: Offload = trio.to_thread.run_sync,
     random_bytes: Callable[[int], bytes] = secrets.token_bytes,
 ) -> AsyncIterator[Node]:
     """A node with its stored tables restored. Leaving the block without `stop` is as good as a crash."""
-    metrics, board = Metrics(), config.board
-    spectators = Quota(max(1, config.max_connections // 2), -(-config.per_address // 2))
-    keeper = Keeper(store, metrics, offload)
-    services = Services(config, keeper, cluster, PlayTime(), metrics, spectators, random_bytes)
-    await keeper.ask(store.commit, [SaveBoard(board.digest, msgspec.json.encode(board.document))])
+    prepare(config.board)
     async with trio.open_nursery() as nursery:
-        node = Node(services, nursery, bound_to)
-        nursery.start_soon(keeper.run)
-        nursery.start_soon(cluster.run, node)
-        began_at = trio.current_time()
-        services.playtime.stop()  # No grace period runs before its player can connect.
-        tables = await node.adopt()
-        if not keeper.paused:
-            services.playtime.go_on()
-        _log.info("server.restored", tables=tables, seconds=round(trio.current_time() - began_at, 3))
-        for task in (services.playtime.run, node.gateway.table_list.run, node.sweep, node.watch_lag):
-            nursery.start_soon(task)
+        node = Node(config, store, offload, Chance(random_bytes), nursery, bound_to)
+        await node.start()
         yield node
         nursery.cancel_scope.cancel()

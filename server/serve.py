@@ -11,7 +11,6 @@ from importlib.metadata import version
 import structlog
 import trio
 
-from moguls.server.cluster import cluster_for
 from moguls.server.config import Config
 from moguls.server.garbage import collect_garbage
 from moguls.server.http.acceptor import SPARE_SOCKETS
@@ -52,12 +51,11 @@ async def _run(config: Config, store: Store, listener: socket.socket) -> None:
     host, port = listener.getsockname()[:2]
     place = f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
     reachable = f"{socket.gethostname()}:{port}" if host in ("0.0.0.0", "::") else place
-    advertised = config.advertise or f"ws://{reachable}/ws"
-    config, cluster = replace(config, advertise=advertised), cluster_for(store, advertised)
+    config = replace(config, advertise=config.advertise or f"ws://{reachable}/ws")
     open_files = _raise_open_file_limit(config.max_connections + SPARE_SOCKETS + _SPARE_FILES)
     gc.freeze()  # The modules are here to stay.
     with trio.open_signal_receiver(signal.SIGINT, signal.SIGTERM) as signals:
-        async with open_node(config, store, cluster, bound_to=host) as node, trio.open_nursery() as nursery:
+        async with open_node(config, store, bound_to=host) as node, trio.open_nursery() as nursery:
             nursery.start_soon(collect_garbage, lambda: node.acceptor.sockets.total)
             nursery.start_soon(listen, listener, node.acceptor.admit)
             _log.info(

@@ -6,7 +6,6 @@ from typing import Protocol
 from msgspec import Struct
 
 from moguls.protocol.server_messages import Listing
-from moguls.server.store.keeper import Keeper
 
 
 class Peer(Struct):
@@ -19,11 +18,8 @@ class Peer(Struct):
     draining: bool = False  # Then it adopts none either.
 
 
-class Node(Protocol):
+class LocalNode(Protocol):
     """This server, as the cluster's task sees it."""
-
-    @property
-    def keeper(self) -> Keeper: ...
 
     async def adopt(self) -> int:
         """Claim and run the live tables that no server runs. Returns how many. Raises StoreError."""
@@ -39,8 +35,12 @@ class Node(Protocol):
         """Stop every table without a write, and send its clients away. Returns how many there were."""
 
 
-class Cluster(Protocol):
-    async def run(self, node: Node) -> None:
+class Cluster:
+    """A cluster of one. `SharedCluster` overrides all of it."""
+
+    shared = False
+
+    async def run(self) -> None:
         """Keep this node a member, until cancelled."""
 
     async def pass_tables_on(self) -> None:
@@ -51,9 +51,10 @@ class Cluster(Protocol):
 
     def in_doubt(self) -> bool:
         """Whether this node's lease may have lapsed. Asked for every move, so it has to be cheap."""
+        return False
 
     async def settle(self) -> None:
-        """Wait until the doubt is gone. By then the keeper has reported the tables that were lost."""
+        """Wait until the doubt is gone. By then the store writer has reported the tables that were lost."""
 
     async def locate(self, table: str) -> str | None:
         """The URL of the other node that runs a live table, or None. Raises StoreError.
@@ -66,9 +67,11 @@ class Cluster(Protocol):
 
     def listings(self) -> Sequence[Listing]:
         """The public tables of the other nodes, as last seen."""
+        return ()
 
     def peers(self) -> Sequence[Peer]:
         """The other nodes that are alive."""
+        return ()
 
     def quieter_node(self, own_tables: int | None) -> str | None:
         """The URL of a node that should get the next new table instead of this one.
@@ -78,40 +81,3 @@ class Cluster(Protocol):
 
     def node_with_quick_match(self) -> str | None:
         """The URL of another node where a quick match has a seat to spare, as last seen."""
-
-
-class Solo:
-    """A cluster of one."""
-
-    async def run(self, node: Node) -> None:
-        """There is no lease to keep."""
-
-    async def pass_tables_on(self) -> None:
-        """There is nobody to take them."""
-
-    async def hand_over(self) -> None:
-        """The next start restores the tables."""
-
-    def in_doubt(self) -> bool:
-        return False
-
-    async def settle(self) -> None:
-        """There is never a doubt."""
-
-    async def locate(self, table: str) -> str | None:
-        return None
-
-    async def refresh_listings(self) -> None:
-        """There are no others' tables."""
-
-    def listings(self) -> Sequence[Listing]:
-        return ()
-
-    def peers(self) -> Sequence[Peer]:
-        return ()
-
-    def quieter_node(self, own_tables: int | None) -> str | None:
-        return None
-
-    def node_with_quick_match(self) -> str | None:
-        return None

@@ -8,8 +8,8 @@ import structlog
 import trio
 
 from moguls.server.cluster.interface import Peer
+from moguls.server.store.async_store import AsyncStore
 from moguls.server.store.interface import StoreError
-from moguls.server.store.keeper import Keeper
 from moguls.server.store.postgres import PostgresStore
 from moguls.server.store.postgres.lease import Lease
 
@@ -22,10 +22,10 @@ _log = structlog.get_logger()
 class Membership:
     """`peers` are the other nodes that are beating, and `silent` those that may be dead; both by epoch."""
 
-    def __init__(self, store: PostgresStore) -> None:
+    def __init__(self, postgres: PostgresStore) -> None:
         self.peers: dict[int, Peer] = {}
         self.silent: set[int] = set()
-        self._store = store
+        self._postgres = postgres
         self._lease: Lease | None = None
         self._forfeited: Lease | None = None
         self._beaten = trio.Event()
@@ -52,19 +52,19 @@ class Membership:
     async def next_beat(self) -> None:
         await self._beaten.wait()
 
-    async def run(self, keeper: Keeper, report: Callable[[], Peer]) -> None:
+    async def run(self, store: AsyncStore, report: Callable[[], Peer]) -> None:
         """Beats from the event loop, so that a node whose loop is stuck loses its tables."""
         while True:
-            with suppress(StoreError):  # The keeper reports a store that is away.
-                await self._beat(keeper, report())
+            with suppress(StoreError):  # The outage monitor reports a store that is away.
+                await self._beat(store, report())
             await trio.sleep(BEAT_S)
 
-    async def _beat(self, keeper: Keeper, me: Peer) -> None:
+    async def _beat(self, store: AsyncStore, me: Peer) -> None:
         lease, others = await trio.to_thread.run_sync(self._renew, me, limiter=self._thread)
         if lease is not self._lease:
             if self._lease is not None:
                 _log.warning("cluster.lease_lost", epoch=self._lease.epoch)
-            await keeper.commit([])  # This stops the tables of the old lease, before the doubt is lifted.
+            await store.commit([])  # This stops the tables of the old lease, before the doubt is lifted.
             self._lease = lease
             _log.info("cluster.joined", epoch=lease.epoch, url=me.url)
         self._note(others, me.url)
@@ -73,7 +73,7 @@ class Membership:
 
     def _renew(self, me: Peer) -> tuple[Lease, list[tuple[int, float, bytes]]]:
         while True:
-            lease = self._store.lease()
+            lease = self._postgres.lease()
             lease.renew(msgspec.json.encode(me))
             if not lease.revoked:
                 break

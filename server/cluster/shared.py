@@ -9,12 +9,13 @@ import trio
 
 from moguls.protocol.server_messages import Listing
 from moguls.server.cluster.handover import pass_tables_on
-from moguls.server.cluster.interface import Node, Peer
+from moguls.server.cluster.interface import Cluster, LocalNode, Peer
 from moguls.server.cluster.isolation import others_may_be_playing
 from moguls.server.cluster.membership import BEAT_S, Membership
-from moguls.server.cluster.rounds import Rounds
+from moguls.server.store.async_store import AsyncStore
 from moguls.server.store.interface import StoreError
 from moguls.server.store.postgres import PostgresStore
+from moguls.server.store.rounds import Rounds
 
 LOCATE_S = 8.0  # Longer than a takeover.
 PASS_ON_S = 15.0
@@ -26,31 +27,28 @@ _decode_listing = msgspec.json.Decoder(Listing).decode
 _log = structlog.get_logger()
 
 
-class SharedCluster:
-    """Implements `Cluster`. Who runs which table is decided in the database alone."""
+class SharedCluster(Cluster):
+    """Who runs which table is decided in the database alone."""
 
-    _node: Node
+    shared = True
 
-    def __init__(self, store: PostgresStore, url: str) -> None:
-        self._store, self._url = store, url
-        self._membership = Membership(store)
+    def __init__(self, store: AsyncStore, node: LocalNode, url: str) -> None:
+        assert isinstance(store.sync, PostgresStore)
+        self._store, self._postgres, self._node, self._url = store, store.sync, node, url
+        self._membership = Membership(store.sync)
         self._adoption = Rounds(self._adopt, every_s=BEAT_S / 2)
         self._listing = Rounds(self._read_listings)
         self._listings: list[tuple[int, Listing]] = []  # Each with its node's epoch.
         self._beating = trio.CancelScope()
         self._leaving = False
 
-    async def run(self, node: Node) -> None:
-        self._node = node
+    async def run(self) -> None:
         with self._beating:
             async with trio.open_nursery() as nursery:
-                nursery.start_soon(self._membership.run, node.keeper, self._report)
+                nursery.start_soon(self._membership.run, self._store, lambda: self._node.report(self._url))
                 nursery.start_soon(self._adoption.run)
                 nursery.start_soon(self._listing.run)
                 nursery.start_soon(self._watch_for_isolation)
-
-    def _report(self) -> Peer:
-        return self._node.report(self._url)
 
     async def _adopt(self) -> None:
         if tables := await self._node.adopt():
@@ -67,18 +65,18 @@ class SharedCluster:
 
     async def _seems_cut_off(self) -> bool:
         membership, urls = self._membership, [peer.url for peer in self.peers()]
-        stranded = self._node.keeper.paused and membership.has_lapsed()
+        stranded = self._store.paused and membership.has_lapsed()
         return stranded and await others_may_be_playing(urls) and membership.has_lapsed()
 
     async def pass_tables_on(self) -> None:
         self._leaving = True
         with trio.move_on_after(PASS_ON_S), suppress(StoreError):  # `hand_over` frees the rest.
-            await pass_tables_on(self._node, self._store, self._membership)
+            await pass_tables_on(self._node, self._store, self._postgres, self._membership)
 
     async def hand_over(self) -> None:
         self._beating.cancel()
         with suppress(StoreError):  # Then the lease runs out instead.
-            await trio.to_thread.run_sync(self._store.leave)
+            await trio.to_thread.run_sync(self._postgres.leave)
             _log.info("cluster.handed_over")
 
     def in_doubt(self) -> bool:
@@ -95,7 +93,7 @@ class SharedCluster:
 
     async def _follow(self, table: str) -> str | None:
         membership, sought_under = self._membership, None
-        while owned := await self._node.keeper.ask(self._store.census.ownership, table):
+        while owned := await self._store.call(self._postgres.census.ownership, table):
             if self._node.runs(table):
                 break
             if owned.epoch in membership.peers:
@@ -119,7 +117,7 @@ class SharedCluster:
             await self._listing.next()
 
     async def _read_listings(self) -> None:
-        rows = await self._node.keeper.ask(self._store.census.listings, self._membership.epoch)
+        rows = await self._store.call(self._postgres.census.listings, self._membership.epoch)
         silent = self._membership.silent
         listings = ((epoch, _decode_listing(row)) for epoch, row in reversed(rows) if epoch not in silent)
         self._listings = [(epoch, listing) for epoch, listing in listings if listing.players]

@@ -12,10 +12,11 @@ import trio
 from moguls.protocol.client_messages import Hello
 from moguls.protocol.errors import ErrorCode
 from moguls.protocol.values import MAX_NAME_CHARS, require_plain_text
-from moguls.server.config import SignIn
+from moguls.server.chance import Chance
+from moguls.server.config import Config, SignIn
 from moguls.server.limits import Buckets
 from moguls.server.refusal import Refusal
-from moguls.server.services import Services
+from moguls.server.store.async_store import AsyncStore
 from moguls.server.store.interface import Guest
 
 _TOKEN_BYTES = 24
@@ -31,6 +32,7 @@ class Identity(NamedTuple):
     name: str
     token: str
     new: bool = False
+    update: Guest | None = None  # To be stored once nothing can refuse the `hello`.
 
 
 class Registrar(Protocol):
@@ -44,34 +46,31 @@ def _hash(token: str) -> bytes:
 class Guests:
     """Anyone may come. The store has only the hash of each token."""
 
-    def __init__(self, services: Services) -> None:
-        self._services = services
-        per_address = services.config.per_address
-        self._newcomers = Buckets(per_address / 60, burst=4 * per_address)
+    def __init__(self, config: Config, store: AsyncStore, chance: Chance) -> None:
+        self._store, self._chance, self._most = store, chance, config.max_guests
+        self._newcomers = Buckets(config.per_address / 60, burst=4 * config.per_address)
         self.count = 0
 
     async def identify(self, hello: Hello, address: str) -> Identity:
         if hello.token is None:
             assert hello.name is not None
             return await self._enrol(hello.name, address)
-        keeper = self._services.keeper
-        guest = await keeper.ask(keeper.store.guest, _hash(hello.token))
+        guest = await self._store.call(self._store.sync.guest, _hash(hello.token))
         if guest is None:
             raise Refusal(ErrorCode.BAD_TOKEN)
         name, now = hello.name or guest.name, time.time()
-        if (name != guest.name or now - guest.seen_at > _REFRESH_AFTER_S) and not keeper.paused:
-            await keeper.commit([Guest(guest.token_hash, guest.player, name, now)])
-        return Identity(guest.player, name, hello.token)
+        stale = name != guest.name or now - guest.seen_at > _REFRESH_AFTER_S
+        update = Guest(guest.token_hash, guest.player, name, now) if stale else None
+        return Identity(guest.player, name, hello.token, update=update)
 
     async def _enrol(self, name: str, address: str) -> Identity:
-        services = self._services
-        services.require_store()
-        if self.count >= services.config.max_guests or not self._newcomers.take(address, trio.current_time()):
+        self._store.require()
+        if self.count >= self._most or not self._newcomers.take(address, trio.current_time()):
             raise Refusal(ErrorCode.TOO_MANY_GUESTS)
-        token = base64.urlsafe_b64encode(services.random_bytes(_TOKEN_BYTES)).decode()
-        player = services.new_id()
+        token = base64.urlsafe_b64encode(self._chance.random_bytes(_TOKEN_BYTES)).decode()
+        player = self._chance.new_id()
         self.count += 1
-        await services.keeper.commit([Guest(_hash(token), player, name, time.time())])
+        await self._store.commit([Guest(_hash(token), player, name, time.time())])
         return Identity(player, name, token, new=True)
 
 

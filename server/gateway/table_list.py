@@ -4,34 +4,34 @@ from collections.abc import Collection
 from itertools import chain, islice
 
 import trio
+from msgspec.structs import replace
 
 from moguls.protocol.client_messages import ListTables
 from moguls.protocol.server_messages import Listing, Tables
 from moguls.protocol.values import Status
+from moguls.server.actors.registry import Registry
 from moguls.server.cluster.interface import Cluster
 from moguls.server.connection import Connection, broadcast
-from moguls.server.tables.directory import Directory
 
 PAGE_TABLES = 20
 REFRESH_S = 1.0
 
 
 class TableList:
-    def __init__(self, directory: Directory, cluster: Cluster) -> None:
-        self._directory = directory
+    def __init__(self, registry: Registry, cluster: Cluster) -> None:
+        self._registry = registry
         self._cluster = cluster
-        self._followers: dict[
-            Connection, tuple[ListTables, Tables]
-        ] = {}  # What each asked for, and last got.
+        # What each connection asked for, and what it last got.
+        self._followers: dict[Connection, tuple[ListTables, Tables]] = {}
 
-    async def follow(self, client: Connection, wanted: ListTables) -> None:
+    async def follow(self, connection: Connection, wanted: ListTables) -> None:
         await self._cluster.refresh_listings()
         page = self._page(wanted)
-        self._followers[client] = wanted, page
-        client.send(page)
+        self._followers[connection] = replace(wanted, ref=None), page
+        connection.send(page)
 
-    def unfollow(self, client: Connection) -> None:
-        self._followers.pop(client, None)
+    def unfollow(self, connection: Connection) -> None:
+        self._followers.pop(connection, None)
 
     async def run(self) -> None:
         while True:
@@ -39,13 +39,13 @@ class TableList:
             if self._followers:
                 await self._cluster.refresh_listings()
             pages: dict[ListTables, tuple[Tables, list[Connection]]] = {}
-            for client, (wanted, seen) in self._followers.items():
+            for connection, (wanted, seen) in self._followers.items():
                 if wanted not in pages:
                     pages[wanted] = self._page(wanted), []
                 page, behind = pages[wanted]
                 if page != seen:
-                    behind.append(client)
-                    self._followers[client] = wanted, page
+                    behind.append(connection)
+                    self._followers[connection] = wanted, page
             for page, behind in pages.values():
                 broadcast(page, behind)
 
@@ -53,7 +53,7 @@ class TableList:
         statuses: tuple[Status, ...] = (wanted.status,) if wanted.status else ("lobby", "running")
         parts: list[Collection[Listing]] = []
         for status in statuses:
-            parts.append(self._directory.public[status].values())
+            parts.append(self._registry.public[status].values())
             parts.append([listing for listing in self._cluster.listings() if listing.status == status])
         total = sum(map(len, parts))
         first = wanted.page * PAGE_TABLES

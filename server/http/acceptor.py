@@ -1,17 +1,19 @@
 """Where each new connection is counted, read, and sent on to the pages or the gateway."""
 
-from collections.abc import Awaitable, Callable
 from functools import partial
 
 import structlog
 
 from moguls.protocol.codec import CBOR, CODECS
 from moguls.server.addresses import client_address, is_trusted, origin_allowed
+from moguls.server.config import Config
 from moguls.server.gateway.gateway import Gateway
+from moguls.server.http.pages import Pages
 from moguls.server.limits import Quota
 from moguls.server.net.http import BadRequest, HttpRequest, Response, read_request, text_response
 from moguls.server.net.transport import CLOSE_TIMEOUT_S, Transport
 from moguls.server.net.websocket import Heartbeat, WebSocket
+from moguls.server.observe.metrics import Metrics
 
 SPARE_SOCKETS = 500  # Beyond the WebSockets, so that a full server still answers its health checks.
 _PAGE_TIMEOUT_S = 30.0
@@ -23,10 +25,8 @@ _log = structlog.get_logger()
 class Acceptor:
     """`websockets` counts the WebSockets, and `sockets` all connections."""
 
-    def __init__(self, gateway: Gateway, pages: Callable[[HttpRequest, str], Awaitable[Response]]) -> None:
-        self._config = config = gateway.services.config
-        self._gateway = gateway
-        self._pages = pages
+    def __init__(self, config: Config, gateway: Gateway, pages: Pages, metrics: Metrics) -> None:
+        self._config, self._gateway, self._pages, self._metrics = config, gateway, pages, metrics
         self._heartbeat = Heartbeat(config.ping_interval_s, config.pong_timeout_s)
         self.websockets = Quota(config.max_connections, config.per_address)
         # A browser opens six more connections while it loads the page.
@@ -57,9 +57,9 @@ class Acceptor:
             response, timeout_s = refusal, CLOSE_TIMEOUT_S
         else:
             subprotocol = next((name for name in _subprotocols(request) if name in CODECS), None)
-            attend = partial(self._gateway.attend, codec=CODECS.get(subprotocol or "", CBOR), address=address)
+            session = partial(self._gateway.serve, codec=CODECS.get(subprotocol or "", CBOR), address=address)
             serving = WebSocket(transport, self._heartbeat).serve(
-                request.raw, request.rest, subprotocol, attend
+                request.raw, request.rest, subprotocol, session
             )
             del request  # Its headers would stay in memory for as long as the connection.
             with self.websockets.holding(address):
@@ -70,7 +70,7 @@ class Acceptor:
 
     async def _page(self, request: HttpRequest, address: str) -> Response:
         try:
-            return await self._pages(request, address)
+            return await self._pages.answer(request, address)
         except Exception:
             _log.exception("connection.failed", address=address, path=request.path)
             return text_response(500, "The server met a fault, and has logged it.")
@@ -91,7 +91,7 @@ class Acceptor:
         return self._refuse(429, "address_full", "Your address has as many connections as it may.", address)
 
     def _refuse(self, status: int, code: str, sentence: str, address: str) -> Response:
-        self._gateway.services.metrics.refused(code)
+        self._metrics.refusals[code] += 1
         _log.info("connection.refused", address=address, code=code)
         return text_response(status, sentence)
 

@@ -7,7 +7,7 @@ import trio
 
 from moguls.server.limits import Buckets
 from moguls.server.net.http import HttpRequest, Response, text_response
-from moguls.server.services import Services
+from moguls.server.observe.metrics import Metrics
 
 GUESSES_AT_ONCE = 10
 GUESS_EVERY_S = 6
@@ -22,9 +22,9 @@ def _bears_token(request: HttpRequest, *tokens: str | None) -> bool:
 
 
 class BearerCheck:
-    def __init__(self, services: Services) -> None:
-        self._metrics = services.metrics
-        self._guesses = Buckets(1 / GUESS_EVERY_S if services.config.per_address else 0, GUESSES_AT_ONCE)
+    def __init__(self, metrics: Metrics, by_address: bool) -> None:
+        self._metrics = metrics
+        self._guesses = Buckets(1 / GUESS_EVERY_S if by_address else 0, GUESSES_AT_ONCE)
 
     def refusal(self, request: HttpRequest, address: str, flag: str, *tokens: str | None) -> Response | None:
         """None if the request bears one of `tokens`."""
@@ -43,5 +43,5 @@ class BearerCheck:
         return text_response(401, sentence, {"WWW-Authenticate": "Bearer"})
 
     def _count(self, address: str) -> None:
-        self._metrics.refused("wrong_bearer")
+        self._metrics.refusals["wrong_bearer"] += 1
         _log.warning("admin.refused", address=address)

@@ -1,37 +1,47 @@
 """Every HTTP route but the WebSocket."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 
 import trio
 from prometheus_client import CONTENT_TYPE_LATEST
 
 from moguls.server.addresses import is_loopback
+from moguls.server.config import Config
+from moguls.server.http.admin.api import PREFIX, Api
 from moguls.server.http.bearer import BearerCheck
 from moguls.server.http.records import RECORD_PATH, record_response
-from moguls.server.http.static import web_client
+from moguls.server.http.static import admin_page, web_client
 from moguls.server.limits import Buckets
 from moguls.server.net.http import HttpRequest, Response, text_response
-from moguls.server.services import Services
+from moguls.server.observe.metrics import Levels, Metrics
+from moguls.server.store.async_store import AsyncStore
 from moguls.server.store.interface import StoreError
 
 _NOT_FOUND = text_response(404, "There is nothing at this address.")
 
 
 class Pages:
-    def __init__(self, services: Services, bound_to: str, unready: Callable[[], str | None]) -> None:
-        config = services.config
-        self.bearer = BearerCheck(services)
-        self.admin: Callable[[HttpRequest, str], Awaitable[Response | None]] | None = None
-        self._services = services
-        self._unready = unready
+    def __init__(
+        self,
+        config: Config,
+        bound_to: str,
+        store: AsyncStore,
+        metrics: Metrics,
+        levels: Callable[[], Levels],
+        unready: Callable[[], str | None],
+        admin: Api,
+    ) -> None:
+        self._config, self._store, self._admin_api = config, store, admin
+        self._metrics, self._levels, self._unready = metrics, levels, unready
+        self._bearer = BearerCheck(metrics, by_address=bool(config.per_address))
         self._open_metrics = is_loopback(bound_to) and config.metrics_token is None
-        self._web_client = web_client()
-        self._record_pace = Buckets(config.per_address / 20, burst=config.per_address)
+        self._web_client, self._admin_page = web_client(), admin_page()
+        self._record_rate = Buckets(config.per_address / 20, burst=config.per_address)
         self._record_readers = trio.CapacityLimiter(1)  # The store's other readers are for the players.
 
     async def answer(self, request: HttpRequest, address: str) -> Response:
         if request.path.startswith("/admin"):
-            return (await self.admin(request, address) if self.admin else None) or _NOT_FOUND
+            return await self._admin(request, address) if self._config.admin_token else _NOT_FOUND
         if request.method not in ("GET", "HEAD"):
             return text_response(405, "Only GET and HEAD are served here.", {"Allow": "GET, HEAD"})
         if request.path == "/healthz":
@@ -40,24 +50,34 @@ class Pages:
             cause = self._unready()
             return text_response(503, cause) if cause else text_response(200, "ready")
         if request.path == "/metrics":
-            return self._metrics(request, address)
+            return self._scrape(request, address)
         if found := RECORD_PATH.fullmatch(request.path):
             return await self._record(found["table"].lower(), bool(found["steps"]), address)
         return self._web_client.answer(request) or _NOT_FOUND
 
-    def _metrics(self, request: HttpRequest, address: str) -> Response:
-        tokens = self._services.config.metrics_token, self._services.config.admin_token
-        refusal = (
-            None if self._open_metrics else self.bearer.refusal(request, address, "--metrics-token", *tokens)
+    async def _admin(self, request: HttpRequest, address: str) -> Response:
+        """The page holds no data, so only the API asks for the token."""
+        if request.path.startswith(PREFIX):
+            refusal = self._bearer.refusal(request, address, "--admin-token", self._config.admin_token)
+            return refusal or await self._admin_api.answer(request, address)
+        if request.method not in ("GET", "HEAD"):
+            return _NOT_FOUND
+        if request.path == "/admin/":  # The page's links are relative.
+            return text_response(308, "The page is at /admin.", {"Location": "../admin"})
+        return self._admin_page.answer(request) or _NOT_FOUND
+
+    def _scrape(self, request: HttpRequest, address: str) -> Response:
+        tokens = self._config.metrics_token, self._config.admin_token
+        refusal = not self._open_metrics and self._bearer.refusal(
+            request, address, "--metrics-token", *tokens
         )
-        return refusal or Response(200, self._services.metrics.render(), CONTENT_TYPE_LATEST)
+        return refusal or Response(200, self._metrics.render(self._levels()), CONTENT_TYPE_LATEST)
 
     async def _record(self, table: str, steps: bool, address: str) -> Response:
-        keeper = self._services.keeper
-        if not self._record_pace.take(address, trio.current_time()):
+        if not self._record_rate.take(address, trio.current_time()):
             return text_response(429, "Too many records at once. Try again shortly.", {"Retry-After": "1"})
         try:
             async with self._record_readers:
-                return await keeper.ask(record_response, keeper.store, table, steps)
+                return await self._store.call(record_response, self._store.sync, table, steps)
         except StoreError:
             return text_response(503, "The store cannot be read just now.", {"Retry-After": "1"})

@@ -6,9 +6,9 @@ import structlog
 
 from moguls.server.net.http import Response, json_response, text_response
 from moguls.server.store.interface import Store
+from moguls.server.table import views
 from moguls.server.table.saved.formats import Unreadable
 from moguls.server.table.saved.history import History, stored_board
-from moguls.server.tables.room import seats_of
 
 RECORD_PATH = re.compile(r"/records/(?P<table>[0-9A-Za-z]{1,64})(?P<steps>/steps)?")
 
@@ -31,7 +31,7 @@ def record_response(store: Store, table: str, steps: bool) -> Response:
             {"seq": seq, "seat": entry.seat, "events": entry.events, "patch": entry.patch}
             for seq, entry in history.entries.items()
         ]
-        seats, opening = seats_of(history.head, is_absent=lambda member: True), history.position(0).state
+        seats, opening = views.seats(history.head, connected=()), history.position(0).state
         return json_response(
             {"table": table, "seats": seats, "board": board.document, "state": opening, "steps": moves}
         )

@@ -61,3 +61,8 @@ def web_client() -> StaticFiles:
     # The page imports the kit by its path in the source tree, so that the type checker can follow.
     folders = {"/static/": files("moguls.server") / "web", "/client/": kit, "/protocol/js/src/": kit}
     return StaticFiles(folders, pages={"/": "/static/index.html"})
+
+
+def admin_page() -> StaticFiles:
+    folder = files("moguls.server.http.admin") / "page"
+    return StaticFiles({"/admin/page/": folder}, pages={"/admin": "/admin/page/index.html"})

@@ -5,7 +5,7 @@ Only the event loop counts, so the counts are plain numbers with no lock. They b
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import accumulate
 
@@ -63,31 +63,17 @@ class Metrics(Collector):
         self.refusals = Counter(dict.fromkeys(map(str, (*ErrorCode, *Reason, *_HTTP_REFUSALS)), 0))
         self.resignations = Counter[str](dict.fromkeys(_RESIGNATIONS, 0))
         self._writes = 0
-        self._levels: Callable[[], Levels] | None = None
+        self._levels: Levels | None = None
         self._registry = CollectorRegistry()
         self._registry.register(self)
         ProcessCollector("moguls", registry=self._registry)
-
-    def command(self, seconds: float) -> None:
-        self.commands.add(seconds)
-
-    def refused(self, code: str) -> None:
-        self.refusals[code] += 1
-
-    def resigned(self, cause: str) -> None:
-        self.resignations[cause] += 1
 
     def committed(self, seconds: float, writes: int) -> None:
         self._writes += writes
         self.commits.add(seconds)
 
-    def lagged(self, seconds: float) -> None:
-        self.lags.add(seconds)
-
-    def follow(self, levels: Callable[[], Levels]) -> None:
+    def render(self, levels: Levels) -> bytes:
         self._levels = levels
-
-    def render(self) -> bytes:
         return generate_latest(self._registry)
 
     def collect(self) -> Iterator[Metric]:
@@ -110,7 +96,7 @@ class Metrics(Collector):
         yield self.commits.as_metric("commit", "One commit to the store.")
         yield self.lags.as_metric("loop_lag", "How late the event loop runs a timer.")
         if self._levels is not None:
-            yield from _gauges(self._levels())
+            yield from _gauges(self._levels)
 
 
 def _filled(family: CounterMetricFamily | GaugeMetricFamily, counts: Mapping[str, int]) -> Metric:
@@ -128,7 +114,7 @@ def _gauges(levels: Levels) -> Iterator[Metric]:
         ("connections", "Open WebSockets.", levels.connections),
         ("max_connections", "The value of --max-connections.", levels.max_connections),
         ("max_tables", "The value of --max-tables.", levels.max_tables),
-        ("inbox_depth", "Letters in the fullest inbox.", levels.deepest_inbox),
+        ("inbox_depth", "Messages in the fullest inbox.", levels.deepest_inbox),
     ):
         yield GaugeMetricFamily(f"moguls_{name}", about, value)
     yield _filled(

@@ -5,7 +5,7 @@ and the latest checkpoint, which spares a restart from reading the whole journal
 """
 
 from collections.abc import Sequence
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from msgspec import Struct
 
@@ -17,6 +17,10 @@ RECENT_MOVES = 16
 
 class StoreError(Exception):
     """The store cannot do its work. The text names the cause for an operator, and holds no secret."""
+
+
+class BadWrite(StoreError):
+    """The store is there, but rejects what one of the writes holds. Trying again would not help."""
 
 
 class Guest(Struct, frozen=True):
@@ -38,7 +42,7 @@ class SaveBoard(Struct, frozen=True):
 class SaveTable(Struct, frozen=True):
     """Add a table or replace its head.
 
-    `members` are all the players whose seat is now at this table; a player has one seat, the latest.
+    `members` are all the players who have a seat at this table, and `out` those of them whose game is over.
     A table that is no longer `live` is never claimed again, and only waits for `sweep`.
     `listing` is its entry in the public list, for other nodes to show.
     """
@@ -50,6 +54,7 @@ class SaveTable(Struct, frozen=True):
     members: tuple[str, ...]
     listing: bytes | None
     saved_at: float
+    out: tuple[str, ...] = ()
 
 
 class AppendMove(Struct, frozen=True):
@@ -80,6 +85,11 @@ class StoredTable(Struct, frozen=True):
     entries: list[tuple[int, bytes]]
 
 
+class StoredSeat(NamedTuple):
+    table: str
+    out: bool
+
+
 class Store(Protocol):
     """Every method may raise StoreError.
 
@@ -105,8 +115,11 @@ class Store(Protocol):
 
     def guest(self, token_hash: bytes) -> Guest | None: ...
 
-    def seat_of(self, player: str) -> str | None:
-        """The live table that has this player among its members."""
+    def seats_of(self, player: str) -> list[StoredSeat]:
+        """The player's seats at live tables: running games, lobbies, then those where they are out.
+
+        Among equals the last saved comes first. No table's write ever changes a seat at another.
+        """
 
     def sweep(self, tables_before: float, guests_before: float) -> int:
         """Forget tables that are not live and guests with no seat, if last saved before those times.

@@ -13,6 +13,7 @@ from moguls.server.store.interface import (
     Guest,
     SaveBoard,
     SaveTable,
+    StoredSeat,
     StoredTable,
     Write,
 )
@@ -67,7 +68,7 @@ class MemoryStore:
         self._unclaimed: list[str] = []
         self._boards: dict[str, bytes] = {}
         self._guests: dict[bytes, Guest] = {}
-        self._seats: dict[str, str] = {}
+        self._seats: dict[str, list[SaveTable]] = {}
 
     def reopen(self) -> None:
         """Act as a file does after a restart: `claim` hands out the live tables again."""
@@ -94,7 +95,8 @@ class MemoryStore:
         table.saved = saved
         if saved.live:
             self._live[saved.table] = table
-            self._seats.update(dict.fromkeys(saved.members, saved.table))
+            for player in saved.members:
+                self._seats.setdefault(player, []).append(saved)
         else:
             self._finished[saved.table] = table
             if len(self._finished) > FINISHED_TABLES_KEPT:
@@ -103,8 +105,8 @@ class MemoryStore:
     def _remove(self, name: str) -> _Table | None:
         table = self._live.pop(name, None) or self._finished.pop(name, None)
         for player in table.saved.members if table else ():
-            if self._seats.get(player) == name:
-                del self._seats[player]
+            if others := [saved for saved in self._seats.pop(player, ()) if saved.table != name]:
+                self._seats[player] = others
         return table
 
     def claim(self) -> list[StoredTable]:
@@ -122,8 +124,12 @@ class MemoryStore:
     def guest(self, token_hash: bytes) -> Guest | None:
         return self._guests.get(token_hash)
 
-    def seat_of(self, player: str) -> str | None:
-        return self._seats.get(player)
+    def seats_of(self, player: str) -> list[StoredSeat]:
+        ranked = sorted(
+            (player in saved.out, saved.status != "running", -saved.saved_at, saved.table)
+            for saved in self._seats.get(player, ())
+        )
+        return [StoredSeat(table, out) for out, _, _, table in ranked]
 
     def sweep(self, tables_before: float, guests_before: float) -> int:
         for name in [name for name, table in self._finished.items() if table.saved.saved_at < tables_before]:

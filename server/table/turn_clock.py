@@ -1,4 +1,4 @@
-"""Who the table waits for, and until when. It is data: the table does the waiting.
+"""Who the table waits for, and until when. It only computes; the table's timer does the waiting.
 
 Only progress restarts the clock, so building and offering cannot hold a table for ever.
 """

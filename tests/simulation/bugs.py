@@ -5,21 +5,26 @@ from math import inf
 import msgspec
 import trio
 
+from moguls.protocol.client_messages import Leave
 from moguls.protocol.server_messages import Update
-from moguls.server.connection import broadcast
+from moguls.server import clock
+from moguls.server.actors.handle import Seat
+from moguls.server.actors.registry import Registry
+from moguls.server.connection import Connection
+from moguls.server.gateway.router import Router
 from moguls.server.limits import Quota
 from moguls.server.net.transport import Transport
 from moguls.server.net.websocket import Ending, WebSocket
-from moguls.server.playtime import PlayTime
+from moguls.server.store.async_store import AsyncStore
 from moguls.server.store.interface import SaveTable
-from moguls.server.store.keeper import Keeper
 from moguls.server.store.memory import MemoryStore
+from moguls.server.store.writer import StoreWriter
+from moguls.server.table import timing
+from moguls.server.table.match import Match
+from moguls.server.table.messages import NO_TIMER, Command
+from moguls.server.table.presence import Presence
 from moguls.server.table.saved.history import History
-from moguls.server.tables import presence
-from moguls.server.tables.directory import Directory
-from moguls.server.tables.play import Play
-from moguls.server.tables.room import Room
-from moguls.server.tables.table import Table
+from moguls.server.table.table import Table
 
 BUGS = {}
 
@@ -34,13 +39,13 @@ def caught_by(invariant):
 
 @caught_by("unstored")
 def moves_are_shown_before_they_are_stored(patch):
-    commit = Keeper.commit
+    commit = StoreWriter.commit
 
-    async def without_waiting(keeper, writes):
+    async def without_waiting(writer, writes):
         with trio.move_on_after(inf if any(isinstance(write, SaveTable) for write in writes) else 0):
-            await commit(keeper, writes)
+            await commit(writer, writes)
 
-    patch.setattr(Keeper, "commit", without_waiting)
+    patch.setattr(StoreWriter, "commit", without_waiting)
 
 
 @caught_by("lost")
@@ -55,7 +60,13 @@ def a_restart_loses_the_last_move(patch):
 
 @caught_by("doubled")
 def a_resent_move_is_applied_again(patch):
-    patch.setattr(Play, "act", lambda play, seat, act: play._move(seat, act.action, act.id, None))
+    apply = Match.apply
+
+    def forgetful(match, seat, action, now, move_id, cause):
+        match._last_ids[seat] *= move_id is None
+        return apply(match, seat, action, now, move_id, cause)
+
+    patch.setattr(Match, "apply", forgetful)
 
 
 @caught_by("doubled")
@@ -71,25 +82,30 @@ def a_restart_forgets_the_used_ids(patch):
 
 @caught_by("diverged")
 def a_patch_leaves_out_the_deeds(patch):
-    def without_deeds(room, message):
+    broadcast = Table._broadcast
+
+    def without_deeds(table, message):
         if isinstance(message, Update):
             message.patch.pop("squares", None)
-        broadcast(message, room.visits)
+        broadcast(table, message)
 
-    patch.setattr(Room, "broadcast", without_deeds)
+    patch.setattr(Table, "_broadcast", without_deeds)
 
 
 @caught_by("order")
 def an_update_is_not_sent(patch):
-    def all_but_the_third(room, message):
-        broadcast(message, () if isinstance(message, Update) and message.seq == 3 else room.visits)
+    broadcast = Table._broadcast
 
-    patch.setattr(Room, "broadcast", all_but_the_third)
+    def all_but_the_third(table, message):
+        if not (isinstance(message, Update) and message.seq == 3):
+            broadcast(table, message)
+
+    patch.setattr(Table, "_broadcast", all_but_the_third)
 
 
 @caught_by("departure")
 def the_grace_never_runs_out(patch):
-    patch.setattr(presence, "first_grace_end", lambda room: inf)
+    patch.setattr(Presence, "begin_grace", lambda presence, player, until: None)
 
 
 @caught_by("departure")
@@ -104,52 +120,113 @@ def a_reload_resigns_at_once(patch):
 
 @caught_by("resigned")
 def coming_back_does_not_end_the_grace(patch):
-    arrive = presence.arrive
+    add = Presence.add
 
-    async def keeping_the_grace(room, play, arrival):
-        running = dict(room.grace_ends)
-        await arrive(room, play, arrival)
-        room.grace_ends.update(running)
+    def keeping_the_grace(presence, attendee, seated):
+        running = presence._grace_ends
+        add(presence, attendee, seated)
+        presence._set_grace(running)
 
-    patch.setattr(presence, "arrive", keeping_the_grace)
+    patch.setattr(Presence, "add", keeping_the_grace)
 
 
 @caught_by("resigned")
 def the_grace_runs_on_during_an_outage(patch):
-    patch.setattr(PlayTime, "stop", lambda playtime, ago_s=0: None)
+    patch.setattr(clock.PlayClock, "stop", lambda clock, at=None: None)
+    patch.setattr(clock.PlayClock, "resume", lambda clock: None)
+    patch.setattr(clock.PlayClock, "set_back", lambda clock, to: None)
+
+
+@caught_by("resigned")
+def the_grace_runs_on_while_reads_fail(patch):
+    patch.setattr(AsyncStore, "_probe", lambda store: store.writer.commit([]))
+
+
+@caught_by("resigned")
+def the_grace_runs_on_while_the_process_is_frozen(patch):
+    patch.setattr(clock, "STALL_S", inf)
+
+
+@caught_by("clock")
+def the_turn_clock_runs_on_while_the_process_is_frozen(patch):
+    patch.setattr(clock, "STALL_S", inf)
+
+
+@caught_by("unchanged")
+def the_old_table_is_left_before_the_new_one_says_yes(patch):
+    move_to = Seat.move_to
+
+    async def leaving_first(seat, *args):
+        if seat.table is not None:
+            await seat.table.ask(Command(seat.connection.conn, Leave()))
+        await move_to(seat, *args)
+
+    patch.setattr(Seat, "move_to", leaving_first)
+
+
+@caught_by("unchanged")
+def a_refused_hello_closes_the_earlier_connection(patch):
+    stored_table = Router._stored_table
+
+    async def replacing_first(router, player):
+        if earlier := router._connections.players.get(player):
+            earlier.connection.websocket.close(4000, "replaced")
+        return await stored_table(router, player)
+
+    patch.setattr(Router, "_stored_table", replacing_first)
+
+
+@caught_by("seat")
+def the_old_seat_is_kept_after_a_change_of_table(patch):
+    def without_a_farewell(seat, table):
+        seat.table = table
+
+    patch.setattr(Seat, "admitted", without_a_farewell)
+
+
+@caught_by("answered")
+def a_refused_request_gets_an_ok_too(patch):
+    answer = Connection.answer
+
+    def and_ok(connection, request, refusal=None, **context):
+        answer(connection, request, refusal)
+        if refusal is not None:
+            answer(connection, request)
+
+    patch.setattr(Connection, "answer", and_ok)
 
 
 @caught_by("log")
 def a_resignation_is_logged_twice(patch):
-    note = Play._note_resignation
-    patch.setattr(Play, "_note_resignation", lambda *args: [note(*args), note(*args)])
+    log = Table._log
+    patch.setattr(Table, "_log", lambda *args, **fields: [log(*args, **fields), log(*args, **fields)])
 
 
 @caught_by("finish")
 def bots_never_move(patch):
-    schedule = Play._schedule
+    schedule = Match._schedule
 
-    def but_not_for_bots(play, after_bot):
-        schedule(play, after_bot)
-        play.due = inf if play.game.awaited in play._bots else play.due
+    def but_not_for_bots(match, now, after_bot):
+        schedule(match, now, after_bot)
+        match.timer = NO_TIMER if match.timer.kind == "bot" else match.timer
 
-    patch.setattr(Play, "_schedule", but_not_for_bots)
+    patch.setattr(Match, "_schedule", but_not_for_bots)
 
 
 @caught_by("leak")
 def tables_never_expire(patch):
-    patch.setattr(Table, "_ends_at", lambda table: inf)
+    patch.setattr(timing, "expires_at", lambda *_: inf)
 
 
 @caught_by("leak")
 def a_tables_task_outlives_it(patch):
-    run = Directory._run
+    run = Registry._run
 
     async def lingering(*args):
         await run(*args)
         await trio.sleep_forever()
 
-    patch.setattr(Directory, "_run", lingering)
+    patch.setattr(Registry, "_run", lingering)
 
 
 @caught_by("leak")
@@ -160,9 +237,9 @@ def what_is_counted_is_never_given_back(patch):
 @caught_by("leak")
 def a_socket_waits_for_ever_to_be_closed(patch):
     finish = Transport.finish
-    patch.setattr(Transport, "finish", lambda wire, timeout_s: finish(wire, inf))
+    patch.setattr(Transport, "finish", lambda transport, timeout_s: finish(transport, inf))
 
 
 @caught_by("leak")
-def a_dead_link_is_never_noticed(patch):
-    patch.setattr(WebSocket, "_listen", lambda link: link._transport.pump(link._take))
+def a_dead_connection_is_never_noticed(patch):
+    patch.setattr(WebSocket, "_listen", lambda websocket: websocket._transport.pump(websocket._take))

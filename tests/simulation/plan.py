@@ -21,7 +21,8 @@ class Plan:
     drop_chance: float
     outage_chance: float
     restart_chance: float
-    inbox_letters: int
+    freeze_chance: float
+    inbox_commands: int
     ping_interval_s: float = 2.0
     pong_timeout_s: float = 1.0
 
@@ -35,7 +36,8 @@ class Plan:
             drop_chance=rng.choice([0.03, 0.08, 0.2]),
             outage_chance=rng.choice([0, 0.01, 0.04]),
             restart_chance=rng.choice([0, 0.01, 0.02]),
-            inbox_letters=rng.choice([2, 128]),
+            freeze_chance=rng.choice([0, 0.01, 0.03]),
+            inbox_commands=rng.choice([2, 128]),
         )
 
     @property
@@ -46,14 +48,15 @@ class Plan:
         """By their paths under `moguls.server`."""
         return {
             "net.transport.OUTBOX_MESSAGES": 16,
-            "tables.lobby.QUICK_WAIT_S": 1.0,
-            "tables.lobby.QUICK_FULL_WAIT_S": 0.2,
-            "tables.mail.inbox.INBOX_LETTERS": self.inbox_letters,
-            "tables.play.CHECKPOINT_MOVES": 8,
-            "tables.presence.LEAST_RESTART_GRACE_S": LEAST_RESTART_GRACE_S,
-            "tables.presence.REPLACED_GRACE_S": REPLACED_GRACE_S,
-            "tables.presence.RESTART_GRACE_S": RESTART_GRACE_S,
-            "tables.table.BOTS_ALONE_S": 1.0,
-            "tables.table.FINISHED_LIFE_S": 2.0,
-            "tables.table.LOBBY_LIFE_S": LONGEST_LIFE_S,
+            "table.lobby.QUICK_WAIT_S": 1.0,
+            "table.lobby.QUICK_FULL_WAIT_S": 0.2,
+            "actors.handle.INBOX_COMMANDS": self.inbox_commands,
+            "table.match.CHECKPOINT_MOVES": 8,
+            "actors.actor.LEAST_RESTART_GRACE_S": LEAST_RESTART_GRACE_S,
+            "table.timing.LEAST_RESTART_GRACE_S": LEAST_RESTART_GRACE_S,
+            "table.timing.REPLACED_GRACE_S": REPLACED_GRACE_S,
+            "table.timing.RESTART_GRACE_S": RESTART_GRACE_S,
+            "table.timing.BOTS_ALONE_S": 1.0,
+            "table.timing.FINISHED_LIFE_S": 2.0,
+            "table.timing.LOBBY_LIFE_S": LONGEST_LIFE_S,
         }

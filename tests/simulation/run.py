@@ -14,7 +14,7 @@ from moguls.server.net.listener import serve_stream
 from moguls.server.store.interface import StoreError
 from tests.simulation.actors.connection import Connection
 from tests.simulation.actors.person import Person
-from tests.simulation.actors.store import FaultyStore
+from tests.simulation.actors.store import FaultyStore, Outage
 from tests.simulation.oracle.judge import Oracle
 from tests.simulation.plan import Plan
 from tests.support.world import open_world
@@ -56,7 +56,7 @@ class Run:
         self.stormy = True
         self._store = FaultyStore(rng, oracle, plan.blocking_store)
         self._people = [Person(f"P{number}", self) for number in range(plan.people)]
-        self._links, self._logs = [], []
+        self._connections, self._logs = [], []
         self._world = self._ending = self._resident_tasks = None
         self._end_asked = trio.Event()
 
@@ -74,10 +74,12 @@ class Run:
     def connect(self, person):
         if self._world is None:
             return None
-        link = Connection(person, self.rng, self.oracle)
-        self._links.append(link)
-        self._world.nursery.start_soon(serve_stream, link.line, "192.0.2.1", self._world.node.acceptor.admit)
-        return link
+        connection = Connection(person, self.rng, self.oracle)
+        self._connections.append(connection)
+        self._world.nursery.start_soon(
+            serve_stream, connection.line, "192.0.2.1", self._world.node.acceptor.admit
+        )
+        return connection
 
     async def _keep_a_server_up(self):
         while True:
@@ -120,14 +122,16 @@ class Run:
         world.logs[end:] = [line for line in world.logs[end:] if line["event"] != "connection.failed"]
 
     def _cut_everyone(self):
-        for link in self._links:
-            link.line.cut()
-            link.abandon()
+        for connection in self._connections:
+            connection.line.cut()
+            connection.abandon()
 
     async def _pause(self, seconds):
         await trio.sleep(seconds)
-        self._links = [link for link in self._links if link.line.closed_at is None]
-        self.oracle.audit(self._links)
+        self._connections = [
+            connection for connection in self._connections if connection.line.closed_at is None
+        ]
+        self.oracle.audit(self._connections)
         return not self.oracle.violations
 
     async def _storm(self):
@@ -144,12 +148,26 @@ class Run:
             else:
                 person = rng.choice(eager if eager and rng.random() < 0.8 else self._people)
                 person.step()
+            if rng.random() < plan.freeze_chance:
+                self._freeze()
             if rng.random() < plan.outage_chance:
                 self._store.fail()
             if rng.random() < plan.restart_chance:
                 await trio.sleep(rng.choice(_PAUSES_S[:4]))
                 self._ending = rng.choice(["crash", "crash", "clean stop"])
                 self._end_asked.set()
+
+    def _freeze(self):
+        """Time passes while no task runs. What the players send first is read only afterwards."""
+        weather, now = self.oracle.weather, trio.current_time()
+        if weather.up and all(outage.end <= now for outage in weather.outages):
+            for person in self._people:
+                person.step()
+            seconds = self.rng.choice([1.5, 5])
+            weather.outages.append(Outage("frozen", now, now + seconds, evident=True))
+            self.oracle.count("server: frozen")
+            self.oracle.tell("server", f"frozen for {seconds} s")
+            trio.lowlevel.current_clock().jump(seconds)
 
     async def _calm(self):
         self.stormy = False
@@ -172,20 +190,20 @@ class Run:
         while await self._pause(0.5):
             leftovers = self._leftovers()
             live = any(story.live for story in self.oracle.journal.tables.values())
-            if trio.current_time() > give_up_at or not (live or self._links or any(leftovers.values())):
-                return self.oracle.judge_end(self._links, leftovers)
+            if trio.current_time() > give_up_at or not (live or self._connections or any(leftovers.values())):
+                return self.oracle.judge_end(self._connections, leftovers)
         return None
 
     def _leftovers(self):
         node = self._world.node
         return {
             "tasks": (_tasks() - self._resident_tasks).total(),
-            "sessions": len(list(node.gateway.visitors())),
-            "tables": len(node.directory.doors),
-            "listings": sum(map(len, node.directory.public.values())),
+            "sessions": len(node.connections.players),
+            "tables": len(node.registry.handles),
+            "listings": sum(map(len, node.registry.public.values())),
             "counted sockets": node.acceptor.sockets.total + node.acceptor.websockets.total,
-            "counted spectators": node.services.spectators.total,
-            "stored seats": sum(self._store.seat_of(player) is not None for player in self.oracle.people),
+            "counted spectators": node.gateway.spectators.total,
+            "stored seats": sum(len(self._store.seats_of(player)) for player in self.oracle.people),
         }
 
 

@@ -26,9 +26,9 @@ def test_the_seeds_meet_every_kind_of_trouble():
     wanted = {
         "drop": DROPS,
         "outage": OUTAGES,
-        "server": ("crash", "clean stop"),
+        "server": ("crash", "clean stop", "frozen"),
         "noticed": ("closed", "link_lost", "bad_frame", "no_heartbeat"),
-        "refused": ("duplicate", "unavailable"),
+        "refused": ("duplicate", "unavailable", "hello", "join", "watch", "create", "rematch", "start"),
         "resignations": ("resigned", "left", "disconnected"),
         "tables restored": ("lobby", "running"),
         "games finished": ("last_standing", "round_limit"),

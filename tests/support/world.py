@@ -7,7 +7,6 @@ import trio
 import trio.testing
 from structlog.testing import capture_logs
 
-from moguls.server.cluster.interface import Solo
 from moguls.server.config import Config
 from moguls.server.net.listener import bind, listen, serve_stream
 from moguls.server.node import open_node
@@ -17,7 +16,7 @@ from tests.support.peer import Peer
 
 
 class ShakyStore(MemoryStore):
-    """Goes through the keeper's batches as a real store does, and fails while it is `down`."""
+    """Yields on each call, and has its writes batched, as a real store does. It fails while it is `down`."""
 
     blocking = True
     down = False
@@ -29,7 +28,8 @@ class ShakyStore(MemoryStore):
 
 
 async def without_threads(call, *args):
-    await trio.sleep(0.001)
+    """Lets every other task run first, as a thread would, but takes no time that a test would notice."""
+    await trio.sleep(1e-8)
     return call(*args)
 
 
@@ -103,14 +103,14 @@ class World:
 @asynccontextmanager
 async def open_world(store=None, seed=1, faults_expected=False, offload=without_threads, **config):
     """Leaving the block is a crash, so opening the same `store` again is a restart."""
-    store = store or MemoryStore()
+    store = store or ShakyStore()
     store.reopen()
     config = Config(**{"bot_delay_s": 0, "rate": 0, "per_address": 0, **config})
     chance = random.Random(seed).randbytes
     with capture_logs() as logs:
         async with (
             trio.open_nursery() as clients,
-            open_node(config, store, Solo(), offload=offload, random_bytes=chance) as node,
+            open_node(config, store, offload=offload, random_bytes=chance) as node,
         ):
             world = World(node, clients, logs)
             try:

@@ -55,16 +55,17 @@ class Seat:
             case "player.returned":
                 self.away = self.closed = None
             case "player.dropped" | "player.replaced" | "table.awaiting":
-                self.away, self.attempt, self.address = entry, None, entry.text("address") or self.address
+                self.away, self.address = entry, entry.text("address") or self.address
+                # A busy table may log a drop after the player's first try to return.
+                if not self.closed or entry.event == "table.awaiting":
+                    self.attempt = None
             case "hello.expired" | "hello.moved":
                 self.attempt = entry
             case "hello.refused" | "connection.refused":
-                if (
-                    self.attempt is None or self.attempt.text("player") == ""
-                ):  # A sure sign beats a likely one.
+                if self.attempt is None or not self.attempt.text("player"):  # A sure sign beats a likely one.
                     self.attempt = entry
             case "connection.closed":
-                self.closed = entry
+                self.closed, self.attempt = entry, self.attempt if self.away else None
             case "admin.remove":
                 self.removal = entry
             case "player.timed_out" if not entry.fields.get("offer"):

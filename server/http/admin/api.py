@@ -1,7 +1,7 @@
 """`/admin/api/…`: each request goes to this node's service, to another node's, or to them all."""
 
 import re
-from typing import TYPE_CHECKING, Annotated, TypeVar, get_args
+from typing import Annotated, TypeVar, get_args
 
 import msgspec
 import structlog
@@ -10,14 +10,13 @@ from msgspec import Meta, Struct
 
 from moguls.protocol.errors import ErrorCode
 from moguls.protocol.values import Id, Status, require_plain_text
+from moguls.server.actors.registry import Registry
+from moguls.server.cluster.interface import Cluster
 from moguls.server.http.admin.failure import Failure
 from moguls.server.http.admin.forwarding import forward
 from moguls.server.http.admin.service import LISTED_TABLES, AdminService, Document
-from moguls.server.net.http import HttpRequest
+from moguls.server.net.http import HttpRequest, Response, json_response
 from moguls.server.store.interface import StoreError
-
-if TYPE_CHECKING:
-    from moguls.server.node import Node
 
 T = TypeVar("T")
 
@@ -54,16 +53,16 @@ def _body(request: HttpRequest, shape: type[T]) -> T:
 class Api:
     """With `?here=1`, a request goes to no other node."""
 
-    def __init__(self, node: "Node", service: AdminService) -> None:
-        self._node = node
-        self._service = service
+    def __init__(self, service: AdminService, registry: Registry, cluster: Cluster) -> None:
+        self._service, self._registry, self._cluster = service, registry, cluster
 
-    async def answer(self, request: HttpRequest, address: str) -> Document:
-        """Raises Failure."""
+    async def answer(self, request: HttpRequest, address: str) -> Response:
         try:
-            return await self._route(request, address)
-        except StoreError as error:
-            raise Failure(503, ErrorCode.UNAVAILABLE, str(error)) from error
+            return json_response(await self._route(request, address))
+        except (Failure, StoreError) as error:
+            failure = error if isinstance(error, Failure) else Failure(503, ErrorCode.UNAVAILABLE, str(error))
+            failure.log(request, address)
+            return json_response({"error": failure.code, "message": failure.message}, failure.status)
 
     async def _route(self, request: HttpRequest, address: str) -> Document:
         service = self._service
@@ -108,19 +107,21 @@ class Api:
         return await self._forward(wish.node, request, address)
 
     async def _at_table(self, table: str, act: str, request: HttpRequest, address: str) -> Document:
-        table, doors = table.strip().lower(), self._node.directory.doors
-        may_be_elsewhere = table not in doors and "here" not in request.query and _TABLE_ID.fullmatch(table)
-        if may_be_elsewhere and (url := await self._node.services.cluster.locate(table)):
+        table, handles = table.strip().lower(), self._registry.handles
+        may_be_elsewhere = table not in handles and "here" not in request.query and _TABLE_ID.fullmatch(table)
+        if may_be_elsewhere and (url := await self._cluster.locate(table)):
             return await self._forward(url, request, address)
-        if (door := doors.get(table)) is None:
+        if (handle := handles.get(table)) is None:
             sentence = "No such table is open. `moguls inspect` reads one that has closed."
             raise Failure(404, ErrorCode.NO_SUCH_TABLE, sentence)
         if act == "remove":
-            return await self._service.remove(door, _body(request, _Removal).player, address)
-        return await (self._service.close(door, address) if act == "close" else self._service.inspect(door))
+            return await self._service.remove(handle, _body(request, _Removal).player, address)
+        return await (
+            self._service.close(handle, address) if act == "close" else self._service.inspect(handle)
+        )
 
     def _others(self, request: HttpRequest) -> list[str]:
-        return [] if "here" in request.query else sorted({p.url for p in self._node.services.cluster.peers()})
+        return [] if "here" in request.query else sorted({p.url for p in self._cluster.peers()})
 
     async def _with_other_nodes(self, own: Document, request: HttpRequest, address: str) -> Document:
         """Every node's answer, this one's first. One that fails has its error in its place."""

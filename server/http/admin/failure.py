@@ -2,7 +2,7 @@
 
 import structlog
 
-from moguls.server.net.http import HttpRequest, Response, json_response
+from moguls.server.net.http import HttpRequest
 
 _log = structlog.get_logger()
 
@@ -11,9 +11,6 @@ class Failure(Exception):
     def __init__(self, status: int, code: str, message: str) -> None:
         super().__init__(message)
         self.status, self.code, self.message = status, str(code), message
-
-    def response(self) -> Response:
-        return json_response({"error": self.code, "message": self.message}, self.status)
 
     def log(self, request: HttpRequest, address: str) -> None:
         """Only an act is worth a line: the page repeats its questions every few seconds."""

@@ -1,8 +1,9 @@
 """What an operator can see and do on this one node. Each act is logged before it takes effect."""
 
 import time
+from collections.abc import Callable
 from importlib.metadata import version
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import msgspec
 import structlog
@@ -10,15 +11,16 @@ import trio
 
 from moguls.protocol.errors import ErrorCode
 from moguls.protocol.server_messages import Notice
+from moguls.server.actors.handle import TableHandle
+from moguls.server.actors.registry import Registry
+from moguls.server.gateway.connections import Connections
 from moguls.server.http.admin.failure import Failure
 from moguls.server.http.admin.figures import Figures
+from moguls.server.observe.metrics import Levels, Metrics
 from moguls.server.refusal import Refusal
-from moguls.server.tables.mail.door import Door
-from moguls.server.tables.mail.letters import Close, Expel, Inspect, Query
-from moguls.server.tables.table import Report
-
-if TYPE_CHECKING:
-    from moguls.server.node import Node
+from moguls.server.store.async_store import AsyncStore
+from moguls.server.table.messages import Close, Expel, Inspect, Message
+from moguls.server.table.outcome import Report
 
 Document = dict[str, Any]
 
@@ -31,10 +33,18 @@ _log = structlog.get_logger()
 class AdminService:
     """`url` is this node's name in every answer."""
 
-    def __init__(self, node: "Node") -> None:
-        self.url = node.services.config.advertise or "this node"
-        self.figures = Figures(node.services.metrics, node.levels)
-        self._node = node
+    def __init__(
+        self,
+        url: str,
+        registry: Registry,
+        connections: Connections,
+        store: AsyncStore,
+        metrics: Metrics,
+        levels: Callable[[], Levels],
+    ) -> None:
+        self.url, self.figures = url, Figures(metrics, levels)
+        self._registry, self._connections, self._store = registry, connections, store
+        self._metrics, self._levels = metrics, levels
         self._version = version("moguls")
         self._began_at = time.monotonic()
 
@@ -43,60 +53,64 @@ class AdminService:
             "node": self.url,
             "version": self._version,
             "uptime_s": round(time.monotonic() - self._began_at),
-            **msgspec.to_builtins(self._node.levels()),
-            "resignations": self._node.services.metrics.resignations,
+            **msgspec.to_builtins(self._levels()),
+            "resignations": self._metrics.resignations,
             "samples": list(self.figures.samples),
         }
 
     async def find(self, text: str, status: str) -> Document:
-        """Newest first, by the start of an id, a player's id, or part of a host's or visitor's name."""
+        """Newest first, by the start of an id, a player's id, or part of a host's or attendee's name."""
         wanted, by_player = text.casefold(), await self._tables_of_players(text) if text else set()
         listings = [
-            door.listing
-            for door in reversed(self._node.directory.doors.values())
-            if status in ("", door.listing.status)
-            and (door.id.startswith(wanted) or door.id in by_player or wanted in door.listing.host.casefold())
+            listing
+            for listing in (handle.listing for handle in reversed(self._registry.handles.values()))
+            if status in ("", listing.status)
+            and (
+                listing.table.startswith(wanted)
+                or listing.table in by_player
+                or wanted in listing.host.casefold()
+            )
         ]
         tables = [msgspec.to_builtins(each) | {"node": self.url} for each in listings[:LISTED_TABLES]]
         return {"node": self.url, "total": len(listings), "tables": tables}
 
-    async def _tables_of_players(self, text: str) -> set[str | None]:
-        keeper, wanted = self._node.keeper, text.casefold()
-        seat = None if keeper.paused else await keeper.ask(keeper.store.seat_of, text)
-        visitors = self._node.gateway.visitors()
-        return {seat, *(door.id for client, door in visitors if wanted in client.name.casefold())}
+    async def _tables_of_players(self, text: str) -> set[str]:
+        stored = [] if self._store.paused else await self._store.call(self._store.sync.seats_of, text)
+        seats, wanted = self._connections.players.values(), text.casefold()
+        named = {seat.table.id for seat in seats if seat.table and wanted in seat.connection.name.casefold()}
+        return named.union(seat.table for seat in stored)
 
-    async def inspect(self, door: Door) -> Document:
-        report: Report = await self._ask(door, Inspect())
+    async def inspect(self, table: TableHandle) -> Document:
+        report: Report = await self._ask(table, Inspect())
         snapshot = {"snapshot": report.snapshot} if report.snapshot else {}
         return {"node": self.url, "table": report.info, **snapshot}
 
-    async def remove(self, door: Door, player: str, address: str) -> Document:
-        _log.info("admin.remove", table=door.id, player=player, address=address)
-        await self._ask(door, Expel(player))
+    async def remove(self, table: TableHandle, player: str, address: str) -> Document:
+        _log.info("admin.remove", table=table.id, player=player, address=address)
+        await self._ask(table, Expel(player))
         return {"node": self.url, "removed": player}
 
-    async def close(self, door: Door, address: str) -> Document:
-        _log.info("admin.close", table=door.id, address=address)
-        await self._ask(door, Close())
-        return {"node": self.url, "closed": door.id}
+    async def close(self, table: TableHandle, address: str) -> Document:
+        _log.info("admin.close", table=table.id, address=address)
+        await self._ask(table, Close())
+        return {"node": self.url, "closed": table.id}
 
     def announce(self, text: str, address: str) -> Document:
         _log.info("admin.announce", text=text, address=address)
-        self._node.gateway.tell_everyone(Notice(text))
+        self._connections.tell_everyone(Notice(text))
         return {"node": self.url}
 
     def drain(self, draining: bool, address: str) -> Document:
-        if self._node.stopping:
+        if self._registry.stopping:
             raise Failure(409, "stopping", "The node is stopping, and that cannot be undone.")
         _log.info("admin.drain", draining=draining, address=address)
-        self._node.services.draining = draining
+        self._registry.drain(draining)
         return {"node": self.url, "draining": draining}
 
-    async def _ask(self, door: Door, query: Query) -> Any:
+    async def _ask(self, table: TableHandle, message: Message) -> Any:
         try:
             with trio.move_on_after(ASK_TIMEOUT_S):
-                return await door.ask(query)
+                return await table.ask(message)
         except Refusal as refusal:
             status = 503 if refusal.code == ErrorCode.UNAVAILABLE else 404
             raise Failure(status, refusal.code, refusal.message) from refusal

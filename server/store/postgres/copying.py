@@ -57,9 +57,7 @@ def _copy(db: sqlite3.Connection, postgres: psycopg.Connection[TupleRow]) -> Cop
             except Unreadable as error:
                 copied.unreadable.append(str(error))
                 continue
-            rows["tables"].append(
-                (table, None, status, bool(live), *rest)
-            )  # With no owner: a node claims it.
+            rows["tables"].append((table, None, status, bool(live), *rest))  # No owner, so a node claims it.
             copied.live += live
             copied.finished += not live
         copied.moves += len(rows["journal"])
@@ -79,7 +77,8 @@ def _add_game(
     stored = read_table(db, table, tail, whole=True)
     assert stored is not None
     rows["journal"] += [(table, seq, entry) for seq, entry in stored.entries]
-    rows["seats"] += db.execute("SELECT player, table_id FROM seats WHERE table_id = ?", [table])
+    seats = db.execute("SELECT * FROM seats WHERE table_id = ?", [table])
+    rows["seats"] += [(player, table, any(out)) for player, _, *out in seats]  # Format 1 has no `is_out`.
     filed = db.execute("SELECT table_id, seq, body FROM checkpoints WHERE table_id = ?", [table]).fetchall()
     unfiled = [(table, move.seq, move.checkpoint) for move in tail if move.checkpoint is not None]
     rows["checkpoints"] += (filed + unfiled)[-1:]

@@ -7,12 +7,13 @@ from contextlib import contextmanager
 from typing import Any, LiteralString, TypeVar
 
 import psycopg
+from psycopg import errors
 from psycopg.abc import PQGen
 from psycopg.conninfo import conninfo_to_dict
 from psycopg.rows import TupleRow
 from psycopg_pool import ConnectionPool, PoolTimeout
 
-from moguls.server.store.interface import StoreError
+from moguls.server.store.interface import BadWrite, StoreError
 from moguls.server.store.location import describe
 
 CONNECTION_WAIT_S = 1.0
@@ -28,6 +29,8 @@ _SESSION = """
            set_config('synchronous_commit',
                       replace(current_setting('synchronous_commit'), 'off', 'on'), false)
 """
+
+_BAD_DATA = (psycopg.DataError, psycopg.IntegrityError, errors.ProgramLimitExceeded, errors.RaiseException)
 
 _T = TypeVar("_T")
 
@@ -80,7 +83,8 @@ def _explained(url: str) -> Iterator[None]:
         raise StoreError(f"The database {describe(url)} cannot be reached.") from None
     except psycopg.Error as error:
         cause = error.diag.message_primary or " ".join(str(error).partition("\n")[0].split())
-        raise StoreError(f"The database {describe(url)} cannot be used: {cause}") from None
+        kind = BadWrite if isinstance(error, _BAD_DATA) else StoreError
+        raise kind(f"The database {describe(url)} cannot be used: {cause}") from None
 
 
 @contextmanager
@@ -120,7 +124,7 @@ class Database:
         with _explained(self._url):
             try:
                 return self._run(sql, values)
-            except (PoolTimeout, _NoAnswer, psycopg.errors.QueryCanceled):
+            except (PoolTimeout, _NoAnswer, errors.QueryCanceled):
                 raise
             except psycopg.OperationalError:  # A deadlock, or connections from before a restart.
                 self._pool.drain()

@@ -1,6 +1,7 @@
 """The database's format, as the steps that build it. A released step never changes: append another.
 
 Nodes of the release before go on running through a rolling upgrade, so a step may add but not take away.
+The functions hold no data: each migration replaces them all, and they must serve those nodes too.
 
 A row of `nodes` is a lease, and its `epoch` is never used again. A table belongs to the lease whose epoch
 it bears. Every write first locks the writer's lease, and tables change hands only after `revoke` has
@@ -50,10 +51,15 @@ _TABLES = """
 
     CREATE TABLE moguls.boards (digest text PRIMARY KEY, body bytea NOT NULL);
 """
+_SEVERAL_SEATS = """
+    ALTER TABLE moguls.seats DROP CONSTRAINT seats_pkey, ADD PRIMARY KEY (player, table_id),
+        ADD is_out boolean NOT NULL DEFAULT false;
+"""
+MIGRATIONS = [_TABLES, _SEVERAL_SEATS]
 
-_LEASES = """
+_FUNCTIONS = """
     -- Ends the lease `leaving`, or with NULL the expired ones, and frees their tables.
-    CREATE FUNCTION moguls.revoke(leaving bigint) RETURNS bigint[] LANGUAGE plpgsql AS $$
+    CREATE OR REPLACE FUNCTION moguls.revoke(leaving bigint) RETURNS bigint[] LANGUAGE plpgsql AS $$
     DECLARE ended bigint[];
     BEGIN
         WITH gone AS (
@@ -64,7 +70,8 @@ _LEASES = """
     END $$;
 
     -- Gives the lease some free tables. Asked again with the same `claim`, it names the same ones.
-    CREATE FUNCTION moguls.take(me bigint, claim bigint, most integer) RETURNS text[] LANGUAGE plpgsql AS $$
+    CREATE OR REPLACE FUNCTION moguls.take(me bigint, claim bigint, most integer) RETURNS text[]
+    LANGUAGE plpgsql AS $$
     DECLARE free text[];
     BEGIN
         IF EXISTS (SELECT FROM moguls.tables WHERE live AND epoch IS NULL) THEN
@@ -78,10 +85,8 @@ _LEASES = """
         END IF;
         RETURN coalesce((SELECT taken FROM moguls.nodes WHERE epoch = me AND last_claim = claim), '{}');
     END $$;
-"""
 
-_WRITES = """
-    CREATE FUNCTION moguls.forget(ids text[]) RETURNS integer LANGUAGE plpgsql AS $$
+    CREATE OR REPLACE FUNCTION moguls.forget(ids text[]) RETURNS integer LANGUAGE plpgsql AS $$
     BEGIN
         DELETE FROM moguls.tables WHERE id = ANY (ids);
         DELETE FROM moguls.seats WHERE table_id = ANY (ids);
@@ -91,7 +96,7 @@ _WRITES = """
     END $$;
 
     -- Everything but moves. Returns the tables that are another lease's.
-    CREATE FUNCTION moguls.save(me bigint, batch jsonb) RETURNS text[] LANGUAGE plpgsql AS $$
+    CREATE OR REPLACE FUNCTION moguls.save(me bigint, batch jsonb) RETURNS text[] LANGUAGE plpgsql AS $$
     DECLARE
         dropped text[] := ARRAY(SELECT jsonb_array_elements_text(batch -> 'dropped'));
         named text[] := ARRAY(SELECT jsonb_array_elements(batch -> 'saved') ->> 'table');
@@ -112,10 +117,10 @@ _WRITES = """
         SELECT coalesce(array_agg(id), '{}') INTO saved FROM written;
 
         DELETE FROM moguls.seats WHERE table_id = ANY (saved);
-        DELETE FROM moguls.seats
-        WHERE player = ANY (ARRAY(SELECT key FROM jsonb_each_text(batch -> 'seats') WHERE value IS NULL));
-        INSERT INTO moguls.seats SELECT * FROM jsonb_each_text(batch -> 'seats') WHERE value = ANY (saved)
-        ON CONFLICT (player) DO UPDATE SET table_id = excluded.table_id;
+        INSERT INTO moguls.seats SELECT player, "table", coalesce(player = ANY ("out"), false)
+        FROM jsonb_to_recordset(batch -> 'saved')
+            AS ("table" text, live boolean, members text[], "out" text[]), unnest(members) AS player
+        WHERE live AND "table" = ANY (saved);
 
         INSERT INTO moguls.guests SELECT decode(token_hash, 'base64'), player, name, seen_at
         FROM jsonb_to_recordset(batch -> 'guests')
@@ -128,7 +133,7 @@ _WRITES = """
     END $$;
 
     -- One group commit. Returns the tables that were left out, or NULL if the lease is gone.
-    CREATE FUNCTION moguls.append(
+    CREATE OR REPLACE FUNCTION moguls.append(
         me bigint, attempt bigint, batch jsonb,
         ids text[], seqs integer[], entries bytea[], checkpoints bytea[]
     ) RETURNS text[] LANGUAGE plpgsql AS $$
@@ -156,8 +161,6 @@ _WRITES = """
     END $$;
 """
 
-MIGRATIONS = [_TABLES + _LEASES + _WRITES]
-
 
 def format_of(connection: psycopg.Connection[TupleRow]) -> int:
     """The database's format version; 0 if it has no store. Refuses a newer one."""
@@ -184,4 +187,5 @@ def migrate(connection: psycopg.Connection[TupleRow]) -> None:
         connection.execute("SELECT pg_advisory_xact_lock(%s)", [_MIGRATION_LOCK])
         for step in MIGRATIONS[format_of(connection) :]:
             connection.execute(step)
+            connection.execute(_FUNCTIONS)
             connection.execute("UPDATE moguls.format SET version = version + 1")

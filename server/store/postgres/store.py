@@ -8,12 +8,12 @@ from itertools import count
 import msgspec
 
 from moguls.server.store.batch import Batch
-from moguls.server.store.interface import RECENT_MOVES, Guest, StoredTable, StoreError, Write
+from moguls.server.store.interface import RECENT_MOVES, Guest, StoredSeat, StoredTable, StoreError, Write
 from moguls.server.store.location import describe
 from moguls.server.store.postgres.census import Census
 from moguls.server.store.postgres.database import Database, session
 from moguls.server.store.postgres.lease import LEASE_S, Lease
-from moguls.server.store.postgres.schema import MIGRATIONS, format_of, migrate
+from moguls.server.store.postgres.schema import format_of, migrate
 
 CLAIMED_AT_ONCE = 50
 SWEPT_AT_ONCE = 20
@@ -27,6 +27,10 @@ _READ = """
         SELECT array_agg(seq) AS seqs, array_agg(entry) AS entries FROM moguls.journal
         WHERE table_id = id AND seq > coalesce(c.seq - %s::int, 0)) AS moves
     WHERE id = ANY (%s::text[])
+"""
+_SEATS_OF = """
+    SELECT id, is_out FROM moguls.seats JOIN moguls.tables ON id = table_id WHERE player = %s
+    ORDER BY is_out, status <> 'running', saved_at DESC, id
 """
 _RELEASE = "UPDATE moguls.tables SET epoch = NULL WHERE id = ANY (%s::text[]) AND epoch = %s AND live"
 _SWEEP_TABLES = """
@@ -50,8 +54,8 @@ class PostgresStore:
         with session(url) as connection:
             if not read_only:
                 migrate(connection)
-            elif format_of(connection) < len(MIGRATIONS):
-                raise StoreError(f"The database {describe(url)} has no store of this version of Moguls.")
+            elif not format_of(connection):
+                raise StoreError(f"The database {describe(url)} has no Moguls store.")
         self._reads = Database(url, connections=4, patience_s=4)
         self.census = Census(self._reads)
         self._writes = Database(url, connections=1, patience_s=4)
@@ -150,9 +154,8 @@ class PostgresStore:
         )
         return Guest(*rows[0]) if rows else None
 
-    def seat_of(self, player: str) -> str | None:
-        rows = self._reads.run("SELECT table_id FROM moguls.seats WHERE player = %s", [player])
-        return rows[0][0] if rows else None
+    def seats_of(self, player: str) -> list[StoredSeat]:
+        return [StoredSeat(*row) for row in self._reads.run(_SEATS_OF, [player])]
 
     def sweep(self, tables_before: float, guests_before: float) -> int:
         while self._chores.run(_SWEEP_TABLES, [tables_before, SWEPT_AT_ONCE])[0][0]:
@@ -186,7 +189,6 @@ def _all_but_moves(batch: Batch) -> str:
         {
             "dropped": batch.dropped,
             "saved": list(batch.saved.values()),
-            "seats": batch.seats,
             "guests": list(batch.guests.values()),
             "boards": batch.boards,
         }

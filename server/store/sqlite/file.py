@@ -9,13 +9,14 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-from moguls.server.store.interface import StoreError
+from moguls.server.store.interface import BadWrite, StoreError
 from moguls.server.store.sqlite.schema import APPLICATION_ID, MIGRATIONS, migrate
 
 LOCK_WAIT_S = 2.0
 WATCH_EVERY_S = 0.5
 OWNER_ONLY = 0o600  # The file holds the secrets of running games.
 
+_BAD_DATA = (sqlite3.DataError, sqlite3.IntegrityError, sqlite3.ProgrammingError)
 _CAUSES = {
     sqlite3.SQLITE_FULL: "cannot be written: the disk is full",
     sqlite3.SQLITE_IOERR: "cannot be read or written: the disk is full or failing",
@@ -31,7 +32,8 @@ def explain(path: Path, error: sqlite3.Error | OSError) -> StoreError:
     if isinstance(error, OSError):
         return StoreError(f"The store {path} cannot be opened: {error.strerror}.")
     cause = _CAUSES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF, "cannot be used")
-    return StoreError(f"The store {path} {cause} ({error}).")
+    kind = BadWrite if isinstance(error, _BAD_DATA) else StoreError
+    return kind(f"The store {path} {cause} ({error}).")
 
 
 @contextmanager
@@ -124,8 +126,6 @@ def connect(path: Path, *, read_only: bool) -> sqlite3.Connection:
             _prepare_to_write(db, path, version)
         elif version == 0:
             raise StoreError(f"The file {path} is empty: no server has stored anything in it.")
-        elif version < len(MIGRATIONS):
-            raise StoreError(f"The store {path} has an older format: run `moguls serve` on it once.")
     except BaseException:
         db.close()
         raise

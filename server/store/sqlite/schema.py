@@ -1,4 +1,7 @@
-"""The file's format, as the steps that build it. A released step never changes: append another."""
+"""The file's format, as the steps that build it. A released step never changes: append another.
+
+The commands that only read take a file as it is, so they have to work on every format.
+"""
 
 import sqlite3
 
@@ -31,6 +34,15 @@ MIGRATIONS = [
     CREATE INDEX guests_by_age ON guests (seen_at);
 
     CREATE TABLE boards (digest TEXT PRIMARY KEY, body BLOB NOT NULL);
+    """,
+    """
+    ALTER TABLE seats RENAME TO single_seats;
+    CREATE TABLE seats (
+        player TEXT NOT NULL, table_id TEXT NOT NULL, is_out INTEGER NOT NULL, PRIMARY KEY (player, table_id)
+    ) WITHOUT ROWID;
+    INSERT INTO seats SELECT player, table_id, 0 FROM single_seats;
+    DROP TABLE single_seats;
+    CREATE INDEX seats_by_table ON seats (table_id);
     """,
 ]
 

@@ -10,7 +10,7 @@ from typing import Any
 import structlog
 
 from moguls.server.store.batch import Batch
-from moguls.server.store.interface import Guest, StoredTable, StoreError, Write
+from moguls.server.store.interface import Guest, StoredSeat, StoredTable, StoreError, Write
 from moguls.server.store.sqlite import file
 from moguls.server.store.sqlite.journal import Tails, Unreadable, read_table
 from moguls.server.store.sqlite.statements import Statement, delete, for_rows, run_atomically
@@ -23,6 +23,10 @@ log = structlog.get_logger()
 _SAVE_TABLES = """
     INSERT INTO tables VALUES {} ON CONFLICT (id) DO UPDATE SET (status, live, saved_at, head, listing)
     = (excluded.status, excluded.live, excluded.saved_at, excluded.head, excluded.listing)
+"""
+_SEATS_OF = """
+    SELECT id, is_out FROM seats JOIN tables ON id = table_id WHERE player = ?
+    ORDER BY is_out, status <> 'running', saved_at DESC, id
 """
 _SWEEP_GUESTS = """
     DELETE FROM guests WHERE token_hash IN (
@@ -116,9 +120,8 @@ class SqliteStore:
         rows = self._query("SELECT * FROM guests WHERE token_hash = ?", token_hash)
         return Guest(*rows[0]) if rows else None
 
-    def seat_of(self, player: str) -> str | None:
-        rows = self._query("SELECT table_id FROM seats WHERE player = ?", player)
-        return rows[0][0] if rows else None
+    def seats_of(self, player: str) -> list[StoredSeat]:
+        return [StoredSeat(table, bool(out)) for table, out in self._query(_SEATS_OF, player)]
 
     def _query(self, sql: str, *values: object) -> list[Any]:
         with self._read_lock, file.explained(self._path):
@@ -144,13 +147,13 @@ class SqliteStore:
 
 def _all_but_moves(batch: Batch) -> list[Statement]:
     tables = [(t.table, t.status, t.live, t.saved_at, t.head, t.listing) for t in batch.saved.values()]
+    seats = [(p, t.table, p in t.out) for t in batch.saved.values() if t.live for p in t.members]
     guests = [(g.token_hash, g.player, g.name, g.seen_at) for g in batch.guests.values()]
     return [
         *_forget(batch.dropped),
         *for_rows(_SAVE_TABLES, tables),
         *delete("seats", "table_id", batch.saved),
-        *delete("seats", "player", [player for player, table in batch.seats.items() if table is None]),
-        *for_rows("INSERT OR REPLACE INTO seats VALUES {}", [s for s in batch.seats.items() if s[1]]),
+        *for_rows("INSERT INTO seats VALUES {}", seats),
         *for_rows("INSERT OR REPLACE INTO guests VALUES {}", guests),
         *for_rows("INSERT OR IGNORE INTO boards VALUES {}", list(batch.boards.items())),
     ]

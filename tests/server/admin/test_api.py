@@ -4,7 +4,7 @@ import trio
 from moguls.server.http.admin.figures import SAMPLE_S, p99_ms
 from moguls.server.http.admin.service import LISTED_TABLES
 from moguls.server.http.bearer import GUESS_EVERY_S, GUESSES_AT_ONCE
-from moguls.server.tables.lobby import QUICK_WAIT_S
+from moguls.server.table.lobby import QUICK_WAIT_S
 from tests.server.admin.calls import TOKEN, call
 from tests.support.games import begin, gather
 from tests.support.world import ShakyStore, open_world
@@ -29,7 +29,7 @@ async def test_the_page_is_open_but_the_api_needs_the_token(world, token):
     assert (await world.http("/admin"))[0] == 200
     for path, body in (("status", None), ("nonsense", None), ("drain", {})):
         assert (await call(world, path, body, token))[0] == 401
-    assert not world.node.services.draining
+    assert not world.node.registry.draining
 
 
 @pytest.mark.config(admin_token=TOKEN, metrics_token="only-for-the-metrics", per_address=100)
@@ -147,7 +147,7 @@ async def test_draining_stops_new_games_only_and_can_be_undone(world):
 async def test_a_node_that_is_stopping_stays_drained(world):
     await world.node.stop()
     assert (await call(world, "drain", {"draining": False}))[1]["error"] == "stopping"
-    assert world.node.services.draining
+    assert world.node.registry.draining
 
 
 async def test_a_table_that_waits_for_the_store_holds_up_no_operator(autojump_clock):

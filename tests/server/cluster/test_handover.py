@@ -4,7 +4,7 @@ import signal
 
 import psycopg
 
-from moguls.server.cluster.handover import TABLES_PER_HEIR
+from moguls.server.cluster.handover import TABLES_PER_PEER
 from tests.server.cluster.nodes import cluster, eventually, tables_of
 from tests.support.games import act_plainly, begin
 from tests.support.process import TIMEOUT_S
@@ -13,7 +13,7 @@ from tests.support.process import TIMEOUT_S
 async def test_games_play_on_until_an_heir_has_time_for_them(guests):
     with cluster(2) as (leaver, heir), psycopg.connect(heir.store) as locks:
         games = [
-            await begin([await guests.greet(leaver) for _ in range(2)]) for _ in range(TABLES_PER_HEIR + 1)
+            await begin([await guests.greet(leaver) for _ in range(2)]) for _ in range(TABLES_PER_PEER + 1)
         ]
         locks.execute("SELECT FROM moguls.tables FOR KEY SHARE")  # This holds up claims, and nothing else.
         leaver.process.send_signal(signal.SIGTERM)

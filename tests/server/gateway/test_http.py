@@ -46,7 +46,7 @@ async def test_a_draining_server_is_unready_and_starts_nothing_new(world):
     host, late = await world.players(2)
     await host.ask("create", "table")
     await host.send("add_bot")
-    world.node.services.draining = True
+    world.node.registry.drain(True)
     assert [(await world.http(path))[0] for path in ("/readyz", "/healthz")] == [503, 200]
     assert await late.refusal("create") == await host.refusal("start") == "draining"
     await playing.act("roll")

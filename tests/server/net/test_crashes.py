@@ -74,7 +74,7 @@ def fail(*args):
 
 @pytest.mark.config(faults_expected=True)
 async def test_a_bug_in_a_page_costs_one_request(live, monkeypatch):
-    monkeypatch.setattr(live.node.services.metrics, "render", fail)
+    monkeypatch.setattr(live.node.metrics, "render", fail)
     assert (await live.http("/metrics"))[0] == 500
     await assert_still_serving(live)
     assert len(live.events("connection.failed", exc_info=True, path="/metrics")) == 1

@@ -19,7 +19,7 @@ def notices(peer):
 
 
 def client_of(world, peer):
-    return next(client for client, _ in world.node.gateway.visitors() if client.player == peer.player)
+    return world.node.connections.players[peer.player].connection
 
 
 async def test_a_player_who_stops_reading_is_dropped_while_the_table_plays_on_and_may_return(live):

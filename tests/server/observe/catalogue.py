@@ -8,8 +8,9 @@ ROOT = Path(__file__).parents[3]
 LEVELS = {"debug": "debug", "info": "info", "warning": "warning", "error": "error", "exception": "error"}
 # What each `**` in a call to the log stands for.
 SPREADS = {
-    r".*log_fields\(\).*|who": {"conn", "player"},
-    r"ending\._asdict\(\)": {"code", "cause"},
+    r".*log_fields\(\).*|self\._who\(member\)": {"conn", "player"},
+    r"ending": {"code", "cause"},
+    r"times": {"seconds", "queue_s", "commit_s"},
     r"context": {"table", "seq"},
 }
 
@@ -39,7 +40,7 @@ def in_the_source():
 def _levels(call):
     """None for a call that logs nothing."""
     called = ast.unparse(call.func)
-    if called.endswith("room.log"):
+    if called.endswith("self._log"):
         return {call.args[1].value if len(call.args) > 1 else "info"}
     if called == "log":  # The level is chosen as it runs.
         return {"warning", "error"}
@@ -49,7 +50,7 @@ def _levels(call):
 
 def _fields(call):
     called = ast.unparse(call.func)
-    fields = {"table", "seq"} if called.endswith("room.log") else set()
+    fields = {"table", "seq"} if called.endswith("self._log") else set()
     for keyword in call.keywords:
         if keyword.arg is None:
             spread = ast.unparse(keyword.value)

@@ -1,6 +1,6 @@
 import trio
 
-from moguls.server.tables.table import SLOW_S
+from moguls.server.actors.actor import SLOW_S
 from tests.server.observe.scraping import families, scrape
 from tests.support.games import begin
 from tests.support.world import ShakyStore, open_world
@@ -27,7 +27,7 @@ async def test_play_is_counted_and_no_series_appears_that_was_not_there_at_zero(
 
 async def test_a_duration_falls_in_each_bucket_that_it_does_not_pass(world):
     for seconds in (0.001, 0.0011, 60):
-        world.node.services.metrics.command(seconds)
+        world.node.metrics.commands.add(seconds)
     values = await scrape(world)
     assert [values[f"command_seconds_bucket {le}"] for le in ("0.001", "0.0025", "10.0", "+Inf")] == [
         1,
@@ -45,7 +45,7 @@ async def test_the_gauges_say_why_a_node_takes_no_new_games(autojump_clock):
         await trio.sleep(2)
         values = await scrape(world)
         assert [values[name] for name in ("store_paused", "ready", "draining", "overloaded")] == [1, 0, 0, 0]
-        world.node.services.draining = world.node.services.overloaded = True
+        world.node.registry.draining = world.node.lag.overloaded = True
         values = await scrape(world)
         assert (values["draining"], values["overloaded"]) == (1, 1)
 

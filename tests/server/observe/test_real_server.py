@@ -124,7 +124,7 @@ async def test_games_go_on_and_the_server_stops_whatever_becomes_of_its_output(f
 def test_a_crash_is_logged_as_a_line_with_its_traceback():
     source = """
 from moguls.server import cli, node
-node.Node.watch_lag = lambda self: 1 / 0
+node.LagMonitor.run = lambda *_: 1 / 0
 cli.main(["serve", "--port", "0", "--store", "memory"])
 """
     done = subprocess.run([sys.executable, "-c", source], capture_output=True, timeout=TIMEOUT_S)

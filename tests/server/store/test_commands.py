@@ -23,14 +23,22 @@ def moguls_store(*arguments):
 def contents(location):
     with closing(open_store(str(location))) as store:
         whole = [store.read(name) for name in ("long", "lobby", "over")]
-        return claim_all(store), whole, store.guest(b"\0g"), store.seat_of("ann"), store.board("d")
+        return claim_all(store), whole, store.guest(b"\0g"), store.seats_of("ann"), store.board("d")
 
 
 @pytest.fixture
 def source(tmp_path):
     path = tmp_path / "source.db"
     with closing(open_store(str(path))) as store:
-        store.commit([table("long", "ann"), table("lobby"), table("over"), GUEST, SaveBoard("d", b"board")])
+        store.commit(
+            [
+                table("long", "ann"),
+                table("lobby", "ann", out=("ann",)),
+                table("over"),
+                GUEST,
+                SaveBoard("d", b"board"),
+            ]
+        )
         store.commit([*moves("long", 1, 1500), *moves("over", 1, 70), table("over", live=False)])
         store.commit(moves("long", 1501, 1501))
         store.commit(moves("long", 1502, 1600))

@@ -42,7 +42,8 @@ def store(request, tmp_path):
 def test_a_new_store_has_nothing(store):
     assert store.commit([]) == set()
     assert store.claim() == []
-    assert [store.read("A"), store.board("b"), store.guest(b"g"), store.seat_of("ann")] == [None] * 4
+    assert [store.read("A"), store.board("b"), store.guest(b"g")] == [None] * 3
+    assert store.seats_of("ann") == []
     assert store.sweep(1e12, 1e12) == 0
 
 
@@ -80,7 +81,7 @@ def test_hundreds_of_tables_in_one_commit_all_come_back(store):
     store.commit([write for name in names for write in (table(name, f"p{name}"), *moves(name, 1, 2))])
     store.restart()
     assert {name: t.entries for name, t in claim_all(store).items()} == {n: entries(n, 1, 2) for n in names}
-    assert store.seat_of("pT699") == "T699"
+    assert store.seats_of("pT699") == [("T699", False)]
 
 
 @pytest.mark.parametrize("live", [True, False])
@@ -104,12 +105,21 @@ def test_moves_that_follow_the_last_head_are_kept(store):
     assert store.read("A").entries == entries("A", 1, 4)
 
 
-def test_a_player_has_one_seat_the_latest(store):
+def test_a_table_changes_no_seat_but_its_own(store):
     store.commit([table("A", "ann", "bob", "cy")])
-    store.commit([table("B", "ann"), table("A", "bob")])
-    assert [store.seat_of(player) for player in ("ann", "bob", "cy")] == ["B", "A", None]
-    store.commit([table("A", "bob", live=False), DropTable("B")])
-    assert [store.seat_of(player) for player in ("ann", "bob")] == [None, None]
+    store.commit([table("B", "ann", status="lobby"), table("A", "ann", "bob")])
+    store.commit([table("B", status="lobby"), DropTable("B")])
+    assert list(map(store.seats_of, ("ann", "bob", "cy"))) == [[("A", False)], [("A", False)], []]
+    store.commit([table("A", "bob", live=False)])
+    assert list(map(store.seats_of, ("ann", "bob"))) == [[], []]
+
+
+def test_seats_come_with_running_games_first_and_last_those_where_the_player_is_out(store):
+    store.commit(
+        [table("out", "ann", "bob", out=("ann",), at=4), table("lobby", "ann", status="lobby", at=3)]
+    )
+    store.commit([table("older", "ann", at=1), table("recent", "ann", at=2)])
+    assert store.seats_of("ann") == [("recent", False), ("older", False), ("lobby", False), ("out", True)]
 
 
 @pytest.mark.parametrize("end", [DropTable("A"), table("A", live=False)], ids=["dropped", "swept"])
@@ -170,14 +180,14 @@ def test_random_writes_with_restarts_read_back_as_if_applied_one_by_one(store, s
             del seqs[name]
             return [DropTable(name) if roll < 0.01 else table(name, live=False)]
         if roll < 0.2:
-            return [table(name, *chance.sample(players, 2), head=chance.randbytes(4))]
+            return [table(name, *chance.sample(players, 2), head=chance.randbytes(4), out=tuple(players[:4]))]
         first, seqs[name] = seqs[name] + 1, seqs[name] + chance.randint(1, 12)
         return moves(name, first, seqs[name])
 
     for number in range(1, 161):
         batch = [write for _ in range(chance.randint(0, 20)) for write in some_writes()]
         assert store.commit(batch) == model.commit(batch)
-        assert list(map(store.seat_of, players)) == list(map(model.seat_of, players))
+        assert list(map(store.seats_of, players)) == list(map(model.seats_of, players))
         if number % 40 == 0:
             store.restart()
             model.reopen()

@@ -73,7 +73,7 @@ def test_a_node_cannot_touch_a_table_of_another(node):
         assert other.commit([write, table("B")]) == {"A"}
     stored = owner.read("A")
     assert (stored.head, stored.entries, stored.checkpoint) == (b"head", [], None)
-    assert [owner.seat_of("ann"), owner.seat_of("bob"), owner.read("B").table] == ["A", None, "B"]
+    assert [owner.seats_of("ann"), owner.seats_of("bob"), owner.read("B").table] == [[("A", False)], [], "B"]
 
 
 def test_a_node_lets_go_only_of_its_own_tables_and_then_cannot_write_to_them(node):

@@ -49,7 +49,6 @@ async def test_the_store_of_an_earlier_release_opens_and_plays_on(tmp_path, name
     location = path = tmp_path / "old.db"
     path.write_bytes(gzip.decompress((FIXTURES / f"{name}.db.gz").read_bytes()))
     if kind != "sqlite":
-        ServerProcess("--store", path, "--keep-days", 100_000).__enter__().stop()  # Migrates the file.
         location = new_database()
         assert moguls_store("copy", path, location)[0] == 0
     await check_store(location, json.loads((FIXTURES / f"{name}.json").read_text()))

@@ -173,8 +173,9 @@ def test_an_older_file_is_migrated_once_and_a_failed_step_changes_nothing(path):
     try:
         with pytest.raises(StoreError, match="syntax error"):
             SqliteStore(path)
-        with pytest.raises(StoreError, match="older format"):
-            SqliteStore(path, read_only=True)
+        with closing(SqliteStore(path, read_only=True)) as reader:
+            assert reader.read("A").head == b"head"
+        assert run_sql(path, "PRAGMA user_version") == [(version,)]
         schema.MIGRATIONS[-1] = "CREATE TABLE later (x);"
         for _ in range(2):
             with closing(SqliteStore(path)) as store:

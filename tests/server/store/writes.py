@@ -3,8 +3,8 @@
 from moguls.server.store.interface import AppendMove, SaveTable
 
 
-def table(name, *members, head=b"head", live=True, at=100.0):
-    return SaveTable(name, "running" if live else "finished", live, head, members, None, at)
+def table(name, *members, head=b"head", live=True, at=100.0, status="running", out=()):
+    return SaveTable(name, status if live else "finished", live, head, members, None, at, out)
 
 
 def moves(name, first, last):

@@ -4,7 +4,7 @@ import pytest
 import trio
 
 from moguls.engine import Seed, seat_order
-from moguls.server.tables.table import BOTS_ALONE_S, DESERTED_LIFE_S, FINISHED_LIFE_S, LOBBY_LIFE_S
+from moguls.server.table.timing import BOTS_ALONE_S, DESERTED_LIFE_S, FINISHED_LIFE_S, LOBBY_LIFE_S
 from tests.support.games import begin, catch_up, gather
 
 
@@ -118,9 +118,9 @@ async def test_seats_follow_from_the_committed_secret_and_the_players_entropy(wo
 
 async def assert_nothing_is_left(world, player):
     await trio.sleep(1)
-    assert not world.node.directory.doors
-    assert not any(world.node.directory.public.values())
-    assert world.node.keeper.store.seat_of(player.player) is None
+    assert not world.node.registry.handles
+    assert not any(world.node.registry.public.values())
+    assert world.node.store.sync.seats_of(player.player) == []
 
 
 async def test_an_unused_lobby_expires(world):
@@ -129,7 +129,7 @@ async def test_an_unused_lobby_expires(world):
     assert await host.idle(LOBBY_LIFE_S - 1) == []
     await host.expect("left", within=2, reason="expired")
     await assert_nothing_is_left(world, host)
-    assert world.node.keeper.store.read(table) is None
+    assert world.node.store.sync.read(table) is None
 
 
 async def test_a_finished_table_expires_and_its_record_stays(world):

@@ -68,13 +68,3 @@ async def test_a_ping_that_a_closing_table_has_not_read_still_gets_its_pong(auto
         await spectator.send("ping")
         await spectator.expect("left", reason="closed")
         await spectator.expect("pong")
-
-
-async def test_a_spectator_whom_the_next_table_turns_away_is_told_of_having_left(world):
-    one, other, guest = await world.players(3)
-    watched, wanted = await gather([one]), await gather([other, guest])
-    await other.send("remove", player=guest.player)
-    await guest.expect("left")
-    await guest.ask("watch", "table", table=watched)
-    await guest.ask("join", "left", table=wanted)
-    assert (await guest.expect("error"))["code"] == "removed"

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass
+from itertools import count
 from math import inf
 
 import cbor2
@@ -29,6 +30,8 @@ class Connection:
         self.ended_at = self.close_code = self.asked_at = self.acted_at = self._stall = None
         self.abandoned = False
         self.farewells = []
+        self.requests = {}  # By ref, those that have had no answer yet.
+        self._refs = count()
         self._rng, self._oracle = rng, oracle
         self._text = rng.random() < 0.5
         self._buffer = None
@@ -73,6 +76,9 @@ class Connection:
         """Send a request, and a ping whose pong shows that it has been dealt with."""
         if kind == "leave":
             self.farewells.append(Farewell())
+        if self._rng.random() < 0.8:
+            fields["ref"] = ref = self._rng.choice([int, str])(next(self._refs))
+            self.requests[ref] = self._oracle.requests.sent(self, kind)
         self.send(kind, **fields)
         self.send("ping")
         self._pings += 1
@@ -133,6 +139,7 @@ class Connection:
     def _note(self, message):
         self._oracle.tell(self, message, heard=True)
         self._oracle.wire.before(self, message)
+        self._oracle.requests.heard(self, message)
         kind = message["type"]
         if kind == "welcome":
             self.greeted = True

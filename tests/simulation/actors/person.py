@@ -28,76 +28,78 @@ class Person:
 
     def is_eager(self):
         """Whether the next step would be more than passing the time."""
-        link = self.connection
+        connection = self.connection
         if now() < self.away_until:
             return False
-        if link is None or link.ended_at is not None or link.line.stalled:
+        if connection is None or connection.ended_at is not None or connection.line.stalled:
             return True
-        idle = link.asked_at is None and link.acted_at is None
-        return idle and (not link.state or bool(link.moves) or link.state["phase"] == "over")
+        idle = connection.asked_at is None and connection.acted_at is None
+        return idle and (
+            not connection.state or bool(connection.moves) or connection.state["phase"] == "over"
+        )
 
     def step(self):
-        link = self.connection
+        connection = self.connection
         if now() < self.away_until:
             return
-        if link is None or link.ended_at is not None:
+        if connection is None or connection.ended_at is not None:
             self._connect()
-        elif link.line.stalled:
-            link.flow()
-        elif link.asked_at is not None:
+        elif connection.line.stalled:
+            connection.flow()
+        elif connection.asked_at is not None:
             return
-        elif not link.greeted:
+        elif not connection.greeted:
             self._say_hello()
-        elif link.table is None:
+        elif connection.table is None:
             self._find_table()
-        elif link.info["status"] == "lobby":
+        elif connection.info["status"] == "lobby":
             self._wait_in_lobby()
-        elif link.moves and link.acted_at is None:
+        elif connection.moves and connection.acted_at is None:
             self._move()
         elif self._run.stormy:
             self._pass_the_time()
 
     def drop(self):
-        link, rng = self.connection, self._rng
-        if link is None or link.ended_at is not None or link.line.stalled:
+        connection, rng = self.connection, self._rng
+        if connection is None or connection.ended_at is not None or connection.line.stalled:
             return None
         [kind] = rng.choices(DROPS, _DROP_WEIGHTS)
         self._run.oracle.count(f"drop: {kind}")
-        self._run.oracle.tell(link, kind)
+        self._run.oracle.tell(connection, kind)
         grace_s = self._run.plan.grace_s
         self.away_until = now() + rng.choice([0, 0, 0.1, grace_s * rng.uniform(0.7, 1.1), grace_s + 2])
         match kind:
             case "stall":
-                return link.stall()
+                return connection.stall()
             case "replace" if self.token:
                 self.away_until = 0
                 return self._connect()
             case "goodbye" | "bare_close" | "reload":
-                link.close({"goodbye": 1000, "bare_close": None, "reload": 1001}[kind])
+                connection.close({"goodbye": 1000, "bare_close": None, "reload": 1001}[kind])
             case "hang_up":
-                link.line.hang_up()
+                connection.line.hang_up()
             case "silence":
-                link.line.silent = True
+                connection.line.silent = True
             case "bad_frame":
-                link.line.write(
+                connection.line.write(
                     rng.choice([frames.frame(3), frames.frame(frames.BINARY, bytes(5000), mask=b"")])
                 )
             case _:
-                link.line.cut()
-        return link.abandon()
+                connection.line.cut()
+        return connection.abandon()
 
     def go_home(self):
         self.away_until = inf
-        for link in self.connections:
-            if link.ended_at is None:
-                if link.line.stalled:
-                    link.flow()
-                link.close(self._rng.choice([1000, 1001]))
+        for connection in self.connections:
+            if connection.ended_at is None:
+                if connection.line.stalled:
+                    connection.flow()
+                connection.close(self._rng.choice([1000, 1001]))
 
     def _connect(self):
-        if link := self._run.connect(self):
-            self.connection = link
-            self.connections.append(link)
+        if connection := self._run.connect(self):
+            self.connection = connection
+            self.connections.append(connection)
             self._say_hello()
 
     def _say_hello(self):
@@ -120,68 +122,72 @@ class Person:
         if not self._run.stormy:
             self.away_until = now() + 1
             return
-        link, rng, luck = self.connection, self._rng, self._rng.random()
+        connection, rng, luck = self.connection, self._rng, self._rng.random()
         tables = [table for table in self._run.oracle.journal.tables.values() if table.live]
         lobbies = [table for table in tables if table.status == "lobby"]
         if luck < 0.15 and tables:
-            link.ask("watch", table=rng.choice(tables).id)
+            connection.ask("watch", table=rng.choice(tables).id)
         elif luck < 0.21:
-            link.ask("quick_match")
+            connection.ask("quick_match")
         elif luck < 0.25:
-            link.ask(rng.choice(["list", "unlist"]))
+            connection.ask(rng.choice(["list", "unlist"]))
+        elif luck < 0.35:  # Most of these are refused.
+            connection.ask("join", table=rng.choice([*(table.id for table in tables), "nowhere"]))
         elif luck < 0.95 and lobbies:
-            link.ask("join", table=rng.choice(lobbies).id)
+            connection.ask("join", table=rng.choice(lobbies).id)
         else:
-            link.ask("create", settings=self._settings())
+            connection.ask("create", settings=self._settings())
 
     def _wait_in_lobby(self):
-        link, rng, luck = self.connection, self._rng, self._rng.random()
-        seats, hosting = link.info["seats"], link.info.get("host") == self.player
+        connection, rng, luck = self.connection, self._rng, self._rng.random()
+        seats, hosting = connection.info["seats"], connection.info.get("host") == self.player
         if not self._run.stormy or luck < 0.05:
-            link.ask("leave")
+            connection.ask("leave")
         elif hosting and len(seats) > 1 and luck > 0.5:
-            link.ask("start")
+            connection.ask("start")
         elif luck < 0.12:
-            link.ask("add_bot", level=rng.choice(["easy", "normal"]))
+            connection.ask("add_bot", level=rng.choice(["easy", "normal"]))
         elif luck < 0.16:
-            link.ask("entropy", entropy=str(luck))
+            connection.ask("entropy", entropy=str(luck))
         elif luck < 0.19:
-            link.ask("configure", settings=self._settings())
+            connection.ask("configure", settings=self._settings())
         elif luck < 0.24:
             target = rng.choice(seats)["player"] if seats else "nobody"
-            self.removals.add((link.table, target))
-            link.ask("remove", player=target)
+            self.removals.add((connection.table, target))
+            connection.ask("remove", player=target)
         elif luck < 0.30:
             self._find_table()
         else:
             self.away_until = now() + 0.2
 
     def _pass_the_time(self):
-        link, rng, luck = self.connection, self._rng, self._rng.random()
-        state = link.state
-        playing = link.seat is not None and not state["players"][str(link.seat)]["out"]
+        connection, rng, luck = self.connection, self._rng, self._rng.random()
+        state = connection.state
+        playing = connection.seat is not None and not state["players"][str(connection.seat)]["out"]
         if state is None or not playing or state["phase"] == "over":
             if luck < 0.4:
-                link.ask("rematch" if link.seat is not None and luck < 0.25 else "leave")
+                connection.ask("rematch" if connection.seat is not None and luck < 0.25 else "leave")
             elif luck < 0.7:
                 self._find_table()
             else:
                 self.away_until = now() + 0.5
         elif luck < 0.04:
-            link.ask("leave")
+            connection.ask("leave")
         elif luck < 0.07:
             self._act({"type": "resign"})
         elif luck < 0.3:
-            link.ask("chat", text="Good game") if luck < 0.2 else link.ask("sync")
+            connection.ask("chat", text="Good game") if luck < 0.2 else connection.ask("sync")
         elif luck < 0.6 and self.acts:  # As after a drop: the last move again, applied or not.
-            link.act(len(self.acts), self.acts[len(self.acts)][0])
+            connection.act(len(self.acts), self.acts[len(self.acts)][0])
         elif luck < 0.7:
             self._act({"type": rng.choice(["roll", "end_turn", "buy"])})
+        elif luck < 0.8:
+            connection.ask(rng.choice(["create", "quick_match", "rematch", "start", "add_bot"]))
 
     def _move(self):
-        link, rng, luck = self.connection, self._rng, self._rng.random()
-        moves, state = link.moves, link.state
-        endless = "round_limit" not in link.info["settings"]
+        connection, rng, luck = self.connection, self._rng, self._rng.random()
+        moves, state = connection.moves, connection.state
+        endless = "round_limit" not in connection.info["settings"]
         if endless and (luck < 0.1 or not self._run.stormy):
             self._act({"type": "resign"})
         elif self._run.stormy and luck > 0.97:  # Long enough for the turn clock.
@@ -190,11 +196,11 @@ class Person:
             self._act({"type": "accept", "offer": state["offer"]["id"]})
         elif moves.get("offer") and luck < 0.15 and state["squares"]:  # All the cash, so that debts follow.
             square, deed = rng.choice(sorted(state["squares"].items()))
-            give = {"cash": state["players"][str(link.seat)]["cash"]}
+            give = {"cash": state["players"][str(connection.seat)]["cash"]}
             self._act(
                 {"type": "offer", "to": deed["owner"], "give": give, "take": {"squares": [int(square)]}}
             )
-        elif move := plain_move(link):
+        elif move := plain_move(connection):
             self._act(move)
         else:
             self.away_until = now() + 0.2

@@ -8,8 +8,8 @@ import trio
 from moguls.server.store.interface import StoreError
 from moguls.server.store.memory import MemoryStore
 
-OUTAGES = ("down", "read_only", "lost_answers", "hang", "long_hang")
-_LONG_HANG_S = 5.5  # Enough for the keeper to give up waiting.
+OUTAGES = ("down", "read_only", "lost_answers", "hang", "long_hang", "no_reads", "reads_hang")
+_LONG_HANG_S = 5.5  # Enough for the server to give up waiting.
 
 
 @dataclass
@@ -34,9 +34,11 @@ class FaultyStore(MemoryStore):
     def fail(self):
         now, kind = trio.current_time(), self._rng.choice(OUTAGES)
         if self.blocking and now >= self._outage.end:
-            long = kind == "long_hang"
+            long = kind in ("long_hang", "reads_hang")
             seconds = _LONG_HANG_S if long else self._rng.choice([0.01, 0.2, 0.8, 1.8])
-            self._outage = Outage(kind, now, now + seconds, evident=long)
+            self._outage = Outage(
+                kind, now, now + seconds, evident=long or (kind == "no_reads" and seconds > 1)
+            )
             self._oracle.weather.outages.append(self._outage)
             self._oracle.tell("store", self._outage)
             self._oracle.count(f"outage: {kind}")
@@ -51,9 +53,11 @@ class FaultyStore(MemoryStore):
         await trio.sleep(self._rng.choice([0, 0.001, 0.004, 0.015]))
         outage, writing = self._outage, call == self.commit
         kind = outage.kind if trio.current_time() < outage.end else None
-        if kind in ("hang", "long_hang"):
+        if writing and kind in ("no_reads", "reads_hang"):
+            kind = None
+        if kind in ("hang", "long_hang", "reads_hang"):
             await trio.sleep_until(outage.end)
-        elif kind == "down" or (writing and kind):
+        elif kind in ("down", "no_reads") or (writing and kind):
             outage.evident |= writing
             if kind == "lost_answers":
                 call(*args)

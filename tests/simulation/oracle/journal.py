@@ -16,6 +16,8 @@ class Story:
         self.head = self.game = self.roster = None
         self.saved_at = 0
         self.rosters, self.seated = set(), {}
+        self.moved_on = {}  # By player, when they took a seat at another table.
+        self.deadlines = {}  # By seq, when a deadline was first shown, and the seconds that it gave.
         self.members, self.entries, self.raw, self.times, self.views = [], [], [], [], []
 
     def seat_of(self, player):
@@ -52,6 +54,7 @@ class Journal:
             if player not in saved.members and story.has_stake(player):
                 oracle.require(story.game is None, "seat", f"{player} lost a seat without resigning")
                 oracle.seats.lost_in_lobby(story, player)
+        arrived = set(saved.members) - story.seated.keys()
         story.seated = {player: story.seated.get(player, now()) for player in saved.members if saved.live}
         story.head, story.live, story.status, story.saved_at = head, saved.live, saved.status, now()
         story.roster = (head.status, *(member.player for member in head.in_seat_order()))
@@ -62,11 +65,18 @@ class Journal:
             story.views.append((story.game.state(), story.game.legal()))
             oracle.count("games begun: quick" if head.quick else "games begun")
         over = story.game is not None and story.game.over
+        out = {player for player in story.seated if not story.has_stake(player)}
+        oracle.require(
+            not saved.live or out == set(saved.out), "seat", f"{saved.out} are stored as out, not {out}"
+        )
         oracle.require(over == (saved.status == "finished"), "finish", f"{story.id} is {saved.status}")
         oracle.require(over or saved.live, "finish", f"{story.id} was closed before its end")
         for other in self.tables.values():
-            twice = other is not story and sorted(other.seated.keys() & story.seated.keys())
-            oracle.require(not twice, "seat", f"{twice} sit at both {story.id} and {other.id}")
+            for player in sorted(arrived & other.seated.keys()) if other is not story else ():
+                oracle.require(
+                    not other.has_stake(player), "seat", f"{player} is at {story.id} and {other.id}"
+                )
+                other.moved_on[player] = now()
 
     def _append(self, story, move):
         oracle, where = self._oracle, f"move {move.seq} of {story.id}"
@@ -85,6 +95,8 @@ class Journal:
                 if act["type"] == entry.action.__struct_config__.tag
             )
             oracle.require(known, "doubled", f"{where} was never sent")
+        if entry.cause in ("clock", "idle"):
+            oracle.seats.timed_out(story, move.seq)
         if isinstance(entry.action, Resign) and member.bot is None:
             oracle.seats.resigned(story, member.player, entry)
         try:

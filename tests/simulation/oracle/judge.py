@@ -7,6 +7,7 @@ from trio import current_time as now
 
 from moguls.server.net.transport import CLOSE_TIMEOUT_S
 from tests.simulation.oracle.journal import Journal
+from tests.simulation.oracle.requests import RequestJudge
 from tests.simulation.oracle.seats import SeatJudge
 from tests.simulation.oracle.weather import Weather
 from tests.simulation.oracle.wire import WireJudge
@@ -21,7 +22,7 @@ class Oracle:
         self.people, self.violations, self.counts = {}, [], Counter()
         self.digest = hashlib.sha256()
         self.weather, self.journal = Weather(), Journal(self)
-        self.wire, self.seats = WireJudge(self), SeatJudge(self)
+        self.wire, self.seats, self.requests = WireJudge(self), SeatJudge(self), RequestJudge(self)
         self._tell = tell
         self._unconfirmed = set()
 
@@ -51,36 +52,46 @@ class Oracle:
         since = min(self.weather.confirmed_at, now() - 0.02)
         self._unconfirmed |= {key for key, (_, at) in self.seats.resignations.items() if at >= since}
 
-    def audit(self, links):
+    def audit(self, connections):
         """Once things have been calm for a moment, nothing may be overdue."""
         overdue = now() - PROMPT_S
         if self.weather.calm_since > overdue:
             return
-        for link in links:
-            if link.sound_since < overdue:
-                self._audit_sound(link, overdue)
-            elif link.ended_at is not None:
+        for connection in connections:
+            if connection.sound_since < overdue:
+                self._audit_sound(connection, overdue)
+            elif connection.ended_at is not None:
                 noticing_s = self.plan.ping_interval_s + self.plan.pong_timeout_s + CLOSE_TIMEOUT_S
-                late = max(link.ended_at, self.weather.calm_since) + noticing_s < overdue
-                self.require(not late, "leak", f"a dead socket of {link.person.name} is still open")
+                late = max(connection.ended_at, self.weather.calm_since) + noticing_s < overdue
+                self.require(not late, "leak", f"a dead socket of {connection.person.name} is still open")
         for story in self.journal.tables.values():
             for player in filter(story.has_stake, story.seated):
                 self.seats.audit(story, player)
+            for player, since in story.seated.items():
+                # A server that ends between the two commits leaves the old seat, with nothing at stake.
+                late = max(since, self.weather.started_at) < story.moved_on.get(player, 0) < overdue
+                self.require(not late, "seat", f"{player} has moved on, and still sits at {story.id}")
 
-    def _audit_sound(self, link, overdue):
-        name, story = link.person.name, self.journal.tables.get(link.table)
-        waiting = [at for at in (link.asked_at, link.acted_at) if at is not None]
+    def _audit_sound(self, connection, overdue):
+        name, story = connection.person.name, self.journal.tables.get(connection.table)
+        waiting = [at for at in (connection.asked_at, connection.acted_at) if at is not None]
+        waiting += [request.at for request in connection.requests.values()]
         self.require(min(waiting, default=overdue) >= overdue, "unanswered", f"{name} still waits")
-        if link.asked_at is not None or not link.greeted:
+        if connection.asked_at is not None or not connection.greeted:
             return
         if story is not None:
-            seen = (link.info["status"], *(seat["player"] for seat in link.info["seats"]))
+            seen = (connection.info["status"], *(seat["player"] for seat in connection.info["seats"]))
             current = story.saved_at > overdue or (story.live and seen == story.roster)
-            seq = link.seq or 0
+            seq = connection.seq or 0
             current &= seq >= len(story.times) or story.times[seq] > overdue
             self.require(current, "diverged", f"{name} no longer hears of {story.id}")
         for other in self.journal.tables.values():
-            if other is not story and other.seated.get(link.person.player, overdue) < overdue:
+            player = connection.person.player
+            if (
+                other is not story
+                and other.seated.get(player, overdue) < overdue
+                and player not in other.moved_on
+            ):
                 self.require(False, "seat", f"{name} was not told of a seat at {other.id}")
 
     def judge_log(self, lines):
@@ -102,10 +113,10 @@ class Oracle:
         missing = [each for each in stored - logged if each[:2] not in self._unconfirmed]
         self.require(not missing, "log", f"resignations not in the log: {missing}")
 
-    def judge_end(self, links, leftovers):
+    def judge_end(self, connections, leftovers):
         """Everyone has gone, and every table has had time to expire."""
         for story in self.journal.tables.values():
             self.require(not story.live, "leak", f"{story.id} is still {story.status}, for {story.seated}")
-        self.require(not links, "leak", f"{len(links)} sockets are still open")
+        self.require(not connections, "leak", f"{len(connections)} sockets are still open")
         for what, count in leftovers.items():
             self.require(not count, "leak", f"{count} {what} are left")

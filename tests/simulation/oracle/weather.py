@@ -4,7 +4,7 @@ from math import inf
 
 from trio import current_time as now
 
-_RECOVERY_S = 0.6  # The keeper's pause between tries, and one commit.
+_RECOVERY_S = 0.6  # The server's pause between tries, and one commit.
 
 
 class Weather:

@@ -1,5 +1,7 @@
 """How fast clients may send. Too fast gets an error; keeping at it ends the connection."""
 
+from typing import Literal
+
 from moguls.server.config import Config
 from moguls.server.limits import Bucket, Buckets
 
@@ -10,12 +12,12 @@ _WARNINGS_PER_S = 20
 _WARNINGS_AT_ONCE = 100
 
 
-def address_pace(config: Config) -> Buckets:
+def address_buckets(config: Config) -> Buckets:
     per_s = config.rate * _CONNECTIONS_AT_FULL_RATE if config.per_address else 0
     return Buckets(per_s, burst=max(per_s * _BURST_S, _LEAST_BURST * _CONNECTIONS_AT_FULL_RATE))
 
 
-class Pace:
+class RateLimit:
     __slots__ = ("_address", "_own", "_shared", "_warnings")
 
     def __init__(self, rate: float, shared: Buckets, address: str) -> None:
@@ -24,8 +26,7 @@ class Pace:
         self._shared = shared
         self._address = address
 
-    def allows(self, now: float) -> bool:
-        return self._own.take(now) and self._shared.take(self._address, now)
-
-    def has_patience(self, now: float) -> bool:
-        return self._warnings.take(now)
+    def judge(self, now: float) -> Literal["allowed", "too_fast", "flood"]:
+        if self._own.take(now) and self._shared.take(self._address, now):
+            return "allowed"
+        return "too_fast" if self._warnings.take(now) else "flood"

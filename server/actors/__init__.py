@@ -1,0 +1,1 @@
+"""Runs each table as an actor: one task, fed by one channel."""

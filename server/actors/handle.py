@@ -1,0 +1,127 @@
+"""How the rest of the server reaches a table: by its handle, and for a connection through its seat."""
+
+from math import inf
+from typing import Any, Self
+
+import trio
+from msgspec import Struct
+
+from moguls.protocol.errors import CloseCode, ErrorCode
+from moguls.protocol.server_messages import Listing
+from moguls.server.connection import Connection
+from moguls.server.limits import Quota
+from moguls.server.net.websocket import Ending
+from moguls.server.refusal import Refusal
+from moguls.server.table.messages import Arrival, Command, Departed, Joined, Message, MovedOn, Watched
+from moguls.server.table.outcome import Outcome
+
+INBOX_COMMANDS = 128
+
+
+class Envelope(Struct):
+    """A message in an inbox. A sender who waits for `handled` then finds its `outcome` here."""
+
+    message: Message
+    sender: "Seat | None" = None
+    sent_at: float = 0.0
+    handled: trio.Event | None = None
+    outcome: Outcome | None = None
+
+
+class TableHandle:
+    """`listing` is what the table last published. Once it is `closed`, senders are refused with that code."""
+
+    def __init__(self, listing: Listing) -> None:
+        self.id, self.listing = listing.table, listing
+        self.closed: ErrorCode | None = None
+        self.ended = False  # Then even the messages in the inbox are refused.
+        self.depth = self.joining = 0  # The messages that are not dealt with yet, and the joins among them.
+        # Only `offer` is bounded, since a departure or a timer must always get in.
+        self._channel, self.inbox = trio.open_memory_channel[Envelope](inf)
+
+    def post(self, message: Message) -> None:
+        self._put(Envelope(message))
+
+    def offer(self, command: Command, sender: "Seat", sent_at: float) -> bool:
+        """Post a command if there is room. The actor answers the client."""
+        return self.depth < INBOX_COMMANDS and self._put(Envelope(command, sender, sent_at))
+
+    async def ask(self, message: Message, sender: "Seat | None" = None) -> Any:
+        """Post a message and wait for its answer. Raises Refusal."""
+        envelope = Envelope(message, sender, trio.current_time(), handled := trio.Event())
+        if self._put(envelope):
+            self.joining += type(message) is Joined
+            await handled.wait()
+        if envelope.outcome is None:
+            raise Refusal(self.closed or ErrorCode.UNAVAILABLE)
+        if refusal := envelope.outcome.refusal:
+            raise Refusal(refusal.code, refusal.message)
+        return envelope.outcome.answer
+
+    def stop(self) -> None:
+        """Let the actor finish its inbox and return. The table stays in the store."""
+        self.closed = self.closed or ErrorCode.UNAVAILABLE
+        self._channel.close()
+
+    def end(self, code: ErrorCode) -> None:
+        self.closed, self.ended = code, True
+        self._channel.close()
+
+    def _put(self, envelope: Envelope) -> bool:
+        if self.closed is None:
+            self._channel.send_nowait(envelope)
+            self.depth += 1
+        return self.closed is None
+
+
+class Seat:
+    """Where a connection sits or watches. It is a scope: however the block is left, the table hears, once."""
+
+    __slots__ = ("_destination", "_farewell", "_spectators", "_watching", "connection", "table")
+
+    _farewell: MovedOn
+
+    def __init__(self, connection: Connection, spectators: Quota) -> None:
+        self.connection = connection
+        self.table: TableHandle | None = None
+        self._destination: TableHandle | None = None
+        self._spectators, self._watching = spectators, False
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        ending = self.connection.websocket.ending or Ending(CloseCode.SERVER_FAULT, "server_fault")
+        for table in filter(None, dict.fromkeys((self.table, self._destination))):
+            table.post(Departed(self.connection.conn, *ending, ending.deliberate))
+        self._count_as_spectator(False)
+
+    async def move_to(self, table: TableHandle, arrival: Arrival, rematch: bool = False) -> None:
+        """The present table is left only once the new one has said yes. Raises Refusal."""
+        watching, was_watching = type(arrival) is Watched, self._watching
+        if watching and not was_watching and not self._spectators.has_room(self.connection.address):
+            raise Refusal(ErrorCode.TOO_MANY_SPECTATORS)
+        self._count_as_spectator(watching or was_watching)
+        self._destination, self._farewell = table, MovedOn(arrival.attendee, table.id if rematch else None)
+        try:
+            await table.ask(arrival, self)
+        except Refusal:
+            self._destination = None
+            self._count_as_spectator(was_watching and self.table is not None)
+            raise
+        self._count_as_spectator(watching and self.table is not None)
+
+    def admitted(self, table: TableHandle) -> None:
+        """The actor calls this, so that the old table is told even if the connection has ended meanwhile."""
+        if self.table is not None and self.table is not table:
+            self.table.post(self._farewell)
+        self.table, self._destination = table, None
+
+    def dismissed(self) -> None:
+        self.table = None
+        self._count_as_spectator(False)
+
+    def _count_as_spectator(self, watching: bool) -> None:
+        if watching != self._watching:
+            (self._spectators.add if watching else self._spectators.remove)(self.connection.address)
+            self._watching = watching

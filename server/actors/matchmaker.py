@@ -1,0 +1,78 @@
+"""Opening tables, and bringing players together for quick matches and rematches."""
+
+from collections.abc import Sequence
+from weakref import WeakKeyDictionary
+
+import msgspec
+import structlog
+
+from moguls.engine import Board, commitment
+from moguls.engine.chance import SECRET_BYTES
+from moguls.protocol.errors import ErrorCode
+from moguls.protocol.values import Level, Settings
+from moguls.server.actors.handle import TableHandle
+from moguls.server.actors.registry import Registry
+from moguls.server.chance import Chance
+from moguls.server.observe.lag import LagMonitor
+from moguls.server.refusal import Refusal
+from moguls.server.store.async_store import AsyncStore
+from moguls.server.table.outcome import RematchTerms
+from moguls.server.table.saved.formats import Head
+from moguls.server.table.seats import Seats
+
+QUICK_SETTINGS = Settings(max_players=4)
+
+_log = structlog.get_logger()
+
+
+class Matchmaker:
+    def __init__(
+        self, registry: Registry, store: AsyncStore, lag: LagMonitor, board: Board, chance: Chance
+    ) -> None:
+        self._registry, self._store, self._lag = registry, store, lag
+        self._board, self._chance = board, chance
+        self._rematches: WeakKeyDictionary[TableHandle, str] = WeakKeyDictionary()  # By the finished table.
+
+    @property
+    def accepting(self) -> bool:
+        """Whether an address that has no tables could open one."""
+        registry = self._registry
+        return not (self._store.paused or registry.draining or self._lag.overloaded or registry.quota.is_full)
+
+    def open(
+        self, settings: Settings, address: str, bots: Sequence[Level] = (), quick: bool = False
+    ) -> TableHandle:
+        """A new lobby, which the caller has to join at once. It is what a busy server refuses first."""
+        self._store.require()
+        if self._registry.draining:
+            raise Refusal(ErrorCode.DRAINING)
+        if self._lag.overloaded:
+            raise Refusal(ErrorCode.OVERLOADED)
+        if not (quota := self._registry.quota).has_room(address):
+            whose = "This server" if quota.is_full else "Your address"
+            raise Refusal(ErrorCode.TOO_MANY_TABLES, f"{whose} has as many tables as it may.")
+        secret = self._chance.random_bytes(SECRET_BYTES)
+        head = Head(self._chance.new_id(), "lobby", settings, self._board.digest, secret, quick=quick)
+        for level in bots:
+            Seats(head, self._chance.new_id).add_bot(level)
+        shown = msgspec.to_builtins(settings)
+        _log.info("table.created", table=head.table, settings=shown, commitment=commitment(secret))
+        return self._registry.launch(head, self._board, address)
+
+    def quick_lobby(self) -> TableHandle | None:
+        """A quick match with a seat to spare."""
+        for table in () if self._registry.draining else self._registry.quick_lobbies.values():
+            if (
+                table.listing.players + table.joining < table.listing.settings.max_players
+                and not table.closed
+            ):
+                return table
+        return None
+
+    def rematch(self, finished: TableHandle, terms: RematchTerms, address: str) -> TableHandle:
+        """The lobby that all who ask at `finished` go to."""
+        table = self._registry.handles.get(self._rematches.get(finished) or terms.table or "")
+        if table is None or table.listing.status != "lobby" or table.closed:
+            table = self.open(terms.settings, address, terms.bots)
+            self._rematches[finished] = table.id
+        return table

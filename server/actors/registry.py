@@ -1,0 +1,95 @@
+"""The tables that run on this node: starting their actors, finding them, listing them and stopping them."""
+
+from collections.abc import Callable, Iterable
+from heapq import nsmallest
+
+import trio
+
+from moguls.engine import Board
+from moguls.protocol.errors import ErrorCode
+from moguls.protocol.server_messages import Listing
+from moguls.protocol.values import Status
+from moguls.server.actors.actor import TableActor
+from moguls.server.actors.handle import TableHandle
+from moguls.server.limits import Quota
+from moguls.server.table import views
+from moguls.server.table.messages import Drain
+from moguls.server.table.saved.formats import Head
+from moguls.server.table.saved.history import History
+
+
+class Registry:
+    """`public` has the listings of the tables that are not private, by status and oldest first."""
+
+    def __init__(
+        self,
+        nursery: trio.Nursery,
+        quota: Quota,
+        new_actor: Callable[[TableHandle, Head, Board, History | None], TableActor],
+    ) -> None:
+        self.handles: dict[str, TableHandle] = {}
+        self.public: dict[Status, dict[str, Listing]] = {"lobby": {}, "running": {}, "finished": {}}
+        self.quick_lobbies: dict[str, TableHandle] = {}
+        self.quota = quota
+        self.draining = self.stopping = False
+        self._nursery, self._new_actor = nursery, new_actor
+        self._one_ended = trio.lowlevel.ParkingLot()
+
+    def launch(
+        self, head: Head, board: Board, address: str | None, history: History | None = None
+    ) -> TableHandle:
+        """`address` is that of whoever opened the table, for the quota."""
+        handle = TableHandle(views.listing(head))
+        self._nursery.start_soon(self._run, self._new_actor(handle, head, board, history), handle, address)
+        self.handles[handle.id] = handle
+        self.quota.add(address)
+        self.publish(handle, handle.listing)
+        return handle
+
+    async def _run(self, actor: TableActor, handle: TableHandle, address: str | None) -> None:
+        try:
+            await actor.run()
+        finally:
+            self.quota.remove(address)
+            if self.handles.get(handle.id) is handle:  # Unless the table was lost, and has come back since.
+                self._unlist(self.handles.pop(handle.id))
+            self._one_ended.unpark_all()
+
+    def publish(self, handle: TableHandle, listing: Listing) -> None:
+        if listing.status != handle.listing.status or listing.settings.private:
+            self._unlist(handle)
+        handle.listing = listing
+        if listing.quick and listing.status == "lobby":
+            self.quick_lobbies[handle.id] = handle
+        if listing.players and not listing.settings.private:
+            self.public[listing.status][handle.id] = listing
+
+    def _unlist(self, handle: TableHandle) -> None:
+        self.public[handle.listing.status].pop(handle.id, None)
+        self.quick_lobbies.pop(handle.id, None)
+
+    def drain(self, draining: bool) -> None:
+        self.draining = draining
+        for handle in self.handles.values():
+            handle.post(Drain(draining))
+
+    def abandon(self, tables: Iterable[str]) -> None:
+        """End tables that are another node's now. They store and send nothing more."""
+        for table in tables:
+            if handle := self.handles.pop(table, None):
+                self._unlist(handle)
+                handle.end(ErrorCode.UNAVAILABLE)
+
+    async def stop_some(self, most: int) -> list[str]:
+        """Returns the tables that have stopped. Lobbies go first, since they can no longer start here."""
+        handles = nsmallest(most, self.handles.values(), key=lambda handle: handle.listing.status != "lobby")
+        for handle in handles:
+            handle.stop()
+        for handle in handles:
+            while self.handles.get(handle.id) is handle:
+                await self._one_ended.park()
+        return [handle.id for handle in handles]
+
+    async def wait_all_ended(self) -> None:
+        while self.quota.total:
+            await self._one_ended.park()

@@ -1,0 +1,40 @@
+"""The time that tables go by. It leaves out the server's own trouble, which so costs no seat and no move."""
+
+from math import inf
+
+import structlog
+import trio
+
+STALL_S = 1.0
+
+_log = structlog.get_logger()
+
+
+class PlayClock:
+    """Somebody has to read it several times a second, since a long gap means that the process did not run."""
+
+    def __init__(self) -> None:
+        self.stops = 0  # It stands still while there are any.
+        self.recovered_at = -inf  # When the last stall or outage ended.
+        self._now = self._read_at = trio.current_time()
+
+    def now(self) -> float:
+        read_before, self._read_at = self._read_at, trio.current_time()
+        if (elapsed_s := self._read_at - read_before) > STALL_S:
+            _log.warning("server.stalled", seconds=round(elapsed_s, 3))
+            self.recovered_at = self._now
+        elif not self.stops:
+            self._now += elapsed_s
+        return self._now
+
+    def set_back(self, to: float) -> None:
+        self._now = min(self.now(), to)
+
+    def stop(self, at: float = inf) -> None:
+        """An outage begins before it is noticed, so `at` may be in the past."""
+        self.set_back(at)
+        self.stops += 1
+
+    def resume(self) -> None:
+        self.now()
+        self.stops -= 1

@@ -1,0 +1,159 @@
+"""Takes a connection to a table: back to its player's seat, or on to a new one, here or on another node."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+
+import structlog
+
+from moguls.protocol.client_messages import Create, Hello, Join, QuickMatch, Rematch, Watch
+from moguls.protocol.errors import CloseCode, ErrorCode
+from moguls.protocol.server_messages import Welcome
+from moguls.server.actors.handle import Seat, TableHandle
+from moguls.server.actors.matchmaker import QUICK_SETTINGS, Matchmaker
+from moguls.server.actors.registry import Registry
+from moguls.server.actors.restorer import Restorer
+from moguls.server.cluster.interface import Cluster
+from moguls.server.gateway.connections import Connections
+from moguls.server.gateway.identity import Registrar
+from moguls.server.refusal import Refusal
+from moguls.server.store.async_store import AsyncStore
+from moguls.server.table.messages import Attendee, CheckFree, CheckRematch, Joined, Returned, Watched
+
+_log = structlog.get_logger()
+
+
+class Elsewhere(Exception):
+    """Becomes `moved`."""
+
+    def __init__(self, url: str) -> None:
+        super().__init__(url)
+        self.url = url
+
+
+@dataclass(slots=True)
+class Router:
+    """Its methods raise Refusal, StoreError or Elsewhere, and have then changed nothing."""
+
+    store: AsyncStore
+    _registrar: Registrar
+    _connections: Connections
+    _registry: Registry
+    _restorer: Restorer
+    _matchmaker: Matchmaker
+    _cluster: Cluster
+
+    async def greet(self, seat: Seat, hello: Hello) -> None:
+        connection = seat.connection
+        who = await self._registrar.identify(hello, connection.address)
+        try:
+            stored = None if who.new else await self._stored_table(who.player)
+        except Elsewhere as elsewhere:
+            _log.info("hello.moved", conn=connection.conn, player=who.player, url=elsewhere.url)
+            raise
+        if who.update is not None and not self.store.paused:
+            await self.store.commit([who.update])
+        await self._connections.identify(seat, who.player, who.name)
+        _log.info("player.connected", **connection.log_fields(), name=who.name, address=connection.address)
+        joined = self._connections.last_joined.get(who.player)
+        for table in filter(None, dict.fromkeys((None if joined and joined.closed else joined, stored))):
+            try:
+                welcome = Welcome(who.player, who.token, who.name, table.id)
+                return await seat.move_to(table, Returned(_attendee(seat), welcome))
+            except Refusal as refusal:
+                if refusal.code == ErrorCode.UNAVAILABLE:  # The seat is still there, but its table is moving.
+                    return connection.websocket.close(CloseCode.RESTART, "restart")
+        return connection.send(Welcome(who.player, who.token, who.name))
+
+    async def change_table(self, seat: Seat, request: Create | Join | Watch | QuickMatch | Rematch) -> None:
+        here, conn, address = seat.table, seat.connection.conn, seat.connection.address
+        if isinstance(request, Rematch):
+            if here is None:
+                raise Refusal(ErrorCode.NOT_AT_A_TABLE)
+            terms = await here.ask(CheckRematch(conn))
+            await self._require_no_other_game(seat)
+            return await self._join(seat, self._matchmaker.rematch(here, terms, address), rematch=True)
+        if here is not None:
+            try:
+                await here.ask(CheckFree(conn))
+            except Refusal:
+                if seat.table is not None:  # Unless the table has closed meanwhile.
+                    raise
+        await self._require_no_other_game(seat)
+        match request:
+            case Create(settings, anywhere):
+                if anywhere:
+                    self._prefer_quieter_node()
+                return await self._join(seat, self._matchmaker.open(settings, address))
+            case Join(table):
+                return await self._join(seat, await self._require(table))
+            case Watch(table):
+                return await seat.move_to(await self._require(table), Watched(_attendee(seat)))
+            case QuickMatch():
+                return await self._quick_match(seat)
+
+    async def _join(self, seat: Seat, table: TableHandle, rematch: bool = False) -> None:
+        self.store.require()
+        self._connections.last_joined[seat.connection.player] = table
+        await seat.move_to(table, Joined(_attendee(seat)), rematch)
+
+    async def _quick_match(self, seat: Seat) -> None:
+        self.store.require()
+        if self._matchmaker.quick_lobby() is None:
+            await self._cluster.refresh_listings()
+        while table := self._matchmaker.quick_lobby():
+            try:
+                return await self._join(seat, table)
+            except Refusal as refusal:  # Otherwise it has filled, started or closed, and another will do.
+                if refusal.code == ErrorCode.REMOVED or self.store.paused:
+                    raise
+        if url := self._cluster.node_with_quick_match():
+            raise Elsewhere(url)
+        if not self._matchmaker.accepting:
+            self._prefer_quieter_node()
+        return await self._join(
+            seat, self._matchmaker.open(QUICK_SETTINGS, seat.connection.address, quick=True)
+        )
+
+    def _prefer_quieter_node(self) -> None:
+        self.store.require()  # Without it, what this node knows of the others is stale.
+        own_tables = len(self._registry.handles) if self._matchmaker.accepting else None
+        if url := self._cluster.quieter_node(own_tables):
+            raise Elsewhere(url)
+
+    async def _require_no_other_game(self, seat: Seat) -> None:
+        """In a cluster, the player may have taken a seat through another node since this `hello`."""
+        if self._cluster.shared:
+            for table, out in await self.store.call(self.store.sync.seats_of, seat.connection.player):
+                if not out and table != (seat.table and seat.table.id):
+                    with suppress(Elsewhere):
+                        if await self._find(table) is None:
+                            continue
+                    raise Refusal(
+                        ErrorCode.AT_A_TABLE,
+                        "You have a seat at another table. Connect again to return to it.",
+                    )
+
+    async def _stored_table(self, player: str) -> TableHandle | None:
+        for stored in await self.store.call(self.store.sync.seats_of, player):
+            if table := await self._find(stored.table):
+                return table
+        return None
+
+    async def _require(self, name: str) -> TableHandle:
+        name = name.strip().lower()  # Ids are in lower case, and people pass them on by hand.
+        if not (name.isascii() and name.isalnum()) or (table := await self._find(name)) is None:
+            raise Refusal(ErrorCode.NO_SUCH_TABLE)
+        return table
+
+    async def _find(self, name: str) -> TableHandle | None:
+        while name not in self._registry.handles:
+            with self._restorer.until_restored(name):
+                if url := await self._cluster.locate(name):
+                    raise Elsewhere(url)
+                break
+        return self._registry.handles.get(name)
+
+
+def _attendee(seat: Seat) -> Attendee:
+    connection = seat.connection
+    return Attendee(connection.conn, connection.player, connection.name, connection.address)

@@ -1,0 +1,33 @@
+"""Before the start: what players may change, and when a quick match begins."""
+
+from moguls.engine.actions import MIN_PLAYERS
+from moguls.protocol import client_messages as sent
+from moguls.protocol.errors import ErrorCode
+from moguls.server.refusal import Refusal
+from moguls.server.table.messages import NO_TIMER, TableRequest, Timer
+from moguls.server.table.saved.formats import Head, Member
+
+QUICK_WAIT_S = 15.0
+QUICK_FULL_WAIT_S = 2.0  # Time for the last player to add entropy.
+
+
+def check_request(head: Head, member: Member, request: TableRequest, draining: bool) -> None:
+    match request:
+        case sent.Configure() | sent.Remove() | sent.Start() if member.player != head.host:
+            raise Refusal(ErrorCode.NOT_HOST)
+        case sent.Configure(settings) if settings.max_players < len(head.members):
+            raise Refusal(ErrorCode.TOO_FEW_SEATS)
+        case sent.Remove(player) if player == member.player:
+            raise Refusal(ErrorCode.NO_SUCH_PLAYER)
+        case sent.Start() if len(head.members) < MIN_PLAYERS:
+            raise Refusal(ErrorCode.TOO_FEW_PLAYERS)
+        case sent.Start() if draining:
+            raise Refusal(ErrorCode.DRAINING)
+
+
+def countdown(head: Head, now: float) -> Timer:
+    """A quick match starts a while after its first player came, and soon after its last."""
+    if not head.quick or head.status != "lobby":
+        return NO_TIMER
+    full = len(head.members) >= head.settings.max_players
+    return Timer(now + (QUICK_FULL_WAIT_S if full else QUICK_WAIT_S), "start")

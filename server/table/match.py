@@ -1,0 +1,119 @@
+"""A game in progress, with its bots, its turn clock and its journal. The rules are the engine's."""
+
+import zlib
+from math import inf
+
+from moguls.engine import Action, Board, Game
+from moguls.engine.bots import make_bot
+from moguls.protocol.checksum import checksum
+from moguls.protocol.errors import ErrorCode
+from moguls.protocol.server_messages import Deadline, Pong, SeatInfo, Snapshot, Update
+from moguls.protocol.values import Cause
+from moguls.server.refusal import Refusal
+from moguls.server.store.interface import RECENT_MOVES, AppendMove
+from moguls.server.table.messages import Timer
+from moguls.server.table.saved.formats import Checkpoint, Entry, Head, pack
+from moguls.server.table.saved.history import History
+from moguls.server.table.turn_clock import TurnClock
+
+CHECKPOINT_MOVES = 64
+_LEAST_BOT_DELAY_S = 0.001  # Between two bots, so that a table of them cannot hog the processor.
+
+
+class Match:
+    """`timer` is for the next move that a bot or the turn clock will make."""
+
+    def __init__(
+        self, head: Head, board: Board, bot_delay_s: float, now: float, history: History | None = None
+    ) -> None:
+        self.members = head.in_seat_order()
+        self.seats = {member.player: seat for seat, member in enumerate(self.members)}
+        if history is None:
+            self.game = Game.start(board, head.rules, len(self.members), head.seed)
+            self.seq, self._last_ids = 0, [0] * len(self.members)
+        else:
+            saved = history.position()
+            self.game = Game.restore(board, head.rules, head.seed, saved.state, saved.hidden)
+            self.seq, self._last_ids = saved.seq, saved.last_ids
+        self.clock = TurnClock(head.settings.turn_seconds)
+        self._table, self._board, self._bot_delay_s = head.table, board, bot_delay_s
+        self._pong = Pong()
+        self._past = [entry.events for entry in history.entries.values()][-RECENT_MOVES:] if history else []
+        self._bots = {
+            seat: make_bot(member.bot, seat, zlib.crc32(member.player.encode()))
+            for seat, member in enumerate(self.members)
+            if member.bot is not None
+        }
+        self._schedule(now, after_bot=False)
+
+    def apply(
+        self, seat: int, action: Action, now: float, move_id: int | None, cause: Cause | None
+    ) -> tuple[AppendMove, Update]:
+        """Make a move. Returns what to store and what to show."""
+        if move_id is not None and move_id <= self._last_ids[seat]:
+            raise Refusal(ErrorCode.DUPLICATE)
+        game, step = self.game, self.game.step
+        events = game.apply(seat, action)
+        patch, hidden_patch = game.take_changes()
+        self.seq = seq = self.seq + 1
+        if move_id is not None:
+            self._last_ids[seat] = move_id
+            if game.step != step:
+                self.clock.note_progress(seat)
+        self._past.append(events)
+        if len(self._past) > RECENT_MOVES:
+            del self._past[0]
+        for bot in self._bots.values():
+            bot.observe(game.position, events)
+        self._schedule(now, after_bot=cause == "bot")
+
+        entry = pack(Entry(seat, action, move_id, cause, events, patch, hidden_patch))
+        write = AppendMove(self._table, seq, entry, None if seq % CHECKPOINT_MOVES else self.checkpoint())
+        return write, Update(seq, seat, events, patch, game.legal(), move_id, cause, self._deadline(now))
+
+    def is_playing(self, player: str) -> bool:
+        return not self.game.over and not self.game.is_out(self.seats[player])
+
+    def bot_action(self, seat: int) -> Action:
+        return self._bots[seat].choose(self.game.position, self.game.legal()[str(seat)])
+
+    def poorest_seat(self) -> int:
+        playing = [seat for player, seat in self.seats.items() if self.is_playing(player)]
+        return min(playing, key=self.game.worth)
+
+    def checkpoint(self) -> bytes:
+        return pack(Checkpoint(self.seq, self.game.state(), self.game.hidden(), self._last_ids))
+
+    def snapshot(self, seats: list[SeatInfo], seat: int | None, now: float) -> Snapshot:
+        state = self.game.state()
+        return Snapshot(
+            table=self._table,
+            seq=self.seq,
+            seats=seats,
+            board=self._board.document,
+            state=state,
+            legal=self.game.legal(),
+            checksum=checksum(state),
+            past=[event for events in self._past for event in events],
+            seat=seat,
+            last_id=None if seat is None else self._last_ids[seat],
+            deadline=self._deadline(now),
+        )
+
+    def pong(self) -> Pong:
+        if self._pong.seq != self.seq:  # Kept, since everyone pings at once when a table is slow.
+            self._pong = Pong(self.seq, checksum(self.game.state()))
+        return self._pong
+
+    def _schedule(self, now: float, after_bot: bool) -> None:
+        self.clock.follow(self.game, now)
+        self.awaited = self.game.awaited
+        if self.awaited in self._bots:
+            self.timer = Timer(now + max(self._bot_delay_s, _LEAST_BOT_DELAY_S * after_bot), "bot")
+        else:
+            self.timer = Timer(self.clock.due, "turn")
+
+    def _deadline(self, now: float) -> Deadline | None:
+        if self.awaited is None or self.timer.kind == "bot" or self.timer.at == inf:
+            return None
+        return Deadline(self.awaited, max(0, round((self.timer.at - now) * 1000)))

@@ -1,0 +1,40 @@
+"""What comes of one message: values that say what to store, send and schedule."""
+
+from typing import Any, NamedTuple
+
+from msgspec import Struct
+
+from moguls.protocol.server_messages import Listing, ServerMessage, Snapshot, TableInfo
+from moguls.protocol.values import Level, Settings
+from moguls.server.refusal import Refusal
+from moguls.server.store.interface import Write
+from moguls.server.table.messages import NO_TIMER, Timer
+
+
+class Outcome(Struct):
+    """Nobody may learn of the rest until `writes` are stored. A refusal comes with nothing but the timer."""
+
+    writes: list[Write] = []
+    sends: list[tuple[tuple[int, ...], ServerMessage]] = []  # Each with the connections that get it.
+    dismissed: list[int] = []  # Connections that are at the table no longer.
+    logs: list[tuple[str, str, dict[str, Any]]] = []  # Level, event and fields.
+    listing: Listing | None = None  # Absent unless it may have changed.
+    timer: Timer = NO_TIMER  # Replaces the one before.
+    closed: bool = False
+    answer: Any = None
+    refusal: Refusal | None = None
+
+
+class Report(NamedTuple):
+    """What an operator may see: no more than a spectator does."""
+
+    info: TableInfo
+    snapshot: Snapshot | None
+
+
+class RematchTerms(NamedTuple):
+    """`table` is where earlier players went, if any have."""
+
+    settings: Settings
+    bots: list[Level]
+    table: str | None

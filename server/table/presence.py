@@ -1,0 +1,53 @@
+"""Who is connected to a table, and whose return it waits for."""
+
+from moguls.server.table.messages import NO_TIMER, Attendee, Timer
+
+
+class Presence:
+    __slots__ = ("_grace_ends", "attendees", "everyone", "last_left_at", "players", "timer")
+
+    def __init__(self, now: float) -> None:
+        self.attendees: dict[int, Attendee] = {}  # By connection.
+        self.everyone: tuple[int, ...] = ()  # Their connections.
+        self.players: dict[str, Attendee] = {}  # By player, those of them who have a seat.
+        self.last_left_at = now
+        self.timer = NO_TIMER  # For the first grace period to end.
+        self._grace_ends: dict[str, float] = {}
+
+    @property
+    def spectators(self) -> int:
+        return len(self.attendees) - len(self.players)
+
+    @property
+    def deserted(self) -> bool:
+        return not (self.attendees or self._grace_ends)
+
+    def add(self, attendee: Attendee, seated: bool) -> None:
+        self.attendees[attendee.conn] = attendee
+        self.everyone = tuple(self.attendees)
+        if seated:
+            self.players[attendee.player] = attendee
+            self.end_grace(attendee.player)
+        else:
+            self.players.pop(attendee.player, None)
+
+    def remove(self, attendee: Attendee, now: float) -> None:
+        del self.attendees[attendee.conn]
+        self.players.pop(attendee.player, None)
+        self.everyone, self.last_left_at = tuple(self.attendees), now
+
+    def begin_grace(self, player: str, until: float) -> None:
+        self._set_grace({**self._grace_ends, player: until})
+
+    def extend_grace(self, until: float) -> None:
+        self._set_grace({player: max(end, until) for player, end in self._grace_ends.items()})
+
+    def end_grace(self, player: str) -> None:
+        self._set_grace({other: end for other, end in self._grace_ends.items() if other != player})
+
+    def first_overdue(self) -> str:
+        return min(self._grace_ends, key=self._grace_ends.__getitem__)
+
+    def _set_grace(self, ends: dict[str, float]) -> None:
+        self._grace_ends = ends
+        self.timer = Timer(min(ends.values()), "grace") if ends else NO_TIMER

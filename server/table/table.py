@@ -1,0 +1,442 @@
+"""The state machine. A table goes from `lobby` to `running` to `finished`, and then closes.
+
+`handle` is the only way in. It does no I/O and never waits. It changes the table's parts, which know nothing
+of each other, and collects what should happen outside in an `Outcome`.
+"""
+
+from collections.abc import Callable
+from math import inf
+from typing import Literal, assert_never
+
+import msgspec
+
+from moguls.engine import Action, Board, Refused, Resign
+from moguls.engine.actions import Bankrupt
+from moguls.protocol import client_messages as sent
+from moguls.protocol.errors import ErrorCode
+from moguls.protocol.server_messages import (
+    Left,
+    LeftReason,
+    Notice,
+    ServerMessage,
+    Snapshot,
+    TableInfo,
+)
+from moguls.protocol.values import Cause
+from moguls.server.refusal import Refusal
+from moguls.server.store.interface import DropTable, SaveTable
+from moguls.server.table import lobby, messages, timing, views
+from moguls.server.table.chat import ChatLog
+from moguls.server.table.match import Match
+from moguls.server.table.messages import NO_TIMER, Attendee, Command, Message, Timer
+from moguls.server.table.outcome import Outcome, RematchTerms, Report
+from moguls.server.table.presence import Presence
+from moguls.server.table.saved.formats import Head, Member, pack
+from moguls.server.table.saved.history import History
+from moguls.server.table.seats import Seats
+
+
+class Table:
+    _outcome: Outcome  # Of the message being handled.
+
+    def __init__(
+        self,
+        head: Head,
+        board: Board,
+        config: timing.TableConfig,
+        new_id: Callable[[], str],
+        now: float,
+        history: History | None = None,
+    ) -> None:
+        self._head, self._board, self._config = head, board, config
+        self._seats = Seats(head, new_id)
+        self._presence = Presence(now)
+        self._match = None if head.status == "lobby" else Match(head, board, config.bot_delay_s, now, history)
+        self._chat = ChatLog()
+        self._start_timer = self._announce_timer = NO_TIMER
+        self._now = self._changed_at = now
+        self._draining = False
+
+    def handle(self, message: Message, now: float) -> Outcome:
+        self._now, outcome = now, Outcome()
+        self._outcome = outcome
+        try:
+            self._dispatch(message)
+        except (Refusal, Refused) as refusal:
+            outcome.refusal = Refusal(refusal.code, refusal.message)
+        del self._outcome
+        outcome.timer = self._next_timer()
+        return outcome
+
+    @property
+    def seq(self) -> int:
+        return self._match.seq if self._match else 0
+
+    def _dispatch(self, message: Message) -> None:
+        match message:
+            case Command():
+                self._command(self._attendee(message.conn), message.request)
+            case Timer():
+                # A message that was ahead of it in the inbox may have replaced it.
+                if message == self._next_timer() and message.at <= self._now:
+                    self._timer_fired(message)
+            case messages.Joined(attendee):
+                self._join(attendee)
+            case messages.Watched(attendee):
+                self._watch(attendee)
+            case messages.Returned(attendee, welcome):
+                self._return(attendee, welcome)
+            case messages.Departed():
+                self._depart(message)
+            case messages.MovedOn(attendee, rematch):
+                self._head.rematch = rematch or self._head.rematch
+                self._leave(attendee)
+            case messages.CheckFree(conn):
+                self._require_free(conn)
+            case messages.CheckRematch(conn):
+                self._outcome.answer = self._rematch_terms(self._attendee(conn))
+            case messages.Restored():
+                self._await_everyone()
+            case messages.ExtendGrace(until):
+                self._presence.extend_grace(until)
+            case messages.Drain(draining):
+                self._draining = draining
+            case messages.Inspect():
+                self._outcome.answer = Report(self._info(), self._snapshot())
+            case messages.Expel(player):
+                self._release(self._seats.ban(player), "removed", "removed")
+            case messages.Close():
+                self._close("closed")
+            case _:
+                assert_never(message)
+
+    def _command(self, attendee: Attendee, request: messages.TableRequest) -> None:
+        match request, self._match:
+            case sent.Act(), Match() as match:
+                if attendee.player not in self._presence.players:
+                    raise Refusal(ErrorCode.NOT_SEATED)
+                self._move(match, match.seats[attendee.player], request.action, move_id=request.id)
+            case sent.Ping(), Match() as match:
+                self._send(attendee, match.pong())
+            case sent.Sync(), Match():
+                self._send(attendee, self._snapshot(attendee))
+            case sent.Act() | sent.Ping() | sent.Sync(), _:
+                raise Refusal(ErrorCode.NOT_STARTED)
+            case sent.Say(text), _:
+                self._broadcast(self._chat.say(self._member(attendee), text, self._now))
+            case sent.Leave(), _:
+                self._leave(attendee, "left")
+            case _, None:
+                self._lobby_command(attendee, request)
+            case _:
+                raise Refusal(ErrorCode.ALREADY_STARTED)
+
+    # A move
+
+    def _move(
+        self, match: Match, seat: int, action: Action, cause: Cause | None = None, move_id: int | None = None
+    ) -> None:
+        """The one path of every move, whether a player, a bot, the turn clock or a disconnect makes it."""
+        write, update = match.apply(seat, action, self._now, move_id, cause)
+        self._outcome.writes.append(write)
+        self._broadcast(update)
+        if type(action) is Resign and (member := match.members[seat]).bot is None:
+            self._log("player.resigned", **self._who(member), seat=seat, cause=cause or "resigned")
+        if match.game.over:
+            self._head.status, game = "finished", match.game
+            result = game.state()["result"]
+            self._log("table.finished", winners=result["winners"], reason=result["reason"], round=game.round)
+            self._save()
+            self._announce()
+        elif type(action) in (Resign, Bankrupt):  # The store keeps who is out.
+            self._save()
+
+    def _move_bot(self, match: Match, seat: int) -> None:
+        try:
+            self._move(match, seat, match.bot_action(seat), "bot")
+        except Refused as refusal:
+            self._log("bot.refused", "error", seat=seat, code=refusal.code)
+            self._move(match, seat, match.game.fallback(), "bot")
+
+    def _time_out(self, match: Match, seat: int) -> None:
+        game = match.game
+        if match.clock.note_timeout(game, seat):
+            self._move(match, seat, Resign(), "idle")
+            return
+        step, answering = game.step, game.offer_open
+        player, turn_s = match.members[seat].player, self._head.settings.turn_seconds
+        self._log("player.timed_out", player=player, offer=answering, turn_s=turn_s)
+        self._move(match, seat, game.fallback(), "clock")
+        while game.step == step and game.awaited == seat and not answering:  # A debt may take several moves.
+            self._move(match, seat, game.fallback(), "clock")
+
+    # Arriving
+
+    def _join(self, attendee: Attendee) -> None:
+        self._require_free(attendee.conn)
+        if self._has_empty_seat(attendee):
+            return self._return(attendee)
+        self._seats.add_human(attendee.player, attendee.name)
+        self._save()
+        self._count_down()
+        self._log("player.joined", **attendee.log_fields(), name=attendee.name, address=attendee.address)
+        return self._admit(attendee, seated=True)
+
+    def _watch(self, attendee: Attendee) -> None:
+        self._require_free(attendee.conn)
+        if self._has_empty_seat(attendee):
+            return self._return(attendee)
+        presence, member = self._presence, self._seats.human(attendee.player)
+        if presence.spectators >= self._config.max_spectators and (
+            member or attendee.conn not in presence.attendees
+        ):
+            raise Refusal(ErrorCode.TOO_MANY_SPECTATORS)
+        if member is not None:  # A player who is out gives up the seat, and stays to watch.
+            presence.add(attendee, seated=False)
+            self._release(member, "left")
+        return self._admit(attendee, seated=False)
+
+    def _return(self, attendee: Attendee, welcome: ServerMessage | None = None) -> None:
+        if self._seats.human(attendee.player) is None:
+            raise Refusal(ErrorCode.NOT_SEATED)
+        self._log("player.returned", **attendee.log_fields())
+        self._send(attendee, welcome)
+        self._admit(attendee, seated=True)
+
+    def _has_empty_seat(self, attendee: Attendee) -> bool:
+        return attendee.player not in self._presence.players and bool(self._seats.human(attendee.player))
+
+    def _admit(self, attendee: Attendee, seated: bool) -> None:
+        self._presence.add(attendee, seated)
+        if seated:
+            self._announce()
+        else:
+            self._announce_soon()
+            self._send(attendee, self._info())
+        self._send(attendee, self._snapshot(attendee))
+        self._send(attendee, self._chat.recent())
+
+    # Leaving. This is the one place where a disconnect becomes a resignation.
+
+    def _depart(self, departed: messages.Departed) -> None:
+        attendee, grace_s = self._attendee(departed.conn), self._config.grace_s
+        if departed.deliberate or attendee.player not in self._presence.players:
+            self._leave(attendee)
+            return
+        self._dismiss(attendee)
+        if departed.cause == "replaced":
+            grace_s = max(grace_s, timing.REPLACED_GRACE_S)
+            self._log("player.replaced", **attendee.log_fields(), grace_s=grace_s)
+        else:
+            ending = {"code": departed.code, "cause": departed.cause}
+            self._log(
+                "player.dropped", **attendee.log_fields(), **ending, grace_s=grace_s, address=attendee.address
+            )
+            self._announce()
+        self._presence.begin_grace(attendee.player, self._now + grace_s)
+
+    def _await_everyone(self) -> None:
+        players, grace_s = [member.player for member in self._seats.humans()], self._config.restart_grace_s
+        for player in players:
+            self._presence.begin_grace(player, self._now + grace_s)
+        if players:
+            self._log("table.awaiting", players=players, grace_s=grace_s)
+        self._count_down()
+
+    def _end_grace(self, player: str) -> None:
+        """In a game that has begun the player keeps the seat, to see on returning what became of it."""
+        self._presence.end_grace(player)
+        if self._match is not None:
+            self._resign(player, "disconnected")
+        elif member := self._seats.human(player):
+            self._release(member, "disconnected")
+
+    def _leave(self, attendee: Attendee, tell: LeftReason | None = None) -> None:
+        if member := self._seats.human(attendee.player):
+            self._release(member, "left", tell)
+        elif attendee.conn in self._presence.attendees:
+            self._dismiss(attendee, tell)
+
+    def _release(
+        self,
+        member: Member,
+        cause: Literal["left", "disconnected", "removed"],
+        tell: LeftReason | None = None,
+    ) -> None:
+        """Take a member's seat for good, with a resignation if they are still in the game."""
+        self._seats.release(member)
+        self._presence.end_grace(member.player)
+        if not self._resign(member.player, cause):
+            self._save()
+        self._log("player.left", **self._who(member), cause=cause)
+        if attendee := self._presence.players.get(member.player):
+            self._dismiss(attendee, tell)
+        self._announce()
+
+    def _resign(self, player: str, cause: Cause) -> bool:
+        if self._match is None or not self._match.is_playing(player):
+            return False
+        self._move(self._match, self._match.seats[player], Resign(), cause)
+        return True
+
+    def _dismiss(self, attendee: Attendee, tell: LeftReason | None = None) -> None:
+        if attendee.player not in self._presence.players:
+            self._announce_soon()
+        self._presence.remove(attendee, self._now)
+        self._send(attendee, tell and Left(tell))
+        self._outcome.dismissed.append(attendee.conn)
+
+    def _close(self, reason: LeftReason) -> None:
+        if self._match is None:
+            self._outcome.writes.append(DropTable(self._head.table))
+        else:
+            self._save(live=False)
+        self._log("table.closed", status=self._head.status, reason=reason)
+        for attendee in list(self._presence.attendees.values()):
+            self._dismiss(attendee, reason)
+        self._outcome.closed = True
+
+    # The lobby
+
+    def _lobby_command(self, attendee: Attendee, request: messages.TableRequest) -> None:
+        member = self._member(attendee)
+        lobby.check_request(self._head, member, request, self._draining)
+        match request:
+            case sent.Start():
+                return self._start()
+            case sent.Remove(player):
+                return self._release(self._seats.ban(player), "removed", "removed")
+            case sent.Configure(settings):
+                self._head.settings = settings
+            case sent.AddEntropy(entropy):
+                member.entropy = entropy
+            case sent.AddBot(level):
+                bot = self._seats.add_bot(level)
+                self._count_down()
+                self._log("bot.added", **attendee.log_fields(), bot=bot.player, strength=level)
+        self._save()
+        return self._announce()
+
+    def _count_down(self) -> None:
+        self._start_timer = min(self._start_timer, lobby.countdown(self._head, self._now))
+
+    def _start(self) -> None:
+        head = self._head
+        self._seats.shuffle()
+        self._match = match = Match(head, self._board, self._config.bot_delay_s, self._now)
+        head.status, head.opening, self._start_timer = "running", match.checkpoint(), NO_TIMER
+        self._save()
+        self._log("table.started", players=list(match.seats))
+        self._announce()
+        for attendee in self._presence.attendees.values():
+            self._send(attendee, self._snapshot(attendee))
+
+    # Timers
+
+    def _next_timer(self) -> Timer:
+        match, presence = self._match, self._presence
+        timer = min(match.timer if match else self._start_timer, presence.timer, self._announce_timer)
+        if self._head.status == "running" and presence.attendees:  # The usual case: it cannot expire.
+            return timer
+        humans, left_at = bool(self._seats.humans()), presence.last_left_at
+        at = timing.expires_at(self._head.status, humans, presence.deserted, self._changed_at, left_at)
+        return min(timer, Timer(at, "expiry"))
+
+    def _timer_fired(self, timer: Timer) -> None:
+        match timer.kind, self._match:
+            case "bot", Match(awaited=int(seat)) as match:
+                self._move_bot(match, seat)
+            case "turn", Match(awaited=int(seat)) as match:
+                self._time_out(match, seat)
+            case "grace", _:
+                self._end_grace(self._presence.first_overdue())
+            case "announce", _:
+                self._announce()
+            case "start", _ if self._draining:
+                self._start_timer = Timer(self._now + lobby.QUICK_WAIT_S, "start")
+                self._broadcast(Notice(ErrorCode.DRAINING.sentence))
+                self._announce()
+            case "start", _:
+                self._start()
+            case "expiry", Match() as match if not match.game.over:  # Only bots are left, and nobody watches.
+                self._move(match, match.poorest_seat(), Resign(), "idle")
+            case "expiry", _:
+                self._close("closed" if timer.at == -inf else "expired")
+
+    # Checks
+
+    def _attendee(self, conn: int) -> Attendee:
+        if (attendee := self._presence.attendees.get(conn)) is None:
+            raise Refusal(ErrorCode.NOT_AT_A_TABLE)
+        return attendee
+
+    def _member(self, attendee: Attendee) -> Member:
+        if (member := self._seats.human(attendee.player)) is None:
+            raise Refusal(ErrorCode.NOT_SEATED)
+        return member
+
+    def _is_out(self, player: str) -> bool:
+        return self._match is not None and not self._match.is_playing(player)
+
+    def _require_free(self, conn: int) -> None:
+        attendee = self._presence.attendees.get(conn)
+        if attendee and attendee.player in self._presence.players and not self._is_out(attendee.player):
+            raise Refusal(ErrorCode.AT_A_TABLE)
+
+    def _rematch_terms(self, attendee: Attendee) -> RematchTerms:
+        self._member(attendee)
+        head = self._head
+        if head.status != "finished":
+            raise Refusal(ErrorCode.NOT_FINISHED)
+        return RematchTerms(head.settings, [each.bot for each in head.members if each.bot], head.rematch)
+
+    # The outcome
+
+    def _save(self, live: bool = True) -> None:
+        head, self._changed_at = self._head, self._now
+        players = tuple(member.player for member in self._seats.humans())
+        listing = (
+            None
+            if head.settings.private
+            else msgspec.json.encode(views.listing(self._head, self._presence.spectators))
+        )
+        out = tuple(filter(self._is_out, players))
+        # The actor fills in the date, which a table does not know.
+        self._outcome.writes.append(
+            SaveTable(head.table, head.status, live, pack(head), players, listing, 0, out)
+        )
+
+    def _send(self, attendee: Attendee, message: ServerMessage | None) -> None:
+        if message is not None:
+            self._outcome.sends.append(((attendee.conn,), message))
+
+    def _broadcast(self, message: ServerMessage) -> None:
+        self._outcome.sends.append((self._presence.everyone, message))
+
+    def _announce(self) -> None:
+        """Tell everyone, and the public list, how the table now stands."""
+        self._announce_timer = NO_TIMER
+        self._broadcast(self._info())
+        self._outcome.listing = views.listing(self._head, self._presence.spectators)
+
+    def _announce_soon(self) -> None:
+        self._announce_timer = min(
+            self._announce_timer, Timer(self._now + timing.SPECTATOR_NEWS_S, "announce")
+        )
+
+    def _log(self, event: str, level: str = "info", /, **fields: object) -> None:
+        self._outcome.logs.append((level, event, {"table": self._head.table, "seq": self.seq, **fields}))
+
+    def _who(self, member: Member) -> dict[str, object]:
+        attendee = self._presence.players.get(member.player)
+        return attendee.log_fields() if attendee else {"player": member.player}
+
+    def _info(self) -> TableInfo:
+        return views.info(self._head, self._presence, self._start_timer.at - self._now)
+
+    def _snapshot(self, attendee: Attendee | None = None) -> Snapshot | None:
+        if (match := self._match) is None:
+            return None
+        players = self._presence.players
+        seat = match.seats[attendee.player] if attendee and attendee.player in players else None
+        return match.snapshot(views.seats(self._head, players), seat, self._now)
