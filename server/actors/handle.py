@@ -77,13 +77,14 @@ class TableHandle:
 class Seat:
     """Where a connection sits or watches. It is a scope: however the block is left, the table hears, once."""
 
-    __slots__ = ("_destination", "_farewell", "_spectators", "_watching", "connection", "table")
+    __slots__ = ("_destination", "_farewell", "_origin", "_spectators", "_watching", "connection", "table")
 
     _farewell: MovedOn
 
     def __init__(self, connection: Connection, spectators: Quota) -> None:
         self.connection = connection
         self.table: TableHandle | None = None
+        self._origin: TableHandle | None = None  # These two are set while it changes tables.
         self._destination: TableHandle | None = None
         self._spectators, self._watching = spectators, False
 
@@ -102,20 +103,21 @@ class Seat:
         if watching and not was_watching and not self._spectators.has_room(self.connection.address):
             raise Refusal(ErrorCode.TOO_MANY_SPECTATORS)
         self._count_as_spectator(watching or was_watching)
-        self._destination, self._farewell = table, MovedOn(arrival.attendee, table.id if rematch else None)
+        self._origin, self._destination = self.table, table
+        self._farewell = MovedOn(arrival.attendee, table.id if rematch else None)
         try:
             await table.ask(arrival, self)
         except Refusal:
-            self._destination = None
+            self._origin = self._destination = None
             self._count_as_spectator(was_watching and self.table is not None)
             raise
         self._count_as_spectator(watching and self.table is not None)
 
     def admitted(self, table: TableHandle) -> None:
         """The actor calls this, so that the old table is told even if the connection has ended meanwhile."""
-        if self.table is not None and self.table is not table:
-            self.table.post(self._farewell)
-        self.table, self._destination = table, None
+        if self._origin is not None and self._origin is not table:
+            self._origin.post(self._farewell)
+        self.table, self._origin, self._destination = table, None, None
 
     def dismissed(self) -> None:
         self.table = None

@@ -89,8 +89,7 @@ class Table:
             case messages.Departed():
                 self._depart(message)
             case messages.MovedOn(attendee, rematch):
-                self._head.rematch = rematch or self._head.rematch
-                self._leave(attendee)
+                self._move_on(attendee, rematch)
             case messages.CheckFree(conn):
                 self._require_free(conn)
             case messages.CheckRematch(conn):
@@ -250,6 +249,13 @@ class Table:
             self._resign(player, "disconnected")
         elif member := self._seats.human(player):
             self._release(member, "disconnected")
+
+    def _move_on(self, attendee: Attendee, rematch: str | None) -> None:
+        if (
+            self._presence.players.get(attendee.player, attendee) == attendee
+        ):  # Or else they are back already.
+            self._head.rematch = rematch or self._head.rematch
+            self._leave(attendee)
 
     def _leave(self, attendee: Attendee, tell: LeftReason | None = None) -> None:
         if member := self._seats.human(attendee.player):

@@ -164,6 +164,8 @@ class Run:
             for person in self._people:
                 person.step()
             seconds = self.rng.choice([1.5, 5])
+            for connection in self._connections:
+                connection.server_frozen(seconds)
             weather.outages.append(Outage("frozen", now, now + seconds, evident=True))
             self.oracle.count("server: frozen")
             self.oracle.tell("server", f"frozen for {seconds} s")

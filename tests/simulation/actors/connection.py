@@ -107,6 +107,11 @@ class Connection:
         self._stall = (self._stall[0], now())
         self.line.flow()
 
+    def server_frozen(self, seconds):
+        """The server cannot see a stall end until it runs again."""
+        if self._stalled_just_now() and not self.line.stalled:
+            self._stall = (self._stall[0], now() + seconds)
+
     def _end(self):
         if self.ended_at is None:
             self._oracle.wire.dropped(self)

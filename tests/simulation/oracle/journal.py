@@ -16,7 +16,7 @@ class Story:
         self.head = self.game = self.roster = None
         self.saved_at = 0
         self.rosters, self.seated = set(), {}
-        self.moved_on = {}  # By player, when they took a seat at another table.
+        self.moved_on = {}  # By player, when another table accepted them.
         self.deadlines = {}  # By seq, when a deadline was first shown, and the seconds that it gave.
         self.members, self.entries, self.raw, self.times, self.views = [], [], [], [], []
 
@@ -47,6 +47,11 @@ class Journal:
             case DropTable() if story := self.tables.get(write.table):
                 self._oracle.require(story.game is None, "lost", "a game was dropped from the store")
                 story.live, story.seated, story.saved_at = False, {}, now()
+
+    def note_watching(self, player):
+        for story in self.tables.values():
+            if player in story.seated:
+                story.moved_on.setdefault(player, now())
 
     def _save(self, story, saved):
         oracle, head = self._oracle, unpack(saved.head, Head)

@@ -18,10 +18,13 @@ class WireJudge:
 
     def after(self, connection, message):
         story, player = self._tables.get(connection.table), connection.person.player
-        if story is not None and "deadline" in message:
+        current = story is not None and connection.sound_since < now()  # A stall delays what was sent.
+        if current and "deadline" in message:
             story.deadlines.setdefault(message["seq"], (now(), message["deadline"]["in_ms"] / 1000))
         match message["type"]:
             case "table":
+                if current and player not in story.seated:
+                    self._oracle.journal.note_watching(player)
                 roster = (message["status"], *(seat["player"] for seat in message["seats"]))
                 self._require(story and roster in story.rosters, "unstored", f"seats {roster} were shown")
                 self._require("secret" not in message or story.game.over, "secret", "it was shown in play")
