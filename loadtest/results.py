@@ -12,7 +12,6 @@ from typing import NamedTuple
 from hdrh.histogram import HdrHistogram
 
 from moguls.loadtest.plan import Plan
-from moguls.loadtest.running.monitor import Reading
 from moguls.loadtest.tally import FinishedGame, Problem, Tally
 
 _LONGEST_US = 86_400_000_000
@@ -32,6 +31,15 @@ class Timings:
 
     def percentile_ms(self, percent: float) -> float:
         return float(self._histogram.get_value_at_percentile(percent)) / 1000
+
+
+class Reading(NamedTuple):
+    """All nodes together, `at` seconds into the run. `cpu_s` counts from the first reading."""
+
+    at: float
+    cpu_s: float
+    memory_bytes: float
+    open_files: float
 
 
 class Point(NamedTuple):

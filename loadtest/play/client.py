@@ -1,16 +1,18 @@
 """A simulated player or spectator: finds its table, and passes all it hears to the ledger."""
 
 from time import monotonic
-from typing import TYPE_CHECKING, Any
+from typing import Any, Literal, Protocol
 
 from moguls.loadtest.play.ledger import Document
+from moguls.loadtest.play.observed import ObservedTable
 from moguls.loadtest.play.session import Session
+from moguls.loadtest.play.stage import Stage
 from moguls.loadtest.play.steps import Desync
+from moguls.loadtest.tally import Kind
 from moguls.protocol.codec import Codec
 from moguls.protocol.errors import ErrorCode
 
-if TYPE_CHECKING:
-    from moguls.loadtest.play.table import Table
+Role = Literal["host", "player", "spectator", "slow_reader"]
 
 _TRY_AGAIN = {
     ErrorCode.RATE_LIMITED,
@@ -24,21 +26,45 @@ _TRY_AGAIN = {
 _TRY_ANOTHER_NODE = {ErrorCode.DRAINING, ErrorCode.UNAVAILABLE}
 
 
+class UserListener(Protocol):
+    """Hears what a user cannot deal with alone."""
+
+    def table_opened(self) -> None:
+        """The table has its id, so the other users can join it."""
+
+    def progress(self) -> None:
+        """A user has heard something that the next step may be waiting for."""
+
+    def lose_place(self, client: "Client", why: str) -> None:
+        """The server no longer has this user at the table."""
+
+    def fail(self, kind: Kind, message: str) -> None: ...
+
+
 class Client(Session):
     """`seq` is how far this link has heard, or None before its snapshot."""
 
     def __init__(
-        self, table: "Table", name: str, codec: Codec, turn: int, watches: bool = False, slow: bool = False
+        self,
+        stage: Stage,
+        table: ObservedTable,
+        listener: UserListener,
+        name: str,
+        role: Role,
+        codec: Codec,
+        turn: int,
     ) -> None:
-        super().__init__(table.stage, codec, turn, slow)
+        super().__init__(stage, codec, turn, slow=role == "slow_reader")
         self.table = table
         self.name = name
-        self.watches = watches
+        self.watches = role in ("spectator", "slow_reader")
         self.seat: int | None = None
         self.seq: int | None = None
         self.audited_seq = -1
         self.pinged_at = 0.0
         self.last_act: dict[str, Any] | None = None
+        self._listener = listener
+        self._hosts = role == "host"
         self._token: str | None = None
         self._player: str | None = None
         self._at_table = self._may_start = self._retry_due = False
@@ -54,7 +80,7 @@ class Client(Session):
         self._at_table = self._may_start = False
 
     def give_up(self, why: str) -> None:
-        self.table.fail("error", why)
+        self._listener.fail("error", why)
 
     def proceed(self) -> None:
         """Take the next step towards the game, unless it has been asked for already."""
@@ -79,18 +105,17 @@ class Client(Session):
     def received(self, payload: bytes) -> None:
         self.asked_at = None
         self.stage.heard_at[self.url] = monotonic()
-        table = self.table
         try:
             # Most frames are an update that another client has just had, byte for byte.
-            if self.seq is not None and table.latest_frames.get(self.codec) == (self.seq + 1, payload):
+            if self.seq is not None and self.table.latest_frames.get(self.codec) == (self.seq + 1, payload):
                 self.seq += 1
-                table.progress()
+                self._listener.progress()
             else:
                 self._take(self.codec.load(payload), payload)
         except Desync as desync:
-            table.fail("desync", str(desync))
+            self._listener.fail("desync", str(desync))
         except (ValueError, LookupError, TypeError, AttributeError) as error:
-            table.fail("desync", f"a message from the server is malformed ({error!r})")
+            self._listener.fail("desync", f"a message from the server is malformed ({error!r})")
 
     def _next_request(self) -> dict[str, Any] | None:
         if not self.greeted:
@@ -99,7 +124,7 @@ class Client(Session):
             return {"type": "start"} if self._may_start else None
         if self.table.id is not None:
             return {"type": "watch" if self.watches else "join", "table": self.table.id}
-        if self is self.table.party.players[0]:
+        if self._hosts:
             return {"type": "create", "settings": self.stage.plan.settings, "anywhere": not self.was_moved}
         return None
 
@@ -110,10 +135,11 @@ class Client(Session):
             case "update":
                 if self.seq is None:
                     raise Desync(f"update {message['seq']} came before any snapshot")
-                self.table.take_update(self, message, payload)
+                self.table.take_update(message, self.seq, self.codec, payload)
+                self.seq += 1
+                self._listener.progress()
             case "pong":
-                self.table.take_pong(self, message)
-                self.pinged_at = 0
+                self._take_pong(message)
             case "welcome":
                 self._take_welcome(message)
             case "table":
@@ -127,7 +153,14 @@ class Client(Session):
             case "paused" | "resumed":
                 self.table.set_paused(message["type"] == "paused")
             case "left":
-                self.table.lose_place(self, f"the server unseated a client ({message['reason']})")
+                self._listener.lose_place(self, f"the server unseated a client ({message['reason']})")
+
+    def _take_pong(self, pong: Document) -> None:
+        pinged_at, self.pinged_at = self.pinged_at, 0
+        if self.seq is not None and "seq" in pong:
+            self.table.take_pong(pong, self.seq, pinged_at)
+            self.audited_seq = pong["seq"]
+            self._listener.progress()
 
     def _take_welcome(self, welcome: Document) -> None:
         self.greeted = True
@@ -136,7 +169,7 @@ class Client(Session):
         if self._at_table:
             self.asked_at = monotonic()
         elif self.seat is not None:
-            self.table.lose_place(self, f"seat {self.seat} came back, and had no table any more")
+            self._listener.lose_place(self, f"seat {self.seat} came back, and had no table any more")
         self.proceed()
 
     def _take_table(self, info: Document) -> None:
@@ -150,7 +183,11 @@ class Client(Session):
         )
         if info["status"] == "lobby" and self.table.ledger is not None and self.seat is not None:
             raise Desync("a game that had begun is a lobby again")
-        self.table.take_id(info["table"])
+        if self.table.id is None:
+            self.table.id = info["table"]
+            self._listener.table_opened()
+        elif self.table.id != info["table"]:
+            raise Desync(f"a client was put at the table {info['table']!r}")
         self.proceed()
 
     def _take_snapshot(self, snapshot: Document) -> None:
@@ -162,7 +199,7 @@ class Client(Session):
         self.end_silence()
         self.table.take_snapshot(snapshot, self._known_seq)
         self.repeat_act()
-        self.table.progress()
+        self._listener.progress()
 
     def repeat_act(self) -> None:
         """Even a move known to be applied is sent again, to see that it is not applied twice.
@@ -187,7 +224,7 @@ class Client(Session):
             self._token = None
             self._try_again(elsewhere=False)
         elif code in (ErrorCode.BAD_TOKEN, ErrorCode.NO_SUCH_TABLE):
-            self.table.lose_place(self, f"the server forgot a table or a player ({code})")
+            self._listener.lose_place(self, f"the server forgot a table or a player ({code})")
         elif code != ErrorCode.ALREADY_STARTED or self._request != "start":
             what = f"move {move_id} of seat {self.seat}" if move_id is not None else "a message"
             self.give_up(f"{what} was refused with {code}: {error['message']}")

@@ -1,31 +1,30 @@
 """The clients of one table, taken together."""
 
-from typing import TYPE_CHECKING
-
-from moguls.loadtest.play.client import Client
+from moguls.loadtest.play.client import Client, Role, UserListener
 from moguls.loadtest.play.ledger import Ledger
+from moguls.loadtest.play.observed import ObservedTable
+from moguls.loadtest.play.stage import Stage
 from moguls.protocol.codec import CBOR, JSON
-
-if TYPE_CHECKING:
-    from moguls.loadtest.play.table import Table
 
 
 class Party:
     """`clients` has the players, of whom the first opens the table, and then the spectators."""
 
-    def __init__(self, table: "Table") -> None:
+    def __init__(self, stage: Stage, table: ObservedTable, listener: UserListener) -> None:
+        self._stage = stage
         self._table = table
-        self._turn = next(table.stage.turns)
+        self._listener = listener
+        self._turn = next(stage.turns)
         self.clients: list[Client] = []
-        self.players = [self._add(watches=False) for _ in range(table.stage.plan.players)]
-        for _ in range(table.stage.plan.spectators):
-            self._add(watches=True)
+        self.players = [self._add("player" if number else "host") for number in range(stage.plan.players)]
+        for _ in range(stage.plan.spectators):
+            self._add("spectator")
 
     def add_slow_reader(self) -> bool:
         """False if the table has one already."""
         if any(client.slow for client in self.clients):
             return False
-        self._add(watches=True, slow=True)
+        self._add("slow_reader")
         return True
 
     def at_seat(self, seat: int) -> Client | None:
@@ -54,10 +53,11 @@ class Party:
             if not client.slow:
                 client.ping()
 
-    def _add(self, watches: bool, slow: bool = False) -> Client:
-        number, encoding = len(self.clients), self._table.stage.plan.encoding
+    def _add(self, role: Role) -> Client:
+        number, encoding = len(self.clients), self._stage.plan.encoding
         codec = JSON if encoding == "json" or (encoding == "both" and number % 2) else CBOR
-        client = Client(self._table, f"Load {number + 1}", codec, self._turn + number, watches, slow)
+        name = f"Load {number + 1}"
+        client = Client(self._stage, self._table, self._listener, name, role, codec, self._turn + number)
         self.clients.append(client)
         client.dial()
         return client

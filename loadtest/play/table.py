@@ -6,15 +6,15 @@ from time import monotonic
 from moguls.loadtest.play import moves
 from moguls.loadtest.play.client import Client
 from moguls.loadtest.play.faults import Faults
-from moguls.loadtest.play.ledger import Document, Ledger
+from moguls.loadtest.play.ledger import Ledger
+from moguls.loadtest.play.observed import ObservedTable
 from moguls.loadtest.play.pacer import Pacer
 from moguls.loadtest.play.party import Party
 from moguls.loadtest.play.stage import Stage
-from moguls.loadtest.play.steps import Departure, Desync, Move
+from moguls.loadtest.play.steps import Departure, Move
 from moguls.loadtest.tally import FinishedGame, Kind, Problem
 from moguls.loadtest.wire.address import resolve
 from moguls.protocol.checksum import checksum
-from moguls.protocol.codec import Codec
 
 _NUDGE_AFTER_S = 1.0
 
@@ -29,87 +29,46 @@ class _Phase(Enum):
 
 
 class Table:
-    """`latest_frames` has the newest update's `seq` and bytes in each encoding."""
+    """Makes one move at a time, and waits until every player has heard of it."""
 
     def __init__(self, stage: Stage) -> None:
         self.stage = stage
-        self.id: str | None = None
-        self.ledger: Ledger | None = None
-        self.latest_frames: dict[Codec, tuple[int, bytes]] = {}
-        self.party = Party(self)
+        self.table = ObservedTable(stage)
+        self.party = Party(stage, self.table, self)
         self._faults = Faults(stage, self.party)
         self._pacer = Pacer(stage, self._step)
         self._current: Move | Departure | None = None
-        self._timed = self._paused = False
+        self._timed = False
         self._since = self._nudge_at = self._leaves_at = 0.0
         self._enter(_Phase.GATHERING)
 
-    @property
-    def is_over(self) -> bool:
-        return self.ledger is not None and self.ledger.is_over
-
-    @property
-    def awaited(self) -> Move | Departure | None:
-        return self.ledger.awaited if self.ledger else None
-
-    def take_id(self, table_id: str) -> None:
-        if self.id is None:
-            self.id = table_id
-            for client in self.party.clients:
-                client.proceed()
-        elif self.id != table_id:
-            raise Desync(f"a client was put at the table {table_id!r}")
-
-    def take_snapshot(self, snapshot: Document, known_seq: int) -> None:
-        self.ledger = self.ledger or Ledger(snapshot)
-        self.ledger.take_snapshot(snapshot, known_seq)
-        if "seat" in snapshot:
-            self.set_paused(False)
-
-    def take_update(self, client: Client, update: Document, payload: bytes) -> None:
-        assert self.ledger is not None and client.seq is not None
-        if update["seq"] > self.ledger.seq:
-            self.stage.tally.update_bytes += len(payload)
-        self.ledger.take_update(update, client.seq)
-        client.seq += 1
-        if client.seq == self.ledger.seq:
-            self.latest_frames[client.codec] = (client.seq, payload)
-        self.progress()
-
-    def take_pong(self, client: Client, pong: Document) -> None:
-        if self.ledger is None or client.seq is None or "seq" not in pong:
-            return
-        self.ledger.take_pong(pong, client.seq)
-        self.stage.tally.counts["audits"] += 1
-        client.audited_seq = pong["seq"]
-        if isinstance(step := self.awaited, Departure) and not self._paused:
-            step.judge_absence(client.pinged_at, monotonic())
-        self.progress()
-
-    def set_paused(self, paused: bool) -> None:
-        self.stage.tally.counts["pauses"] += paused and not self._paused
-        self._paused = paused
-        if isinstance(step := self.awaited, Departure):
-            step.start_afresh(monotonic(), self.stage.plan.grace_s)
+    def table_opened(self) -> None:
+        for client in self.party.clients:
+            client.proceed()
 
     def lose_place(self, client: Client, why: str) -> None:
         """A server need not keep a place at a game that is over, or for a player who is out."""
-        ledger = self.ledger
+        ledger = self.table.ledger
         if ledger and (ledger.is_over or (client.seat is not None and ledger.is_out(client.seat))):
             client.close()
             self.progress()
-        elif ledger and ledger.awaited and self.id and resolve(client.url).request(f"/records/{self.id}"):
+        elif (
+            ledger
+            and ledger.awaited
+            and self.table.id
+            and resolve(client.url).request(f"/records/{self.table.id}")
+        ):
             # The last move was stored, and the server stopped before it could say so.
             self.stage.tally.commands += isinstance(ledger.awaited, Move)
             if self._phase is not _Phase.PARTING:
-                self.stage.tally.finished.append(FinishedGame(self.id, ledger.seq + 1, None))
+                self.stage.tally.finished.append(FinishedGame(self.table.id, ledger.seq + 1, None))
             self._close()
         else:
             self.fail("desync", why)
 
     def progress(self) -> None:
         """Go on, if what the table waits for has happened."""
-        ledger, phase = self.ledger, self._phase
+        ledger, phase = self.table.ledger, self._phase
         if ledger is None:
             return
         if phase is _Phase.STEPPING or phase is _Phase.PARTING:
@@ -133,7 +92,7 @@ class Table:
             return
         if self._phase is _Phase.STEPPING and self._timed:
             self._pacer.note_stall(now)
-        since = step.overdue_at if isinstance(step := self.awaited, Departure) else self._since
+        since = step.overdue_at if isinstance(step := self.table.awaited, Departure) else self._since
         if now - since > self.stage.plan.patience_s:
             what = "the game did not begin" if self._phase is _Phase.GATHERING else "the table stood still"
             causes = "; ".join(self.party.hindrances())
@@ -151,8 +110,8 @@ class Table:
 
     def fail(self, kind: Kind, message: str) -> None:
         if self._phase is not _Phase.CLOSED:
-            seq = self.ledger.seq if self.ledger else None
-            self.stage.tally.problems.append(Problem(kind, message, self.id, seq))
+            seq = self.table.ledger.seq if self.table.ledger else None
+            self.stage.tally.problems.append(Problem(kind, message, self.table.id, seq))
             self._close(failed=True)
 
     def _enter(self, phase: _Phase) -> None:
@@ -161,7 +120,7 @@ class Table:
         self._nudge_at = self._since + _NUDGE_AFTER_S
 
     def _step(self) -> None:
-        ledger = self.ledger
+        ledger = self.table.ledger
         if self._phase is not _Phase.THINKING or ledger is None or self.stage.stopping:
             return
         self._enter(_Phase.STEPPING)
@@ -207,8 +166,8 @@ class Table:
         self.progress()
 
     def _audited(self, ledger: Ledger) -> None:
-        if ledger.is_over and self.id is not None:
-            self.stage.tally.finished.append(FinishedGame(self.id, ledger.seq, checksum(ledger.state)))
+        if ledger.is_over and self.table.id is not None:
+            self.stage.tally.finished.append(FinishedGame(self.table.id, ledger.seq, checksum(ledger.state)))
         else:
             # The run is over. Since everyone must go anyway, see that the first to leave is resigned.
             self._enter(_Phase.PARTING)

@@ -9,6 +9,7 @@ import psutil
 from prometheus_client.parser import text_string_to_metric_families
 
 from moguls.loadtest.plan import Plan
+from moguls.loadtest.results import Reading
 from moguls.loadtest.running.server_process import ServerProcess
 from moguls.loadtest.wire.address import resolve
 
@@ -17,15 +18,6 @@ _METRICS_EVERY_S = 1.0
 
 
 class Usage(NamedTuple):
-    cpu_s: float
-    memory_bytes: float
-    open_files: float
-
-
-class Reading(NamedTuple):
-    """All nodes together, `at` seconds into the run. `cpu_s` counts from the first reading."""
-
-    at: float
     cpu_s: float
     memory_bytes: float
     open_files: float

@@ -10,8 +10,7 @@ from moguls.loadtest.plan import CannotRun, Plan
 from moguls.loadtest.report import html, terminal
 from moguls.loadtest.report.summary import summarise
 from moguls.loadtest.report.verdict import Thresholds
-from moguls.loadtest.results import Results
-from moguls.loadtest.running.monitor import Reading
+from moguls.loadtest.results import Reading, Results
 from moguls.loadtest.running.search import most_tables
 from moguls.loadtest.tally import Problem, Tally
 
