@@ -11,11 +11,11 @@ from pathlib import Path
 from moguls.loadtest.bench import dialects
 from moguls.loadtest.bench.peer_table import PeerTable
 from moguls.loadtest.plan import CannotRun, Plan
-from moguls.loadtest.play.table import Table
+from moguls.loadtest.play.driver import TableDriver
 from moguls.loadtest.report import terminal
 from moguls.loadtest.results import Results
 from moguls.loadtest.running import preflight
-from moguls.loadtest.running.generator import TableKind
+from moguls.loadtest.running.generator import DriverFactory
 from moguls.loadtest.running.run import Run
 from moguls.loadtest.running.server_process import serve_command, started
 
@@ -34,8 +34,8 @@ class Moguls:
         return self.name
 
     @property
-    def kind(self) -> TableKind:
-        return Table
+    def kind(self) -> DriverFactory:
+        return TableDriver
 
     def command(self, plan: Plan, folder: Path) -> list[str]:
         return serve_command(plan, str(folder / "moguls.db") if self.durable else "memory")
@@ -54,7 +54,7 @@ class Peer:
         return f"{self.name} {pinned[self.package]}"
 
     @property
-    def kind(self) -> TableKind:
+    def kind(self) -> DriverFactory:
         return functools.partial(PeerTable, self.dialect)
 
     def command(self, plan: Plan, folder: Path) -> list[str]:

@@ -1,13 +1,13 @@
-"""Just enough of each peer's wire to sit down, make a move and notice an update."""
+"""Just enough of each peer's protocol to sit down, make a move and notice an update."""
 
 import json
 from typing import Any, Protocol
 
 import msgspec
 
-from moguls.loadtest.wire import frames
-from moguls.loadtest.wire.address import Address
-from moguls.loadtest.wire.link import Link
+from moguls.loadtest.net import frames
+from moguls.loadtest.net.address import Address
+from moguls.loadtest.net.connection import RawConnection
 
 SEATS = 4
 
@@ -21,10 +21,10 @@ class Dialect(Protocol):
 
     def is_update(self, payload: bytes) -> bool: ...
 
-    def take_other(self, link: Link, seat: int, payload: bytes) -> int | None:
+    def take_other(self, connection: RawConnection, seat: int, payload: bytes) -> int | None:
         """Answer what is not an update. Returns the seat to play, once it is ready."""
 
-    def act(self, link: Link, seat: int, seq: int) -> None: ...
+    def act(self, connection: RawConnection, seat: int, seq: int) -> None: ...
 
 
 def _post(address: Address, path: str, document: dict[str, Any]) -> Any:
@@ -42,11 +42,11 @@ class Relay:
     def is_update(self, payload: bytes) -> bool:
         return payload.startswith(b'{"type":"update"')
 
-    def take_other(self, link: Link, seat: int, payload: bytes) -> int | None:
+    def take_other(self, connection: RawConnection, seat: int, payload: bytes) -> int | None:
         return int(json.loads(payload)["seat"])
 
-    def act(self, link: Link, seat: int, seq: int) -> None:
-        link.send(b'{"type":"act","id":%d,"action":{"type":"roll"}}' % seq, frames.TEXT)
+    def act(self, connection: RawConnection, seat: int, seq: int) -> None:
+        connection.send(b'{"type":"act","id":%d,"action":{"type":"roll"}}' % seq, frames.TEXT)
 
 
 class Colyseus:
@@ -61,14 +61,16 @@ class Colyseus:
     def is_update(self, payload: bytes) -> bool:
         return payload[0] == self._ROOM_STATE_PATCH
 
-    def take_other(self, link: Link, seat: int, payload: bytes) -> int | None:
+    def take_other(self, connection: RawConnection, seat: int, payload: bytes) -> int | None:
         if payload[0] == self._JOIN_ROOM:
-            link.send(bytes([self._JOIN_ROOM]))
+            connection.send(bytes([self._JOIN_ROOM]))
         return seat if payload[0] == self._ROOM_STATE else None
 
-    def act(self, link: Link, seat: int, seq: int) -> None:
+    def act(self, connection: RawConnection, seat: int, seq: int) -> None:
         pack = msgspec.msgpack.encode
-        link.send(bytes([self._ROOM_DATA]) + pack("act") + pack({"id": seq, "action": {"type": "roll"}}))
+        connection.send(
+            bytes([self._ROOM_DATA]) + pack("act") + pack({"id": seq, "action": {"type": "roll"}})
+        )
 
 
 class BoardgameIo:
@@ -87,18 +89,18 @@ class BoardgameIo:
     def is_update(self, payload: bytes) -> bool:
         return payload.startswith(self._EVENT + b'["patch"')
 
-    def take_other(self, link: Link, seat: int, payload: bytes) -> int | None:
+    def take_other(self, connection: RawConnection, seat: int, payload: bytes) -> int | None:
         if payload == self._PING:
-            link.send(self._PONG, frames.TEXT)
+            connection.send(self._PONG, frames.TEXT)
         elif payload.startswith(self._OPEN):
-            link.send(self._CONNECT, frames.TEXT)
+            connection.send(self._CONNECT, frames.TEXT)
         elif payload.startswith(self._CONNECT):
-            self._emit(link, "sync", self._match, str(seat), self._keys[seat], SEATS)
+            self._emit(connection, "sync", self._match, str(seat), self._keys[seat], SEATS)
         return seat if payload.startswith(self._EVENT + b'["sync"') else None
 
-    def act(self, link: Link, seat: int, seq: int) -> None:
+    def act(self, connection: RawConnection, seat: int, seq: int) -> None:
         move = {"type": "act", "args": [], "playerID": str(seat), "credentials": self._keys[seat]}
-        self._emit(link, "update", {"type": "MAKE_MOVE", "payload": move}, seq, self._match, str(seat))
+        self._emit(connection, "update", {"type": "MAKE_MOVE", "payload": move}, seq, self._match, str(seat))
 
-    def _emit(self, link: Link, *event: object) -> None:
-        link.send(self._EVENT + msgspec.json.encode(event), frames.TEXT)
+    def _emit(self, connection: RawConnection, *event: object) -> None:
+        connection.send(self._EVENT + msgspec.json.encode(event), frames.TEXT)

@@ -4,11 +4,11 @@ from concurrent.futures import ThreadPoolExecutor
 from time import monotonic
 
 from moguls.loadtest.bench.dialects import SEATS, Dialect
+from moguls.loadtest.net.address import resolve
+from moguls.loadtest.net.connection import RawConnection
+from moguls.loadtest.play.context import LoadContext
 from moguls.loadtest.play.pacer import Pacer
-from moguls.loadtest.play.stage import Stage
 from moguls.loadtest.tally import Problem
-from moguls.loadtest.wire.address import resolve
-from moguls.loadtest.wire.link import Link
 
 # Seats are reserved over HTTP, which must not hold up the tables in play.
 _RESERVATIONS = ThreadPoolExecutor(8)
@@ -18,21 +18,23 @@ _POLL_S = 0.05
 class PeerTable:
     """The seats move in turn. A move is done when each of them has had exactly one more update."""
 
-    def __init__(self, dialect: type[Dialect], stage: Stage) -> None:
-        self.stage = stage
+    def __init__(self, dialect: type[Dialect], context: LoadContext) -> None:
+        self.context = context
         self.seq = 0
-        self._pacer = Pacer(stage, self._move)
+        self._pacer = Pacer(context, self._move)
         self._seated: dict[int, _Seat] = {}
         self._seats: list[_Seat] = []
         self._waiting_since: float | None = monotonic()
         self._unheard = 0
         self._closed = False
-        self._reserving = _RESERVATIONS.submit(dialect, resolve(stage.plan.urls[0]), next(stage.turns))
-        stage.loop.call_later(0, self._connect)
+        self._reserving = _RESERVATIONS.submit(
+            dialect, resolve(context.plan.urls[0]), next(context.table_numbers)
+        )
+        context.loop.call_later(0, self._connect)
 
     def _connect(self) -> None:
         if not self._reserving.done():
-            self.stage.loop.call_later(_POLL_S, self._connect)
+            self.context.loop.call_later(_POLL_S, self._connect)
         elif error := self._reserving.exception():
             self.fail(str(error))
         elif not self._closed:
@@ -54,8 +56,8 @@ class PeerTable:
         if not self._unheard:
             self.seq += 1
             self._waiting_since = None
-            self.stage.tally.commands += 1
-            self.stage.tally.update_bytes += size
+            self.context.tally.commands += 1
+            self.context.tally.update_bytes += size
             self._pacer.done()
 
     @property
@@ -64,9 +66,9 @@ class PeerTable:
 
     def check(self, now: float) -> None:
         if self._waiting_since is None:
-            if self.stage.stopping:
+            if self.context.stopping:
                 self._close(failed=False)
-        elif now - self._waiting_since > self.stage.plan.patience_s:
+        elif now - self._waiting_since > self.context.plan.patience_s:
             self.fail("the table stood still")
 
     def storm(self) -> None:
@@ -74,19 +76,19 @@ class PeerTable:
 
     def fail(self, why: str) -> None:
         if not self._closed:
-            self.stage.tally.problems.append(Problem("error", why))
+            self.context.tally.problems.append(Problem("error", why))
             self._close(failed=True)
 
     def _move(self) -> None:
-        if not self.stage.stopping and not self._closed:
+        if not self.context.stopping and not self._closed:
             self._unheard, self._waiting_since = SEATS, monotonic()
-            self.dialect.act(self._seated[self.seq % SEATS].link, self.seq % SEATS, self.seq)
+            self.dialect.act(self._seated[self.seq % SEATS].connection, self.seq % SEATS, self.seq)
 
     def _close(self, failed: bool) -> None:
         self._closed = True
         for seat in self._seats:
-            seat.link.close()
-        self.stage.table_closed(self, failed)
+            seat.connection.close()
+        self.context.table_closed(self, failed)
 
 
 class _Seat:
@@ -94,8 +96,8 @@ class _Seat:
         self.seq = 0
         self._table = table
         self._number = number
-        address = resolve(table.stage.plan.urls[0])._replace(path=table.dialect.paths[number])
-        self.link = Link(table.stage.loop, address, self)
+        address = resolve(table.context.plan.urls[0])._replace(path=table.dialect.paths[number])
+        self.connection = RawConnection(table.context.loop, address, self)
 
     def opened(self) -> None:
         """Every peer speaks first."""
@@ -103,7 +105,7 @@ class _Seat:
     def received(self, payload: bytes) -> None:
         table = self._table
         if not table.dialect.is_update(payload):
-            if (number := table.dialect.take_other(self.link, self._number, payload)) is not None:
+            if (number := table.dialect.take_other(self.connection, self._number, payload)) is not None:
                 table.sit(self, number)
         elif table.awaits_update:
             table.hear(self, len(payload))

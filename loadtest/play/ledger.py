@@ -1,4 +1,4 @@
-"""The one true history of a game, against which all that each client hears is checked.
+"""The reference history of a game, against which every message to every client is checked.
 
 The first client to hear of a move writes it here. Every other client must hear the same, so all
 their states equal this one, and this one is compared with the server's checksums.
@@ -83,9 +83,9 @@ class Ledger:
                 raise Desync(f"seat {seat} never sent move {update['id']}")
         elif not isinstance(step, Departure) or step.seat != seat:
             raise Desync(f"seat {seat} was resigned or moved when not due, as {update.get('cause')!r}")
-        before = self._cash_and_fate()
+        before = self._cash_and_out()
         merge(self.state, update["patch"])
-        self._follow_the_money(before, update)
+        self._check_cash(before, update)
         self._settle(step, before, update, update.get("cause"))
         self._update_sums.append(checksum(update))
 
@@ -93,7 +93,7 @@ class Ledger:
         """A move may be stored just before a crash, and so be first seen in a snapshot."""
         if self.awaited is None or snapshot["seq"] > self.seq + 1:
             raise Desync(f"the game went from {self.seq} to {snapshot['seq']} by moves that nobody made")
-        before = self._cash_and_fate()
+        before = self._cash_and_out()
         self.state = snapshot["state"]
         self._settle(self.awaited, before, snapshot, None)
         self._update_sums.append(_UNSEEN)
@@ -115,10 +115,10 @@ class Ledger:
         self.awaited = None
         self._state_sums.append(checksum(self.state))
 
-    def _cash_and_fate(self) -> dict[str, tuple[int, bool]]:
+    def _cash_and_out(self) -> dict[str, tuple[int, bool]]:
         return {seat: (player["cash"], player["out"]) for seat, player in self.state["players"].items()}
 
-    def _follow_the_money(self, before: dict[str, tuple[int, bool]], update: Document) -> None:
+    def _check_cash(self, before: dict[str, tuple[int, bool]], update: Document) -> None:
         """A wrong sum could be overwritten before the next checksum, so each is checked at once."""
         gains: dict[str, int] = {}
         for event in update["events"]:

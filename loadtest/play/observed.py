@@ -2,8 +2,8 @@
 
 from time import monotonic
 
+from moguls.loadtest.play.context import LoadContext
 from moguls.loadtest.play.ledger import Document, Ledger
-from moguls.loadtest.play.stage import Stage
 from moguls.loadtest.play.steps import Departure, Move
 from moguls.protocol.codec import Codec
 
@@ -11,11 +11,11 @@ from moguls.protocol.codec import Codec
 class ObservedTable:
     """`latest_frames` has the newest update's `seq` and bytes in each encoding."""
 
-    def __init__(self, stage: Stage) -> None:
+    def __init__(self, context: LoadContext) -> None:
         self.id: str | None = None
         self.ledger: Ledger | None = None
         self.latest_frames: dict[Codec, tuple[int, bytes]] = {}
-        self._stage = stage
+        self._context = context
         self._paused = False
 
     @property
@@ -35,7 +35,7 @@ class ObservedTable:
     def take_update(self, update: Document, heard_seq: int, codec: Codec, payload: bytes) -> None:
         assert self.ledger is not None
         if update["seq"] > self.ledger.seq:
-            self._stage.tally.update_bytes += len(payload)
+            self._context.tally.update_bytes += len(payload)
         self.ledger.take_update(update, heard_seq)
         if update["seq"] == self.ledger.seq:
             self.latest_frames[codec] = (update["seq"], payload)
@@ -43,12 +43,12 @@ class ObservedTable:
     def take_pong(self, pong: Document, heard_seq: int, pinged_at: float) -> None:
         assert self.ledger is not None
         self.ledger.take_pong(pong, heard_seq)
-        self._stage.tally.counts["audits"] += 1
+        self._context.tally.counts["audits"] += 1
         if isinstance(step := self.awaited, Departure) and not self._paused:
             step.judge_absence(pinged_at, monotonic())
 
     def set_paused(self, paused: bool) -> None:
-        self._stage.tally.counts["pauses"] += paused and not self._paused
+        self._context.tally.counts["pauses"] += paused and not self._paused
         self._paused = paused
         if isinstance(step := self.awaited, Departure):
-            step.start_afresh(monotonic(), self._stage.plan.grace_s)
+            step.start_afresh(monotonic(), self._context.plan.grace_s)

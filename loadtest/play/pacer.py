@@ -4,7 +4,7 @@ import random
 from collections.abc import Callable
 from time import monotonic
 
-from moguls.loadtest.play.stage import Stage
+from moguls.loadtest.play.context import LoadContext
 
 
 class Pacer:
@@ -14,42 +14,42 @@ class Pacer:
     Flat out, a move is due when the one before it is done.
     """
 
-    def __init__(self, stage: Stage, move: Callable[[], None]) -> None:
-        self._stage = stage
+    def __init__(self, context: LoadContext, move: Callable[[], None]) -> None:
+        self._context = context
         self._move = move
         self._due = self._ready = 0.0
 
     def begin(self) -> None:
-        self._stage.tally.tables_begun += 1
-        self._stage.tables_to_begin -= 1
+        self._context.tally.tables_begun += 1
+        self._context.tables_to_begin -= 1
         self.restart()
 
     def restart(self) -> None:
         """Take a new schedule, after a wait that the test itself caused."""
         now = monotonic()
-        self._schedule(now + self._stage.plan.think_s * random.random(), now)
+        self._schedule(now + self._context.plan.think_s * random.random(), now)
 
     def done(self) -> None:
         now = monotonic()
-        self._stage.tally.latencies_s.append(now - self._due)
+        self._context.tally.latencies_s.append(now - self._due)
         self.note_stall(now)
-        think_s = self._stage.plan.think_s
+        think_s = self._context.plan.think_s
         if think_s:
             self._schedule(self._due + think_s * (0.5 + random.random()), now)
-        elif self._stage.tables_to_begin > 0:  # A saturated server would hardly get round to accepting them.
-            self._schedule(now + self._stage.plan.warm_up_s / 4, now)
+        elif self._context.tables_to_begin > 0:  # Hold back, so that the server can accept the other tables.
+            self._schedule(now + self._context.plan.warm_up_s / 4, now)
         else:
             self._schedule(now, now)
 
     def note_stall(self, now: float) -> None:
-        tally = self._stage.tally
+        tally = self._context.tally
         tally.longest_stall_s = max(tally.longest_stall_s, now - self._ready)
 
     def _schedule(self, due: float, now: float) -> None:
         self._due = due
         self._ready = max(due, now)
-        self._stage.loop.call_at(self._ready, self._fire)
+        self._context.loop.call_at(self._ready, self._fire)
 
     def _fire(self) -> None:
-        self._stage.tally.lags_s.append(monotonic() - self._ready)
+        self._context.tally.lags_s.append(monotonic() - self._ready)
         self._move()

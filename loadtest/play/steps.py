@@ -8,7 +8,7 @@ from moguls.protocol.values import LEAST_RESTART_GRACE_S
 
 _CLOCK_TOLERANCE_S = 0.05
 _LATENESS_ALLOWED_S = 1.0
-_ROUND_TRIPS_ALLOWED = 10  # On a swamped server, a ping can overtake a goodbye on another connection.
+_ROUND_TRIPS_ALLOWED = 10  # On a swamped server, a ping can overtake a `leave` on another connection.
 
 
 class Desync(Exception):
@@ -38,7 +38,7 @@ class Departure:
         return self.at + self.latest_s + _LATENESS_ALLOWED_S
 
     def start_afresh(self, now: float, grace_s: float) -> None:
-        """After a restart or a pause the grace begins again, and a goodbye may never have arrived."""
+        """After a restart or a pause the grace begins again, and a `leave` may never have arrived."""
         self.latest_s = max(self.latest_s, now - self.at + max(grace_s, LEAST_RESTART_GRACE_S))
         self.missed_at = inf
         self.causes = (*self.causes[:1], "disconnected")
@@ -54,10 +54,10 @@ class Departure:
             )
 
     def judge_absence(self, asked_at: float, now: float) -> None:
-        """A ping sent at `asked_at` found no resignation. Our clock alone would call a slow server wrong."""
+        """A ping sent at `asked_at` found no resignation. Judging by pings avoids blaming a slow server."""
         if asked_at <= self.at + self.latest_s:
             return
-        # A stall delays a goodbye more than a ping, so lateness counts from the first answer after it.
+        # A stall delays a `leave` more than a ping, so lateness counts from the first answer after it.
         self.missed_at = min(self.missed_at, now)
         if asked_at > self.missed_at + _LATENESS_ALLOWED_S + _ROUND_TRIPS_ALLOWED * (now - asked_at):
             raise Desync(

@@ -10,12 +10,12 @@ from multiprocessing.connection import Connection
 from selectors import EVENT_READ
 from time import monotonic, process_time
 
+from moguls.loadtest.net.loop import Loop
 from moguls.loadtest.plan import Plan
-from moguls.loadtest.play.stage import Playing, Stage
+from moguls.loadtest.play.context import Driver, LoadContext
 from moguls.loadtest.tally import Tally
-from moguls.loadtest.wire.loop import Loop
 
-TableKind = Callable[[Stage], Playing]
+DriverFactory = Callable[[LoadContext], Driver]
 
 _REPORT_EVERY_S = 0.25
 _CHECK_EVERY_S = 0.5
@@ -32,7 +32,7 @@ class Signal(Enum):
     DONE = auto()
 
 
-def generate(plan: Plan, kind: TableKind, slots: range, pipe: Connection) -> None:
+def generate(plan: Plan, kind: DriverFactory, slots: range, pipe: Connection) -> None:
     """Says READY, is told the start time, sends tallies until STOP has been obeyed, and says DONE."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     gc.disable()  # Its pauses would show as the server's latency. See `_collect_often`.
@@ -43,27 +43,27 @@ def generate(plan: Plan, kind: TableKind, slots: range, pipe: Connection) -> Non
 
 
 class _Generator:
-    def __init__(self, plan: Plan, kind: TableKind, pipe: Connection, started_at: float) -> None:
+    def __init__(self, plan: Plan, kind: DriverFactory, pipe: Connection, started_at: float) -> None:
         self._kind = kind
         self._pipe = pipe
         self._started_at = started_at
         self._loop = Loop()
-        self._tables: set[Playing] = set()
+        self._tables: set[Driver] = set()
         self._uncollected = 0  # Closed tables, each a cycle with its clients.
         self._cpu_s = process_time()
         ends_at = started_at + plan.ramp_up_s + plan.warm_up_s + plan.duration_s
-        self._stage = Stage(plan, self._loop, Tally(began=0), ends_at, self._table_closed)
+        self._context = LoadContext(plan, self._loop, Tally(began=0), ends_at, self._table_closed)
 
     def run(self, slots: range) -> None:
-        loop, plan = self._loop, self._stage.plan
+        loop, plan = self._loop, self._context.plan
         loop.selector.register(self._pipe, EVENT_READ, self._obey)
-        self._stage.tables_to_begin = len(slots)
+        self._context.tables_to_begin = len(slots)
         for slot in slots:
             loop.call_at(self._started_at + plan.ramp_up_s * slot / plan.tables, self._open_table)
         loop.call_later(_REPORT_EVERY_S, self._report_often)
         loop.call_later(_CHECK_EVERY_S, self._check_often)
         loop.call_later(_COLLECT_EVERY_S, self._collect_often)
-        loop.run_until(lambda: self._stage.stopping and not self._tables and not loop.open_links)
+        loop.run_until(lambda: self._context.stopping and not self._tables and not loop.open_connections)
         self._report()
 
     def _obey(self, _events: int) -> None:
@@ -72,16 +72,16 @@ class _Generator:
                 table.storm()
         else:
             self._report()
-            self._stage.stopping = True
+            self._context.stopping = True
 
     def _open_table(self) -> None:
-        if not self._stage.stopping:
-            self._tables.add(self._kind(self._stage))
+        if not self._context.stopping:
+            self._tables.add(self._kind(self._context))
 
-    def _table_closed(self, table: Playing, failed: bool) -> None:
+    def _table_closed(self, table: Driver, failed: bool) -> None:
         self._tables.discard(table)
         self._uncollected += 1
-        self._stage.tables_to_begin -= failed
+        self._context.tables_to_begin -= failed
         self._loop.call_later(_REPLACE_FAILED_AFTER_S if failed else 0, self._open_table)
 
     def _check_often(self) -> None:
@@ -92,14 +92,14 @@ class _Generator:
             self._loop.call_later(_CHECK_EVERY_S * start / len(tables), check)
         self._loop.call_later(_CHECK_EVERY_S, self._check_often)
 
-    def _check(self, tables: list[Playing]) -> None:
+    def _check(self, tables: list[Driver]) -> None:
         now = monotonic()
         for table in tables:
             if table in self._tables:
                 table.check(now)
 
     def _collect_often(self) -> None:
-        if self._uncollected > _CLOSED_TABLES_KEPT + len(self._tables) and not self._stage.stopping:
+        if self._uncollected > _CLOSED_TABLES_KEPT + len(self._tables) and not self._context.stopping:
             self._uncollected = 0
             gc.collect()
         else:
@@ -111,9 +111,9 @@ class _Generator:
         self._loop.call_later(_REPORT_EVERY_S, self._report_often)
 
     def _report(self) -> None:
-        tally, cpu_s = self._stage.tally, process_time()
+        tally, cpu_s = self._context.tally, process_time()
         tally.ended = monotonic() - self._started_at
         tally.cpu_s, self._cpu_s = cpu_s - self._cpu_s, cpu_s
-        tally.connections = self._loop.open_links
-        self._stage.tally = Tally(began=tally.ended)
+        tally.connections = self._loop.open_connections
+        self._context.tally = Tally(began=tally.ended)
         self._pipe.send(tally)

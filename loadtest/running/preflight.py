@@ -4,15 +4,15 @@ import math
 import resource
 from time import monotonic
 
+from moguls.loadtest.net.address import resolve
+from moguls.loadtest.net.connection import RawConnection
+from moguls.loadtest.net.loop import Loop
 from moguls.loadtest.plan import CannotRun, Plan
-from moguls.loadtest.wire.address import resolve
-from moguls.loadtest.wire.link import Link
-from moguls.loadtest.wire.loop import Loop
 from moguls.protocol.codec import CBOR
 
 _SPARE_FILES = 64
 _PLENTY_OF_FILES = 1 << 20
-_KNOCK_WAIT_S = 10
+_PROBE_WAIT_S = 10
 
 
 def raise_file_limit(plan: Plan, with_server: bool) -> None:
@@ -41,21 +41,23 @@ def require_answer(urls: tuple[str, ...]) -> None:
     loop = Loop()
     with loop.selector:
         addresses = [resolve(url) for url in urls]
-        knocks = [_Knock() for _ in urls]
-        links = [Link(loop, *pair, CBOR.subprotocol) for pair in zip(addresses, knocks, strict=True)]
-        deadline = monotonic() + _KNOCK_WAIT_S
+        probes = [_Probe() for _ in urls]
+        connections = [
+            RawConnection(loop, *pair, CBOR.subprotocol) for pair in zip(addresses, probes, strict=True)
+        ]
+        deadline = monotonic() + _PROBE_WAIT_S
         loop.run_until(
-            lambda: any(k.answered for k in knocks) or all(k.why for k in knocks) or monotonic() > deadline
+            lambda: any(p.answered for p in probes) or all(p.why for p in probes) or monotonic() > deadline
         )
-        for link in links:
-            link.close()
-        loop.run_until(lambda: not loop.open_links)
-    if not any(knock.answered for knock in knocks):
-        causes = "; ".join(f"{url}: {k.why or 'no answer'}" for url, k in zip(urls, knocks, strict=True))
+        for connection in connections:
+            connection.close()
+        loop.run_until(lambda: not loop.open_connections)
+    if not any(probe.answered for probe in probes):
+        causes = "; ".join(f"{url}: {p.why or 'no answer'}" for url, p in zip(urls, probes, strict=True))
         raise CannotRun(f"Cannot connect to {causes}. Is `moguls serve` running there, with room to spare?")
 
 
-class _Knock:
+class _Probe:
     answered = False
     why = ""
 

@@ -1,4 +1,4 @@
-"""The coordinator of one run: starts the generators, gathers their tallies, and strikes the big faults."""
+"""The coordinator of one run: starts the generators, gathers their tallies, and injects storms and kills."""
 
 import multiprocessing
 import random
@@ -7,9 +7,9 @@ from multiprocessing.connection import Connection, wait
 from time import monotonic
 
 from moguls.loadtest.plan import CannotRun, Fault, Plan
-from moguls.loadtest.play.table import Table
+from moguls.loadtest.play.driver import TableDriver
 from moguls.loadtest.results import Results
-from moguls.loadtest.running.generator import Signal, TableKind, generate
+from moguls.loadtest.running.generator import DriverFactory, Signal, generate
 from moguls.loadtest.running.monitor import Monitor
 from moguls.loadtest.running.server_process import ServerProcess
 from moguls.loadtest.tally import Problem
@@ -21,7 +21,9 @@ _STRETCH_S = 1.0
 class Run:
     """`server` is the process behind the plan's URL, if the test started it."""
 
-    def __init__(self, plan: Plan, server: ServerProcess | None = None, kind: TableKind = Table) -> None:
+    def __init__(
+        self, plan: Plan, server: ServerProcess | None = None, kind: DriverFactory = TableDriver
+    ) -> None:
         self._plan = plan
         self._server = server
         self._kind = kind
@@ -29,9 +31,9 @@ class Run:
         self._pipes: dict[Connection, int] = {}
         self._started_at = monotonic()
         self._big_faults = [fault for fault in plan.faults if fault in (Fault.STORM, Fault.KILL)]
-        self._strike_at: float | None = None
-        self._struck_at = 0.0
-        self._commands_since_blow = 0
+        self._inject_at: float | None = None
+        self._injected_at = 0.0
+        self._commands_since_fault = 0
         self._asked_to_stop = False
         self.is_stopping = False
         self.results = Results(plan, self._monitor.readings)
@@ -95,8 +97,8 @@ class Run:
                     stretch_ends = now + _STRETCH_S
                 if is_over:
                     self._wind_down()
-                elif self._strike_at is not None and now >= self._strike_at:
-                    self._strike(random.choice(self._big_faults))
+                elif self._inject_at is not None and now >= self._inject_at:
+                    self._inject(random.choice(self._big_faults))
             watch(self)
 
     def _hear(self, pipe: Connection) -> None:
@@ -110,19 +112,19 @@ class Run:
             pipe.close()
             return
         self.results.add(self._pipes[pipe], news)
-        # The next blow waits until play has picked up from the last.
-        self._commands_since_blow += news.commands * (news.began > self._struck_at)
-        if self._big_faults and self._strike_at is None and self._commands_since_blow >= self._plan.tables:
-            self._strike_at = self.elapsed_s + random.uniform(0, 2 * self._plan.fault_every_s)
+        # The next fault waits until play has recovered from the last.
+        self._commands_since_fault += news.commands * (news.began > self._injected_at)
+        if self._big_faults and self._inject_at is None and self._commands_since_fault >= self._plan.tables:
+            self._inject_at = self.elapsed_s + random.uniform(0, 2 * self._plan.fault_every_s)
 
-    def _strike(self, fault: Fault) -> None:
+    def _inject(self, fault: Fault) -> None:
         if fault is Fault.STORM:
             self._tell(Signal.STORM)
         else:
             assert self._server is not None
             self._server.kill_and_restart()
         self.results.faults[fault] += 1
-        self._strike_at, self._struck_at, self._commands_since_blow = None, self.elapsed_s, 0
+        self._inject_at, self._injected_at, self._commands_since_fault = None, self.elapsed_s, 0
 
     def _wind_down(self) -> None:
         if not self.is_stopping:

@@ -9,7 +9,7 @@ import click
 from moguls.engine import Action, Moves, Position
 from moguls.engine.bots import LEVELS, Bot, make_bot, prepare
 from moguls.loadtest.simulate.lineup import Maker
-from moguls.loadtest.simulate.match import Match, Setup
+from moguls.loadtest.simulate.match import BotGame, Setup
 
 _SEED = 9
 _WARM_UP_GAMES = 200
@@ -47,7 +47,7 @@ def decision_seconds(level: str, players: int, games: int) -> list[float]:
     seconds: list[float] = []
     setup = Setup((level,) * players, _SEED)
     for number in range(games):
-        Match(setup, number, [_timed(level, lambda took, _: seconds.append(took))] * players).play()
+        BotGame(setup, number, [_timed(level, lambda took, _: seconds.append(took))] * players).play()
     return sorted(seconds)
 
 
@@ -55,28 +55,30 @@ def rounds_a_second(games: int) -> dict[str, float]:
     """The kinds of player take turns, game by game, so that a busy machine slows them all alike."""
     normal = Setup(("normal",) * 4, _SEED)
     for number in range(_WARM_UP_GAMES):
-        Match(normal, games + number).play()
+        BotGame(normal, games + number).play()
     totals: dict[str, tuple[int, float]] = {}
 
-    def measure(name: str, match: Match) -> None:
+    def measure(name: str, match: BotGame) -> None:
         started = thread_time()
         match.play()
         rounds, seconds = totals.get(name, (0, 0))
         totals[name] = (rounds + match.rounds, seconds + thread_time() - started)
 
     for number in range(games):
-        measure("normal", match := Match(normal, number))
+        measure("normal", match := BotGame(normal, number))
         measure("normal's moves, replayed", _replay(normal, number))
         for name in ("trivial", "buyer"):  # Their games seldom end, so they get as many rounds as that one.
-            measure(name, Match(replace(normal, bots=(name,) * 4, round_cap=match.rounds), number))
+            measure(name, BotGame(replace(normal, bots=(name,) * 4, round_cap=match.rounds), number))
     return {name: rounds / seconds for name, (rounds, seconds) in totals.items()}
 
 
-def _replay(setup: Setup, number: int) -> Match:
+def _replay(setup: Setup, number: int) -> BotGame:
     moves: list[Action] = []
-    Match(setup, number, [_timed(name, lambda _, action: moves.append(action)) for name in setup.bots]).play()
+    BotGame(
+        setup, number, [_timed(name, lambda _, action: moves.append(action)) for name in setup.bots]
+    ).play()
     bot = _Replaying(iter(moves).__next__)
-    return Match(setup, number, [lambda seat, seed: bot] * len(setup.bots))
+    return BotGame(setup, number, [lambda seat, seed: bot] * len(setup.bots))
 
 
 @click.command()

@@ -27,7 +27,7 @@ class Setup:
     round_cap: int = ROUND_CAP  # A game that is still going after this many rounds is unfinished.
 
 
-class Match:
+class BotGame:
     """The bots keep their order round the table, and each game starts with the next of them."""
 
     def __init__(self, setup: Setup, number: int, makers: Sequence[Maker] = ()) -> None:
@@ -82,13 +82,13 @@ class Match:
 
     def _make(self, maker: Maker, seat: int) -> Bot:
         seed = int.from_bytes(self._digest(f"seat {seat}")[:8])
-        return maker(seat, seed) if self.names[seat] in BUILT_IN else _Guest(self, maker, seat, seed)
+        return maker(seat, seed) if self.names[seat] in BUILT_IN else _UserBot(self, maker, seat, seed)
 
 
-class _Guest(Bot):
+class _UserBot(Bot):
     """A user's bot. Its mistakes become a `BadBot` that says what it did, and where."""
 
-    def __init__(self, match: Match, maker: Maker, seat: int, seed: int) -> None:
+    def __init__(self, match: BotGame, maker: Maker, seat: int, seed: int) -> None:
         super().__init__(seat, seed)
         self._match = match
         self._bot = self._call("when made with (seat, seed)", maker, seat, seed)

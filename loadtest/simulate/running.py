@@ -13,7 +13,7 @@ from contextlib import redirect_stdout
 import psutil
 
 from moguls.loadtest.simulate.lineup import BadBot
-from moguls.loadtest.simulate.match import Match, Setup
+from moguls.loadtest.simulate.match import BotGame, Setup
 from moguls.loadtest.simulate.tally import Tally
 
 _BATCH_GAMES = 10
@@ -53,7 +53,7 @@ def _play(setup: Setup, detailed: bool, numbers: range) -> Tally:
     tally = Tally()
     with redirect_stdout(sys.stderr):  # What a user's bot prints must not get into the results.
         for number in numbers:
-            match = Match(setup, number)
+            match = BotGame(setup, number)
             match.play(*([tally.observe] if detailed else []))
             tally.count(match)
     return tally

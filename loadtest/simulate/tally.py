@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, fields
 from math import sqrt
 
 from moguls.engine import Event, Position, events
-from moguls.loadtest.simulate.match import Match
+from moguls.loadtest.simulate.match import BotGame
 
 _Z_95 = 1.959964
 
@@ -34,7 +34,7 @@ class Tally:
     def rounds(self) -> int:
         return sum(rounds * games for rounds, games in (self.lengths + self.cut_short).items())
 
-    def count(self, match: Match) -> None:
+    def count(self, match: BotGame) -> None:
         self.wins.update({match.names[seat] for seat in match.winners})
         (self.lengths if match.game.over else self.cut_short)[match.rounds] += 1
 

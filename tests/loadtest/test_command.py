@@ -10,7 +10,7 @@ import psutil
 import pytest
 from click.testing import CliRunner
 
-from moguls.loadtest.wire.address import resolve
+from moguls.loadtest.net.address import resolve
 from moguls.server.cli.loadtest import command
 from tests.loadtest.running import MOGULS, finish, loadtest, serving, start_loadtest
 

@@ -6,10 +6,10 @@ import os
 import pytest
 
 from moguls.engine.records import replay, verify_record
+from moguls.loadtest.net.address import resolve
 from moguls.loadtest.plan import Fault, Plan
 from moguls.loadtest.running.run import Run
 from moguls.loadtest.running.server_process import serve_command, started
-from moguls.loadtest.wire.address import resolve
 from moguls.protocol.checksum import checksum
 
 KILLS = int(os.environ.get("MOGULS_TEST_KILLS", "20"))

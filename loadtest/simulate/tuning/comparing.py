@@ -16,7 +16,7 @@ from msgspec.structs import fields, replace
 from moguls.engine.bots.player import Strategist
 from moguls.engine.bots.styles import Style
 from moguls.loadtest.simulate.lineup import find_maker
-from moguls.loadtest.simulate.match import Match, Setup
+from moguls.loadtest.simulate.match import BotGame, Setup
 
 Trials = Mapping[str, tuple[Any, Any]]
 """Two values for each of some fields, by paths such as `trading.share`."""
@@ -59,7 +59,7 @@ def effects(
         won = []
         for flip in (0, 1):
             tried = with_values(style, {path: trials[path][pick ^ flip] for path, pick in picks.items()})
-            match = Match(setup, number, [partial(Strategist, style=tried), *others])
+            match = BotGame(setup, number, [partial(Strategist, style=tried), *others])
             match.play()
             won.append(match.entrants.index(0) in match.winners)
         wins += sum(won)

@@ -13,7 +13,7 @@ from moguls.engine.bots.value.appraisal import Appraisal, Outlook
 from moguls.engine.bots.value.ledger import Ledger
 from moguls.engine.bots.value.survey import members, survey_of
 from moguls.engine.events import TurnStarted
-from moguls.loadtest.simulate.match import Match, Setup
+from moguls.loadtest.simulate.match import BotGame, Setup
 
 _SAMPLED = 0.08
 _JOLTED = 0.02
@@ -29,7 +29,7 @@ class Sample(NamedTuple):
 
 def samples_from(setup: Setup, number: int) -> list[Sample]:
     """Positions from one game. Random trades jolt it, so that bad bargains are seen as well as good ones."""
-    match, chance = Match(setup, number), Random(f"{setup.seed}/{number}")
+    match, chance = BotGame(setup, number), Random(f"{setup.seed}/{number}")
     survey = survey_of(setup.board)
     ledgers = []
 

@@ -3,7 +3,7 @@ import pytest
 from moguls.engine import Accept, Offer, Rules, Side
 from moguls.engine.bots.value.odds import landing_odds
 from moguls.loadtest.simulate.baselines import Buyer, Swapper
-from moguls.loadtest.simulate.match import Match, Setup
+from moguls.loadtest.simulate.match import BotGame, Setup
 from moguls.loadtest.simulate.running import simulate
 from moguls.loadtest.simulate.tally import Tally, interval
 from tests.engine.bots.table import SPICE, choice, rest_of_turn, table
@@ -12,7 +12,7 @@ from tests.engine.bots.table import SPICE, choice, rest_of_turn, table
 def test_every_bot_has_every_seat_in_turn():
     setup = Setup(("hard", "normal", "easy"))
     for seat in range(3):
-        assert {Match(setup, number).names[seat] for number in range(3)} == set(setup.bots)
+        assert {BotGame(setup, number).names[seat] for number in range(3)} == set(setup.bots)
 
 
 def test_the_interval_is_wilsons():
@@ -35,7 +35,7 @@ def test_the_landings_seen_are_near_the_computed_odds():
 
 
 def test_what_is_spent_on_a_square_is_its_price_and_its_buildings():
-    match, tally = Match(Setup(("buyer",) * 2, rules=Rules(2000, round_limit=25)), 0), Tally()
+    match, tally = BotGame(Setup(("buyer",) * 2, rules=Rules(2000, round_limit=25)), 0), Tally()
     match.play(tally.observe)
     position = match.game.position
     assert tally.rent.total() > 0

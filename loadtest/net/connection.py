@@ -10,9 +10,9 @@ from random import randbytes
 from selectors import EVENT_READ, EVENT_WRITE
 from typing import Protocol
 
-from moguls.loadtest.wire import frames
-from moguls.loadtest.wire.address import Address, tls_context
-from moguls.loadtest.wire.loop import Loop
+from moguls.loadtest.net import frames
+from moguls.loadtest.net.address import Address, tls_context
+from moguls.loadtest.net.loop import Loop
 from moguls.protocol.errors import CloseCode
 
 _READ_BYTES = 65536
@@ -22,7 +22,7 @@ _RESET_ON_CLOSE = struct.pack("ii", 1, 0)
 _NOT_YET = (BlockingIOError, ssl.SSLWantReadError, ssl.SSLWantWriteError)
 
 
-class Listener(Protocol):
+class ConnectionListener(Protocol):
     def opened(self) -> None: ...
 
     def received(self, payload: bytes) -> None: ...
@@ -30,16 +30,21 @@ class Listener(Protocol):
     def lost(self, code: int, why: str) -> None: ...
 
 
-class Link:
-    """Dials at once. After `close`, `reset` or `mute` the listener hears nothing more."""
+class RawConnection:
+    """Connects at once. After `close`, `reset` or `mute` the listener hears nothing more."""
 
     def __init__(
-        self, loop: Loop, address: Address, listener: Listener, subprotocol: str = "", slow: bool = False
+        self,
+        loop: Loop,
+        address: Address,
+        listener: ConnectionListener,
+        subprotocol: str = "",
+        slow: bool = False,
     ) -> None:
         self.is_open = False
         self._loop = loop
         self._address = address
-        self._listener: Listener | None = listener
+        self._listener: ConnectionListener | None = listener
         self._slow = slow
         self._socket: socket.socket | None = None
         self._connected = False
@@ -47,7 +52,7 @@ class Link:
         self._unread = self._fragments = b""
         self._unsent = _upgrade_request(address, subprotocol)
         try:
-            self._dial()
+            self._open_socket()
         except OSError as error:
             self._fail_soon(error)
 
@@ -65,7 +70,7 @@ class Link:
             self.reset()
 
     def mute(self) -> None:
-        """Keep the socket, but neither read nor answer pings, like a link that has gone dead."""
+        """Keep the socket, but neither read nor answer pings, like a connection that has gone dead."""
         self._listener = None
         self._wait_for(0)
 
@@ -80,10 +85,10 @@ class Link:
             finally:
                 self._socket.close()
             self._socket = None
-            self._loop.open_links -= self.is_open
+            self._loop.open_connections -= self.is_open
             self.is_open = False
 
-    def _dial(self) -> None:
+    def _open_socket(self) -> None:
         self._socket = socket.socket(self._address.family)
         self._socket.setblocking(False)
         self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
@@ -173,7 +178,7 @@ class Link:
             return False
         self._unread = rest
         self.is_open = True
-        self._loop.open_links += 1
+        self._loop.open_connections += 1
         if self._slow:
             self._wait_for(0)
             self._loop.call_later(_SLOW_READ_EVERY_S, self._read_slowly)
@@ -186,7 +191,7 @@ class Link:
             self._loop.call_later(_SLOW_READ_EVERY_S, self._read_slowly)
             self._read(_SLOW_READ_BYTES)
 
-    def _take_frame(self, listener: Listener, first_byte: int, payload: bytes) -> None:
+    def _take_frame(self, listener: ConnectionListener, first_byte: int, payload: bytes) -> None:
         opcode = first_byte & frames.OPCODE
         if opcode <= frames.BINARY:
             if first_byte & frames.FINAL:

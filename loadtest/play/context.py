@@ -6,13 +6,13 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Protocol
 
+from moguls.loadtest.net.loop import Loop
 from moguls.loadtest.plan import Plan
 from moguls.loadtest.tally import Tally
-from moguls.loadtest.wire.loop import Loop
 
 
-class Playing(Protocol):
-    """A table under load. It calls `Stage.table_closed` once, when it is done."""
+class Driver(Protocol):
+    """Plays one table. It calls `LoadContext.table_closed` once, when it is done."""
 
     def check(self, now: float) -> None:
         """Called twice a second, to notice what has not happened."""
@@ -22,21 +22,21 @@ class Playing(Protocol):
 
 
 @dataclass
-class Stage:
+class LoadContext:
     """Tables wind down by themselves once `stopping` is set. `heard_at` is by URL."""
 
     plan: Plan
     loop: Loop
     tally: Tally
     ends_at: float
-    table_closed: Callable[[Playing, bool], None]
+    table_closed: Callable[[Driver, bool], None]
     tables_to_begin: int = 0
     stopping: bool = False
     heard_at: dict[str, float] = field(default_factory=dict)
-    turns: "itertools.count[int]" = field(default_factory=itertools.count)
+    table_numbers: "itertools.count[int]" = field(default_factory=itertools.count)
 
     def backoff_s(self, failures: int) -> float:
-        """Short, so that it hardly adds to a stall; longer with many connections, to spare the generator."""
+        """Short, to add little to a measured stall. Longer with many connections, to save our own CPU."""
         longest_s = max(0.25, self.plan.connections / 4000)
         return min(0.02 * 2.0 ** min(failures, 16), longest_s) * random.uniform(0.5, 1)
 

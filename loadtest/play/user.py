@@ -3,10 +3,10 @@
 from time import monotonic
 from typing import Any, Literal, Protocol
 
+from moguls.loadtest.play.context import LoadContext
 from moguls.loadtest.play.ledger import Document
 from moguls.loadtest.play.observed import ObservedTable
-from moguls.loadtest.play.session import Session
-from moguls.loadtest.play.stage import Stage
+from moguls.loadtest.play.reconnecting import ReconnectingClient
 from moguls.loadtest.play.steps import Desync
 from moguls.loadtest.tally import Kind
 from moguls.protocol.codec import Codec
@@ -35,26 +35,26 @@ class UserListener(Protocol):
     def progress(self) -> None:
         """A user has heard something that the next step may be waiting for."""
 
-    def lose_place(self, client: "Client", why: str) -> None:
+    def lose_place(self, user: "VirtualUser", why: str) -> None:
         """The server no longer has this user at the table."""
 
     def fail(self, kind: Kind, message: str) -> None: ...
 
 
-class Client(Session):
-    """`seq` is how far this link has heard, or None before its snapshot."""
+class VirtualUser(ReconnectingClient):
+    """`seq` is the last one heard on this connection, or None before its snapshot."""
 
     def __init__(
         self,
-        stage: Stage,
+        context: LoadContext,
         table: ObservedTable,
         listener: UserListener,
         name: str,
         role: Role,
         codec: Codec,
-        turn: int,
+        url_index: int,
     ) -> None:
-        super().__init__(stage, codec, turn, slow=role == "slow_reader")
+        super().__init__(context, codec, url_index, slow=role == "slow_reader")
         self.table = table
         self.name = name
         self.watches = role in ("spectator", "slow_reader")
@@ -84,7 +84,7 @@ class Client(Session):
 
     def proceed(self) -> None:
         """Take the next step towards the game, unless it has been asked for already."""
-        if self.gone or self.link is None or not self.link.is_open:
+        if self.gone or self.connection is None or not self.connection.is_open:
             return
         if (message := self._next_request()) is not None and message["type"] != self._request:
             self._request = message["type"]
@@ -92,7 +92,7 @@ class Client(Session):
             self.ask(message)
 
     def act(self, move_id: int, action: dict[str, Any]) -> None:
-        """Away from the table, the move waits for the next snapshot."""
+        """While disconnected, the move is kept and sent after the next snapshot."""
         self.last_act = {"type": "act", "id": move_id, "action": action}
         if self.seq is not None:
             self.send(self.last_act)
@@ -104,7 +104,7 @@ class Client(Session):
 
     def received(self, payload: bytes) -> None:
         self.asked_at = None
-        self.stage.heard_at[self.url] = monotonic()
+        self.context.heard_at[self.url] = monotonic()
         try:
             # Most frames are an update that another client has just had, byte for byte.
             if self.seq is not None and self.table.latest_frames.get(self.codec) == (self.seq + 1, payload):
@@ -125,7 +125,7 @@ class Client(Session):
         if self.table.id is not None:
             return {"type": "watch" if self.watches else "join", "table": self.table.id}
         if self._hosts:
-            return {"type": "create", "settings": self.stage.plan.settings, "anywhere": not self.was_moved}
+            return {"type": "create", "settings": self.context.plan.settings, "anywhere": not self.was_moved}
         return None
 
     def _take(self, message: Document, payload: bytes) -> None:
@@ -178,7 +178,7 @@ class Client(Session):
         self._may_start = (
             info["status"] == "lobby"
             and info.get("host") == self._player
-            and len(seats) == self.stage.plan.players
+            and len(seats) == self.context.plan.players
             and all(seat["present"] for seat in seats)
         )
         if info["status"] == "lobby" and self.table.ledger is not None and self.seat is not None:
@@ -195,7 +195,7 @@ class Client(Session):
             raise Desync(f"seat {self.seat} came back as seat {snapshot['seat']}")
         self.seat = snapshot.get("seat")
         self.seq = self.audited_seq = snapshot["seq"]
-        self.failures, self.pinged_at, self.hindrance = 0, 0, ""
+        self.failures, self.pinged_at, self.last_error = 0, 0, ""
         self.end_silence()
         self.table.take_snapshot(snapshot, self._known_seq)
         self.repeat_act()
@@ -204,7 +204,7 @@ class Client(Session):
     def repeat_act(self) -> None:
         """Even a move known to be applied is sent again, to see that it is not applied twice.
 
-        For a player who has left, it is the `leave` that was refused.
+        A player who has left repeats `leave` instead, since that is what was refused.
         """
         if self.gone:
             self.send({"type": "leave"})
@@ -215,11 +215,11 @@ class Client(Session):
     def _take_error(self, error: Document) -> None:
         code, move_id = error["code"], error.get("id")
         if code in _TRY_AGAIN:
-            self.stage.tally.retries[code] += 1
-            self.hindrance = code
+            self.context.tally.retries[code] += 1
+            self.last_error = code
             self._try_again(elsewhere=code in _TRY_ANOTHER_NODE and not self._at_table)
-        elif move_id is not None and move_id <= self._repeated_id and self._is_spent(code):
-            self.stage.tally.counts["duplicates_refused"] += 1
+        elif move_id is not None and move_id <= self._repeated_id and self._is_expected_for_a_repeat(code):
+            self.context.tally.counts["duplicates_refused"] += 1
         elif code == ErrorCode.BAD_TOKEN and self.seat is None:
             self._token = None
             self._try_again(elsewhere=False)
@@ -229,16 +229,16 @@ class Client(Session):
             what = f"move {move_id} of seat {self.seat}" if move_id is not None else "a message"
             self.give_up(f"{what} was refused with {code}: {error['message']}")
 
-    def _is_spent(self, code: str) -> bool:
+    def _is_expected_for_a_repeat(self, code: str) -> bool:
         return code == ErrorCode.DUPLICATE or self.table.is_over
 
     def _try_again(self, elsewhere: bool) -> None:
         if elsewhere:
-            self.redial()
+            self.reconnect()
         elif not self._retry_due:
             self._retry_due = True
             self.failures += 1
-            self.stage.loop.call_later(self.stage.backoff_s(self.failures + 2), self._retry)
+            self.context.loop.call_later(self.context.backoff_s(self.failures + 2), self._retry)
 
     def _retry(self) -> None:
         self._retry_due = False

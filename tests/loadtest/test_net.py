@@ -12,8 +12,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from wsproto.frame_protocol import FrameProtocol
 
-from moguls.loadtest.wire import frames
-from moguls.loadtest.wire.address import resolve
+from moguls.loadtest.net import frames
+from moguls.loadtest.net.address import resolve
 from tests.loadtest.meddler import meddling
 from tests.loadtest.running import loadtest
 

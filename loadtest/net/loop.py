@@ -14,7 +14,7 @@ class Loop:
 
     def __init__(self) -> None:
         self.selector = selectors.DefaultSelector()
-        self.open_links = 0
+        self.open_connections = 0
         self._timers: list[tuple[float, int, Callable[[], object]]] = []
         self._order = itertools.count()
 
