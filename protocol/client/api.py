@@ -11,8 +11,9 @@ from moguls.engine.actions import Action
 from moguls.protocol import client_messages as ask
 from moguls.protocol.client.errors import Refusal
 from moguls.protocol.client.link import check_url
+from moguls.protocol.client.reconnector import Reconnector
 from moguls.protocol.client.requests import compose
-from moguls.protocol.client.session import Listener, Session
+from moguls.protocol.client.state import ClientState, Listener
 from moguls.protocol.client.view import GameView
 from moguls.protocol.codec import CODECS
 from moguls.protocol.errors import CloseCode, ErrorCode
@@ -21,15 +22,15 @@ from moguls.protocol.values import Level, Settings, Status
 
 
 class Client:
-    """One player. Each call returns once its effect shows in `table` or `game`.
+    """One player. Each call returns once the server has carried it out, and `table` and `game` show that.
 
     A call raises `Refusal` if it is turned down, and `Disconnected` once the client has given up.
-    While the link is down, calls wait.
+    While the connection is down, calls wait.
     """
 
-    def __init__(self, session: Session) -> None:
-        self._session = session
-        self._view = session.view
+    def __init__(self, state: ClientState) -> None:
+        self._state = state
+        self._view = state.view
         self._last_sent_id = 0
 
     @property
@@ -45,7 +46,7 @@ class Client:
     @property
     def online(self) -> bool:
         """False while the client is reconnecting."""
-        return self._session.online
+        return self._state.online
 
     @property
     def table(self) -> TableInfo | None:
@@ -60,10 +61,10 @@ class Client:
         return await self._sit(partial(ask.Create, settings, anywhere=True))
 
     async def join(self, table: str) -> None:
-        await self._session.request(ask.Join, table)
+        await self._state.request(ask.Join, table)
 
     async def watch(self, table: str) -> None:
-        await self._session.request(ask.Watch, table)
+        await self._state.request(ask.Watch, table)
 
     async def quick_match(self) -> str:
         """Sit at a table that starts by itself. Returns its id."""
@@ -75,67 +76,68 @@ class Client:
 
     async def leave(self) -> None:
         """In a running game this is a resignation."""
-        await self._session.request(ask.Leave)
+        await self._state.request(ask.Leave)
 
     async def list_tables(self, page: int = 0, status: Status | None = None) -> Tables:
         """A page of the public tables. Its changes go to `on_message` until you are at a table."""
-        return cast(Tables, await self._session.request(ask.ListTables, page, status))
+        await self._state.request(ask.ListTables, page, status)
+        return cast(Tables, self._view.listing)
 
     async def add_bot(self, level: Level = "normal") -> None:
-        await self._session.request(ask.AddBot, level)
+        await self._state.request(ask.AddBot, level)
 
     async def remove(self, player: str) -> None:
-        await self._session.request(ask.Remove, player)
+        await self._state.request(ask.Remove, player)
 
     async def configure(self, settings: Settings) -> None:
-        await self._session.request(ask.Configure, settings)
+        await self._state.request(ask.Configure, settings)
 
     async def start(self) -> None:
-        await self._session.request(ask.Start)
+        await self._state.request(ask.Start)
 
     async def act(self, action: Action) -> None:
-        """Make a move. However often the link drops, it is applied at most once."""
+        """Make a move. However often the connection drops, it is applied at most once."""
         self._last_sent_id = max(self._last_sent_id, self._view.last_id) + 1
-        await self._session.request(ask.Act, self._last_sent_id, action)
+        await self._state.request(ask.Act, self._last_sent_id, action)
 
     async def say(self, text: str) -> None:
-        await self._session.request(ask.Say, text)
+        await self._state.request(ask.Say, text)
 
     async def wait_until(self, condition: Callable[[], object]) -> None:
         """Return once `condition()` is true. It is tried after messages and when `online` changes."""
-        await self._session.wait_until(condition)
+        await self._state.wait_until(condition)
 
     def turns(self) -> AsyncIterator[GameView]:
         """The game, each time that it waits for a move of yours. Ends with the game, or with your leaving."""
-        return _Turns(self._session)
+        return _Turns(self._state)
 
     async def _sit(self, kind: Callable[[], ask.ClientMessage]) -> str:
-        await self._session.request(kind)
+        await self._state.request(kind)
         if self._view.table_id is None:
             raise Refusal(ErrorCode.NO_SUCH_TABLE.value, ErrorCode.NO_SUCH_TABLE.sentence)
         return self._view.table_id
 
 
 class _Turns(AsyncIterator[GameView]):
-    """No generator, so that a `break` leaves nothing to finalise."""
+    """A class, since an async generator would need finalising after a `break`."""
 
-    def __init__(self, session: Session) -> None:
-        self._session = session
+    def __init__(self, state: ClientState) -> None:
+        self._state = state
 
     async def __anext__(self) -> GameView:
-        view = self._session.view
-        await self._session.wait_until(lambda: self._ended() or self._awaited())
+        view = self._state.view
+        await self._state.wait_until(lambda: self._ended() or self._awaited())
         if view.game is None or self._ended():
             raise StopAsyncIteration
         return view.game
 
     def _ended(self) -> bool:
-        view = self._session.view
-        return view.table is None or (view.table.status == "finished" and view.whole)
+        view = self._state.view
+        return view.table is None or (view.table.status == "finished" and view.is_complete)
 
     def _awaited(self) -> bool:
-        view = self._session.view
-        return self._session.online and view.whole and view.game is not None and bool(view.game.moves)
+        view = self._state.view
+        return self._state.online and view.is_complete and view.game is not None and bool(view.game.moves)
 
 
 @asynccontextmanager
@@ -150,28 +152,29 @@ async def connect(
 ) -> AsyncIterator[Client]:
     """Connect as a new player with a `name`, or as an earlier one with their `token`.
 
-    `on_message` hears each server message, once `table` and `game` reflect it. A lost link is dialled
-    again for `patience_s`. Reaching the end of the block resigns a running game; an exception or a
+    `on_message` hears each server message, once `table` and `game` reflect it. It tries to reconnect
+    for `patience_s`. Reaching the end of the block resigns a running game; an exception or a
     cancellation leaves the seat to its grace period.
     """
     check_url(url)
     if (codec := CODECS.get(f"moguls.v1.{encoding}")) is None:
         raise ValueError(f"The encoding is 'cbor' or 'json', not {encoding!r}")
-    session = Session(url, compose(ask.Hello, name, token), codec, on_message)
+    state = ClientState(compose(ask.Hello, name, token), on_message)
+    reconnector = Reconnector(state, url, codec, patience_s)
     lone: BaseException | None = None
     try:
         async with trio.open_nursery() as nursery:
-            # The session is shielded so that a cancelled block can still say goodbye on its link.
+            # Shielded, so that a cancelled block can still send its close frame.
             lifetime = trio.CancelScope(shield=True)
-            nursery.start_soon(_run_within, lifetime, session, patience_s)
+            nursery.start_soon(_run_within, lifetime, reconnector)
             code = CloseCode.GOING_AWAY
             try:
-                await session.wait_until(lambda: session.online)
-                yield Client(session)
+                await state.wait_until(lambda: state.online)
+                yield Client(state)
                 code = CloseCode.NORMAL
             finally:
                 try:
-                    await session.close(code)
+                    await reconnector.close(code)
                 finally:
                     lifetime.cancel()
     except BaseExceptionGroup as group:
@@ -185,6 +188,6 @@ async def connect(
         raise lone  # Out here, so that the group does not become its context.
 
 
-async def _run_within(scope: trio.CancelScope, session: Session, patience_s: float) -> None:
+async def _run_within(scope: trio.CancelScope, reconnector: Reconnector) -> None:
     with scope:
-        await session.run(patience_s)
+        await reconnector.run()

@@ -1,4 +1,4 @@
-"""One WebSocket, from dialling to its loss. Every way of losing it comes out as `LinkLost`."""
+"""One WebSocket, from its opening to its loss. Every way of losing it comes out as `ConnectionLost`."""
 
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
@@ -39,7 +39,7 @@ _LOSSES = (
 )
 
 
-class LinkLost(Exception):
+class ConnectionLost(Exception):
     """The socket could not be opened, or has closed with `code`."""
 
     def __init__(self, cause: str, code: int = CloseCode.LOST) -> None:
@@ -47,7 +47,7 @@ class LinkLost(Exception):
         self.code = code
 
 
-class Link:
+class ClientConnection:
     def __init__(self, socket: WebSocketConnection, codec: Codec) -> None:
         self._socket = socket
         self._codec = codec
@@ -67,7 +67,7 @@ class Link:
             if message is not None:
                 return message
 
-    async def require_life(self) -> None:
+    async def require_pong(self) -> None:
         """A WebSocket ping, since the rate limit and a busy table cannot hold up its answer."""
         with trio.fail_after(ANSWER_WITHIN_S):
             await self._socket.ping()
@@ -78,7 +78,7 @@ class Link:
 
 
 def check_url(url: str) -> None:
-    """Raise ValueError unless `url` can be dialled."""
+    """Raise ValueError unless `url` can be connected to."""
     try:
         parts = urlsplit(url)
         usable = parts.scheme in ("ws", "wss") and parts.hostname and parts.port != 0
@@ -89,13 +89,13 @@ def check_url(url: str) -> None:
 
 
 @asynccontextmanager
-async def open_link(url: str, codec: Codec) -> AsyncIterator[Link]:
+async def open_connection(url: str, codec: Codec) -> AsyncIterator[ClientConnection]:
     """Leaving the block sends no close frame, so by itself it never resigns."""
     socket = None
     try:
-        async with _dial(url) as stream, trio.open_nursery() as nursery:
-            socket = await _shake_hands(nursery, stream, url, codec)
-            yield Link(socket, codec)
+        async with _open_stream(url) as stream, trio.open_nursery() as nursery:
+            socket = await _handshake(nursery, stream, url, codec)
+            yield ClientConnection(socket, codec)
             nursery.cancel_scope.cancel()
     except Exception as error:
         causes = _leaves(error)
@@ -106,7 +106,7 @@ async def open_link(url: str, codec: Codec) -> AsyncIterator[Link]:
 
 
 @asynccontextmanager
-async def _dial(url: str) -> AsyncIterator[_Stream]:
+async def _open_stream(url: str) -> AsyncIterator[_Stream]:
     parts = urlsplit(url)
     host = parts.hostname or ""
     stream: _Stream
@@ -125,7 +125,7 @@ async def _dial(url: str) -> AsyncIterator[_Stream]:
         await trio.aclose_forcefully(stream)
 
 
-async def _shake_hands(nursery: trio.Nursery, stream: _Stream, url: str, codec: Codec) -> WebSocketConnection:
+async def _handshake(nursery: trio.Nursery, stream: _Stream, url: str, codec: Codec) -> WebSocketConnection:
     parts = urlsplit(url)
     resource = (parts.path if parts.path not in ("", "/") else "/ws") + (parts.query and f"?{parts.query}")
 
@@ -153,14 +153,16 @@ def _leaves(error: BaseException) -> list[BaseException]:
     return [error]
 
 
-def _loss(error: BaseException, socket: WebSocketConnection | None) -> LinkLost:
+def _loss(error: BaseException, socket: WebSocketConnection | None) -> ConnectionLost:
     if isinstance(error, ConnectionRejected):
-        return LinkLost(f"it answered HTTP {error.status_code}")
+        return ConnectionLost(f"it answered HTTP {error.status_code}")
     if isinstance(error, trio.TooSlowError):
-        return LinkLost("it did not answer")
+        return ConnectionLost("it did not answer")
     if socket and socket.closed:
-        return LinkLost(f"the connection closed with code {int(socket.closed.code)}", socket.closed.code)
+        return ConnectionLost(
+            f"the connection closed with code {int(socket.closed.code)}", socket.closed.code
+        )
     root = _leaves(error.__cause__ or error)[0]
     if isinstance(root, ConnectionRefusedError):
-        return LinkLost("nothing is listening there")
-    return LinkLost(str(root) or type(root).__name__)
+        return ConnectionLost("nothing is listening there")
+    return ConnectionLost(str(root) or type(root).__name__)

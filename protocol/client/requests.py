@@ -1,14 +1,10 @@
-"""For each request: how to tell that it has worked, and whether it may be said again after a drop.
-
-Only `act` has an id on the wire. So success is read from the view, which also covers an answer that
-was lost with its connection.
-"""
+"""One request, from the call to its answer, and what becomes of it when the connection drops first."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import TypeVar
 
-import trio
+from msgspec.structs import replace
 
 from moguls.engine.actions import Resign
 from moguls.protocol import client_messages as ask
@@ -16,22 +12,11 @@ from moguls.protocol.client.errors import Refusal
 from moguls.protocol.client.view import GameView, View
 from moguls.protocol.codec import CBOR
 from moguls.protocol.errors import ErrorCode
-from moguls.protocol.server_messages import (
-    Chat,
-    Error,
-    Left,
-    ServerMessage,
-    Snapshot,
-    TableInfo,
-    Tables,
-    Welcome,
-)
+from moguls.protocol.server_messages import Error, Left, Moved, Ok, ServerMessage, TableInfo
 
 Composed = TypeVar("Composed", bound=ask.ClientMessage)
-Test = Callable[[ServerMessage | None], bool]
 
-CHANGES_TABLE = (ask.Create, ask.Join, ask.Watch, ask.QuickMatch, ask.Leave)
-_NEEDS_TABLE = (ask.Act, ask.AddBot, ask.AddEntropy, ask.Configure, ask.Remove, ask.Say, ask.Start)
+_TRIES_WHILE_UNAVAILABLE = 8
 _STALE = "stale", "The game moved on while the connection was down, so the move was dropped."
 
 
@@ -46,114 +31,110 @@ def compose(kind: Callable[..., Composed], *fields: object) -> Composed:
 
 
 @dataclass(eq=False)
-class Request:
+class PendingRequest:
+    """Each sending gets one answer, which either settles the request or has it sent again."""
+
     message: ask.ClientMessage
     game: GameView | None = None  # As the caller saw it.
-    answer: ServerMessage | None = None
+    begun: bool = False  # Its turn has come, so it stays in the queue even if the caller is cancelled.
+    unanswered: bool = False  # The latest sending may or may not have been carried out.
+    settled: bool = False
     refusal: Refusal | None = None
-    heard: trio.Event = field(default_factory=trio.Event)
-    finished: bool = False
-    _worked: Test | None = None
+    retries: int = 0
+    _table_before: TableInfo | None = None
 
-    @property
-    def begun(self) -> bool:
-        return self._worked is not None
-
-    def prepare(self, view: View) -> bool:
-        """Call before each sending. Returns whether it is still to be sent."""
-        unanswered = self.begun and self.refusal is None
-        if self._worked is None:
-            self._worked = _success_test(self.message, view)
-        self.refusal = None
-        if self._worked(None):
+    def prepare(self, view: View, ref: int) -> bool:
+        """Call before each sending. Returns False if the request is settled without one."""
+        self.begun = True
+        if self.settled:
             return False
-        match self.message:
-            case ask.Say() if unanswered:
-                return False  # Nothing shows whether it arrived, and a line lost beats a line doubled.
-            case ask.Act(action=action) if self._missed_moves(view) and not isinstance(action, Resign):
-                self.refusal = Refusal(*_STALE)  # The same `buy` might now be for another square.
-                return False
-        return True
+        if _is_needless(self.message, view) or (self.unanswered and self._took_effect(view)):
+            self._settle()
+        elif self._is_stale_move(view):
+            self._settle(Refusal(*_STALE))
+        else:
+            if not isinstance(self.message, ask.Act):  # A move's `id` already names its answer.
+                self.message = replace(self.message, ref=ref)
+            self.unanswered, self._table_before = True, view.table
+        return self.unanswered
 
-    def _missed_moves(self, view: View) -> bool:
-        return self.game is not None and view.game is not None and view.game.seq != self.game.seq
+    def hear(self, message: ServerMessage, view: View) -> None:
+        """Call with each message that arrives while the request is `unanswered`, once the view has it."""
+        match message:
+            case Error() if self._is_refused_by(message):
+                self._refused(message)
+            case Left() if isinstance(self.message, ask.Act):
+                self._settle(Refusal(ErrorCode.NOT_AT_A_TABLE.value, ErrorCode.NOT_AT_A_TABLE.sentence))
+            case Ok(ref=ref) if ref == self.message.ref:
+                self._settle()
+            case Moved(ref=ref) if ref == self.message.ref:
+                self.unanswered = False
+                if isinstance(self.message, ask.Create):
+                    # Otherwise two busy nodes could pass us back and forth.
+                    self.message = replace(self.message, anywhere=False)
+            case _ if isinstance(self.message, ask.Act) and self._took_effect(view):
+                self._settle()
 
     def _is_refused_by(self, error: Error) -> bool:
-        if not isinstance(self.message, ask.Act):
-            return error.id is None
-        if error.id is None:
-            return error.code in (ErrorCode.UNAVAILABLE, ErrorCode.TABLE_BROKEN)
-        return error.id == self.message.id
+        if error.ref is not None:
+            return error.ref == self.message.ref
+        if isinstance(self.message, ask.Act):
+            if error.id is None:
+                return error.code in (ErrorCode.UNAVAILABLE, ErrorCode.TABLE_BROKEN)
+            return error.id == self.message.id
+        # A server that does not know `ref` can still refuse `hello`, and its reason is worth having.
+        return isinstance(self.message, ask.Hello)
 
-    def hear(self, message: ServerMessage) -> None:
-        """Call with each message that arrives while the request is in flight, once the view has it."""
-        if self.heard.is_set() or self._worked is None:
-            return
-        if isinstance(message, Error):
-            if not self._is_refused_by(message):
-                return
-            if message.code != ErrorCode.DUPLICATE:
-                self.refusal = Refusal(message.code, message.message)
-        elif isinstance(message, Left) and isinstance(self.message, _NEEDS_TABLE):
-            self.refusal = Refusal(ErrorCode.NOT_AT_A_TABLE.value, ErrorCode.NOT_AT_A_TABLE.sentence)
-        elif not self._worked(message):
-            return
-        self.answer = message
-        self.heard.set()
+    def _refused(self, error: Error) -> None:
+        if error.code == ErrorCode.RATE_LIMITED or (
+            error.code == ErrorCode.UNAVAILABLE and self.retries < _TRIES_WHILE_UNAVAILABLE
+        ):
+            self.unanswered = False
+            self.retries += 1
+        else:
+            self._settle(None if error.code == ErrorCode.DUPLICATE else Refusal(error.code, error.message))
 
+    def _settle(self, refusal: Refusal | None = None) -> None:
+        self.unanswered, self.settled, self.refusal = False, True, refusal
 
-def _success_test(message: ask.ClientMessage, view: View) -> Test:
-    table_before, bots_before = view.table_id, _bots(view)
-    match message:
-        case ask.Hello():
-            return lambda heard: isinstance(heard, Welcome)
-        case ask.Create() | ask.QuickMatch() | ask.Rematch():
-            return lambda _: view.table_id not in (None, table_before)
-        case ask.Join(table=table):
-            return lambda _: _is_at(view, table) and view.has_seat
-        case ask.Watch(table=table):
-            return lambda heard: (
-                isinstance(heard, TableInfo | Snapshot) and _is_at(view, table) and view.whole
-            )
-        case ask.Leave():
-            return lambda _: view.table is None
-        case ask.AddBot():
-            return lambda _: bool(_bots(view) - bots_before)
-        case ask.Remove(player=player):
-            return _departure_test(view, player)
-        case ask.Configure(settings=settings):
-            return lambda heard: isinstance(heard, TableInfo) and heard.settings == settings
-        case ask.AddEntropy():
-            return lambda _: view.own_seat is not None and view.own_seat.entropy is not None
-        case ask.Start():
-            waiting = view.game is None
-            return lambda _: waiting and view.game is not None
-        case ask.Act(id=move_id):
-            return lambda _: view.last_id >= move_id
-        case ask.Say():
-            me = view.me and view.me.player
-            return lambda heard: isinstance(heard, Chat) and not heard.past and heard.lines[-1].player == me
-        case ask.ListTables():
-            return lambda heard: isinstance(heard, Tables)
-    raise TypeError(f"{message!r} has no answer to wait for")
+    def _is_stale_move(self, view: View) -> bool:
+        """After moves that the caller has not seen, the same `buy` might be for another square."""
+        if not isinstance(self.message, ask.Act) or isinstance(self.message.action, Resign):
+            return False
+        return self.game is not None and view.game is not None and view.game.seq != self.game.seq
+
+    def _took_effect(self, view: View) -> bool:
+        """For an answer that was lost with its connection, the table on our return is the only evidence."""
+        before, now = self._table_before, view.table
+        match self.message:
+            case ask.Act(id=move_id):
+                return view.last_id >= move_id
+            case ask.Say():
+                return True  # Nothing shows whether it arrived, and a lost line is better than a doubled one.
+            case ask.Create() | ask.QuickMatch() | ask.Rematch():
+                return now is not None and (before is None or now.table != before.table)
+        if before is None or now is None or view.me is None:
+            return False
+        hosted = before.status == "lobby" and before.host == view.me.player
+        newcomers = _players(now) - _players(before)
+        match self.message:
+            case ask.AddBot(level=level):
+                return any(seat.bot == level and seat.player in newcomers for seat in now.seats)
+            case ask.Remove(player=player):
+                return hosted and player in _players(before) - _players(now)
+            case ask.Configure(settings=settings):
+                return hosted and now.settings == settings
+            case ask.Start():
+                return hosted and now.status != "lobby"
+        return False
 
 
-def _is_at(view: View, table: str) -> bool:
-    return view.table_id == table.strip().lower()
+def _is_needless(message: ask.ClientMessage, view: View) -> bool:
+    """Whether it asks us to be where we already are."""
+    if isinstance(message, ask.Join):
+        return view.table_id == message.table.strip().lower() and view.has_seat
+    return isinstance(message, ask.Leave) and view.table is None
 
 
-def _departure_test(view: View, player: str) -> Test:
-    """The caller may know of the player before the `table` that seats them has reached us."""
-    seen = False
-
-    def departed(_: ServerMessage | None) -> bool:
-        nonlocal seen
-        seated = any(seat.player == player for seat in view.seats)
-        seen |= seated
-        return seen and not seated
-
-    return departed
-
-
-def _bots(view: View) -> set[str]:
-    return {seat.player for seat in view.seats if seat.bot}
+def _players(table: TableInfo) -> set[str]:
+    return {seat.player for seat in table.seats}

@@ -16,6 +16,7 @@ from moguls.protocol.server_messages import (
     ServerMessage,
     Snapshot,
     TableInfo,
+    Tables,
     Update,
     Welcome,
 )
@@ -43,6 +44,7 @@ class View:
         self.me: Welcome | None = None
         self.table: TableInfo | None = None
         self.game: GameView | None = None
+        self.listing: Tables | None = None
         self.last_id = 0
         self.stale = False  # The game cannot be trusted until the next snapshot.
 
@@ -51,19 +53,16 @@ class View:
         return self.table.table if self.table else None
 
     @property
-    def seats(self) -> list[SeatInfo]:
-        return self.table.seats if self.table else []
-
-    @property
     def own_seat(self) -> SeatInfo | None:
-        return next((seat for seat in self.seats if self.me and seat.player == self.me.player), None)
+        seats = self.table.seats if self.table else []
+        return next((seat for seat in seats if self.me and seat.player == self.me.player), None)
 
     @property
     def has_seat(self) -> bool:
         return self.own_seat is not None and (self.game is None or self.game.seat is not None)
 
     @property
-    def whole(self) -> bool:
+    def is_complete(self) -> bool:
         """Whether all that belongs to the table has arrived."""
         if self.table is None:
             return False
@@ -80,6 +79,8 @@ class View:
                 if message.table != self.table_id:
                     self.forget_table()
                 self.table = message
+            case Tables():
+                self.listing = message
             case Snapshot():
                 self.game = GameView(
                     message.seq, message.seat, message.board, message.state, message.legal, message.deadline

@@ -12,7 +12,7 @@ from moguls.server.terminal.keyboard import Keyboard, Quit
 from moguls.server.terminal.local_server import is_served, local_url, private_server
 from moguls.server.terminal.narrator import Narrator
 from moguls.server.terminal.screen import Screen
-from moguls.server.terminal.sitting import Plan, sit
+from moguls.server.terminal.sitting import Plan, play_game
 
 _STOP_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
 _READING_PACE_S = 0.4
@@ -42,7 +42,7 @@ async def run(plan: Plan, url: str | None, port: int) -> str | None:
                             screen.tell("Starting a private server for this game.", "dim")
                             pace_s = _READING_PACE_S if keyboard.is_live else 0
                             url = await stack.enter_async_context(private_server(pace_s))
-                    await _visit(url, plan, screen, keyboard)
+                    await _connect_and_play(url, plan, screen, keyboard)
                 nursery.cancel_scope.cancel()
     except* (Disconnected, Refusal) as group:
         failure = _first_cause(group)
@@ -51,14 +51,14 @@ async def run(plan: Plan, url: str | None, port: int) -> str | None:
     return failure
 
 
-async def _visit(url: str, plan: Plan, screen: Screen, keyboard: Keyboard) -> None:
+async def _connect_and_play(url: str, plan: Plan, screen: Screen, keyboard: Keyboard) -> None:
     narrator = Narrator(screen)
     async with connect(url, name=plan.name, on_message=narrator.hear) as client:
         try:
             async with trio.open_nursery() as nursery:
-                nursery.start_soon(_report_link, client, screen)
+                nursery.start_soon(_report_connection, client, screen)
                 with suppress(Quit):
-                    await sit(Dialogue(client, screen, keyboard, narrator), plan, url)
+                    await play_game(Dialogue(client, screen, keyboard, narrator), plan, url)
                 nursery.cancel_scope.cancel()
         finally:
             await _leave(client, screen)
@@ -75,7 +75,7 @@ async def _leave(client: Client, screen: Screen) -> None:
             screen.tell("You have left the table.")
 
 
-async def _report_link(client: Client, screen: Screen) -> None:
+async def _report_connection(client: Client, screen: Screen) -> None:
     while True:
         await client.wait_until(lambda: not client.online)
         screen.tell("The connection is down. Trying again; Ctrl-C gives up.", "yellow")

@@ -41,7 +41,7 @@ class Dialogue:
         while True:
             line = await self._read(question)
             word, _, rest = line.partition(" ")
-            if not await self._obey(word.lower(), rest):
+            if not await self._run_command(word.lower(), rest):
                 return line.lower()
 
     async def pick(self, question: str, options: Mapping[int, Text]) -> int:
@@ -79,7 +79,7 @@ class Dialogue:
         finally:
             self.screen.close_prompt(echo)
 
-    async def _obey(self, word: str, rest: str) -> bool:
+    async def _run_command(self, word: str, rest: str) -> bool:
         match word:
             case "quit" | "exit" | "resign":
                 raise Quit

@@ -10,7 +10,7 @@ from contextlib import asynccontextmanager, suppress
 import trio
 
 from moguls.protocol import Disconnected
-from moguls.protocol.client.link import LinkLost, open_link
+from moguls.protocol.client.link import ConnectionLost, open_connection
 from moguls.protocol.codec import CBOR
 
 _PROBE_WITHIN_S = 2
@@ -24,9 +24,9 @@ def local_url(port: int) -> str:
 
 async def is_served(url: str) -> bool:
     """Whether what answers there, if anything, is a Moguls server."""
-    with trio.move_on_after(_PROBE_WITHIN_S), suppress(LinkLost):
-        async with open_link(url, CBOR) as link:
-            return link.speaks_moguls
+    with trio.move_on_after(_PROBE_WITHIN_S), suppress(ConnectionLost):
+        async with open_connection(url, CBOR) as connection:
+            return connection.speaks_moguls
     return False
 
 

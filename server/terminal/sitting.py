@@ -1,4 +1,4 @@
-"""One sitting: take a seat, wait in the lobby, play, and see the standings."""
+"""One game: take a seat, wait in the lobby, play, and see the standings."""
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
@@ -30,13 +30,13 @@ class Plan:
     rounds: int | None
 
 
-async def sit(dialogue: Dialogue, plan: Plan, url: str) -> None:
+async def play_game(dialogue: Dialogue, plan: Plan, url: str) -> None:
     client = dialogue.client
     await _take_seat(dialogue, plan, url)
     dialogue.screen.tell("Enter takes the choice in [brackets]. Type `help` for more, or `quit`.", "dim")
     while client.table and not (client.game and client.game.state["phase"] == "over"):
         try:
-            await (_play(dialogue) if client.game else _wait_in_lobby(dialogue))
+            await (_take_turn(dialogue) if client.game else _wait_in_lobby(dialogue))
         except Back:
             continue
         except Refusal as refusal:
@@ -56,7 +56,7 @@ async def _take_seat(dialogue: Dialogue, plan: Plan, url: str) -> None:
             dialogue.screen.tell(f"{refusal.message} You are watching.", "yellow")
             await client.watch(plan.table)
         return
-    # Bots are patient, so a game against them has no clock.
+    # Nobody else is waiting, so a game against bots has no clock.
     settings = Settings(private=True, turn_seconds=0) if plan.bots else Settings(private=True)
     table = await client.create(replace(settings, round_limit=plan.rounds or UNSET))
     for level in plan.bots:
@@ -77,7 +77,7 @@ async def _wait_in_lobby(dialogue: Dialogue) -> None:
         dialogue.screen.tell("Waiting for the game to start.", "dim")
         await _idle(dialogue, lambda: client.game or not client.table or hosting())
         return
-    answer = await _unless(client, lambda: not hosting(), lambda: dialogue.ask("bot, or [start]"))
+    answer = await _ask_unless(client, lambda: not hosting(), lambda: dialogue.ask("bot, or [start]"))
     if answer in ("", "start"):
         await client.start()
     elif answer == "bot":
@@ -87,7 +87,7 @@ async def _wait_in_lobby(dialogue: Dialogue) -> None:
         dialogue.screen.tell("Type `bot` to add one, or `start`.", "red")
 
 
-async def _play(dialogue: Dialogue) -> None:
+async def _take_turn(dialogue: Dialogue) -> None:
     client, scene = dialogue.client, dialogue.scene
     assert scene is not None
     game, seq = scene.game, scene.game.seq
@@ -107,41 +107,41 @@ async def _play(dialogue: Dialogue) -> None:
         with trio.move_on_after(_PAUSE_BEFORE_WITHDRAW_S):
             await client.wait_until(moved_on)
             return
-    if action := await _unless(client, moved_on, lambda: choose_action(dialogue, scene)):
+    if action := await _ask_unless(client, moved_on, lambda: choose_action(dialogue, scene)):
         await client.act(action)
 
 
 async def _idle(dialogue: Dialogue, over: Callable[[], object]) -> None:
     """A person may chat or quit while waiting. Piped lines are kept for the next question."""
 
-    async def obey_commands() -> None:
+    async def run_commands() -> None:
         while True:
             if await dialogue.ask(None):
                 dialogue.screen.tell("It is not your move. Type `help` for what you can do meanwhile.", "red")
 
     if dialogue.keyboard.is_live:
-        await _unless(dialogue.client, over, obey_commands)
+        await _ask_unless(dialogue.client, over, run_commands)
     else:
         await dialogue.client.wait_until(over)
 
 
-async def _unless(
-    client: Client, overtaken: Callable[[], object], ask: Callable[[], Awaitable[T]]
+async def _ask_unless(
+    client: Client, outdated: Callable[[], object], ask: Callable[[], Awaitable[T]]
 ) -> T | None:
-    """The answer to `ask`, or None if the game overtakes the question."""
+    """The answer to `ask`, or None if the question becomes `outdated` first."""
     answer = None
     dropped: Back | Quit | None = None
 
     async def watch() -> None:
-        await client.wait_until(overtaken)
+        await client.wait_until(outdated)
         nursery.cancel_scope.cancel()
 
     async with trio.open_nursery() as nursery:
         nursery.start_soon(watch)
         try:
             answer = await ask()
-        except (Back, Quit) as wish:
-            dropped = wish
+        except (Back, Quit) as signal:
+            dropped = signal
         nursery.cancel_scope.cancel()
     if dropped:
         raise dropped

@@ -7,5 +7,5 @@ from tests.protocol.client.puppet import Puppet
 @pytest.fixture
 def puppet(monkeypatch):
     puppet = Puppet()
-    monkeypatch.setattr(link, "_dial", puppet.dial)
+    monkeypatch.setattr(link, "_open_stream", puppet.open_stream)
     return puppet

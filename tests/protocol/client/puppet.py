@@ -22,27 +22,40 @@ class Call:
         self.url = url
         self.socket = socket
         self.go_deaf = reader.cancel
+        self.ref = None  # Of the latest request that had one.
 
     async def hear(self, kind):
         message = json.loads(await self.socket.get_message())
         assert message["type"] == kind
+        self.ref = message.get("ref", self.ref)
         return message
 
     async def say(self, *messages):
         for message in messages:
             await self.socket.send_message(json.dumps(message))
 
-    async def refuse(self, code, **fields):
-        await self.say({"type": "error", "code": code, "message": "No.", **fields})
+    async def confirm(self, *messages):
+        await self.say(*messages, {"type": "ok", "ref": self.ref})
+
+    async def refuse(self, code, **answers):
+        """`answers` is an `id` or a `ref`. By default it is the latest `ref`."""
+        await self.say({"type": "error", "code": code, "message": "No."} | (answers or {"ref": self.ref}))
+
+    async def redirect(self, url):
+        await self.say({"type": "moved", "url": url, "ref": self.ref})
 
     async def greet(self):
         hello = await self.hear("hello")
-        await self.say(WELCOME)
+        await self.confirm(WELCOME)
         return hello
+
+    async def greet_at(self, table):
+        await self.hear("hello")
+        await self.confirm(WELCOME | {"table": "t1"}, table)
 
     async def greet_seated(self, **snapshot):
         hello = await self.hear("hello")
-        await self.say(WELCOME | {"table": "t1"}, TABLE, SNAPSHOT | snapshot)
+        await self.confirm(WELCOME | {"table": "t1"}, TABLE, SNAPSHOT | snapshot)
         return hello
 
     async def close_code(self):
@@ -58,7 +71,7 @@ class Puppet:
     def __init__(self):
         self.dead = set()
         self.hangs_up = False
-        self.dialled = []
+        self.attempts = []
         self._nursery = None
         self._ring, self._calls = trio.open_memory_channel(100)
 
@@ -85,8 +98,8 @@ class Puppet:
         return await self._calls.receive()
 
     @asynccontextmanager
-    async def dial(self, url):
-        self.dialled.append((url, trio.current_time()))
+    async def open_stream(self, url):
+        self.attempts.append((url, trio.current_time()))
         if url in self.dead:
             raise ConnectionRefusedError
         near, far = trio.testing.memory_stream_pair()

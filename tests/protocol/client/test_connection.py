@@ -7,7 +7,7 @@ import trio.lowlevel
 from moguls.protocol import Disconnected, Refusal, connect
 from tests.protocol.client.puppet import HOME
 from tests.protocol.client.test_requests import SEEDED
-from tests.protocol.samples import SNAPSHOT, TABLE
+from tests.protocol.samples import SNAPSHOT, TABLE, WELCOME
 
 OTHER = "ws://other.test/ws"
 
@@ -51,7 +51,7 @@ def test_a_cancellation_does_not_resign(puppet):
     puppet.run(seating_then_expecting(puppet, 1001), stay, cancel_after=1)
 
 
-def test_a_listeners_exception_is_not_taken_for_a_lost_link(puppet):
+def test_a_listeners_exception_is_not_taken_for_a_lost_connection(puppet):
     async def server():
         await (await puppet.answer()).greet()
 
@@ -62,7 +62,7 @@ def test_a_listeners_exception_is_not_taken_for_a_lost_link(puppet):
         puppet.run(server, stay, on_message=listener)
 
 
-def test_a_silent_link_is_given_up_within_twenty_seconds(puppet):
+def test_a_silent_connection_is_given_up_within_twenty_seconds(puppet):
     async def server():
         call = await puppet.answer()
         await call.greet_seated()
@@ -73,7 +73,7 @@ def test_a_silent_link_is_given_up_within_twenty_seconds(puppet):
     puppet.run(server, outlast_a_drop)
 
 
-def test_redialling_backs_off_with_jitter_and_gives_up_in_the_end(puppet):
+def test_reconnecting_backs_off_with_jitter_and_gives_up_in_the_end(puppet):
     async def server():
         call = await puppet.answer()
         await call.greet_seated()
@@ -82,7 +82,7 @@ def test_redialling_backs_off_with_jitter_and_gives_up_in_the_end(puppet):
 
     with pytest.raises(Disconnected, match="after 60 s: nothing is listening"):
         puppet.run(server, stay, patience_s=60)
-    waits = [later - earlier for (_, earlier), (_, later) in pairwise(puppet.dialled)]
+    waits = [later - earlier for (_, earlier), (_, later) in pairwise(puppet.attempts)]
     assert waits[0] <= 0.1
     assert all(1 <= wait <= 2 for wait in waits[5:])
     assert len({round(wait, 3) for wait in waits[5:]}) > 10
@@ -98,14 +98,14 @@ def test_some_close_codes_are_final(puppet, code, cause):
 
     with pytest.raises(Disconnected, match=cause):
         puppet.run(server, stay)
-    assert len(puppet.dialled) == 1
+    assert len(puppet.attempts) == 1
 
 
 def test_the_first_connection_fails_at_once(puppet):
     puppet.dead.add(HOME)
     with pytest.raises(Disconnected, match="nothing is listening"):
         puppet.run(do_nothing, stay)
-    assert len(puppet.dialled) == 1
+    assert len(puppet.attempts) == 1
 
 
 def test_a_hang_up_during_the_handshake_is_noticed_without_a_timeout(puppet):
@@ -122,6 +122,32 @@ def test_a_refused_hello_is_raised_by_connect(puppet):
 
     with pytest.raises(Refusal, match="bad_token"):
         puppet.run(server, stay, token="old")
+
+
+def test_a_server_that_ignores_ref_is_named_as_the_cause_and_the_seat_is_kept(puppet):
+    async def server():
+        call = await puppet.answer()
+        await call.hear("hello")
+        await call.say(WELCOME)
+        await call.hear("ping")
+        await call.say({"type": "pong"})
+        assert await call.close_code() == 1006
+
+    with pytest.raises(Disconnected, match="too old"):
+        puppet.run(server, stay, cancel_after=2)
+
+
+def test_a_slow_ok_is_not_taken_for_an_old_server(puppet):
+    async def server():
+        call = await puppet.answer()
+        await call.hear("hello")
+        await call.say(WELCOME)
+        await call.hear("ping")
+        await trio.sleep(15)
+        await call.confirm()
+        assert await call.close_code() == 1000
+
+    puppet.run(server, do_nothing)
 
 
 def test_a_return_outlasts_a_busy_server_but_not_one_that_has_forgotten_us(puppet):
@@ -143,12 +169,12 @@ def test_moved_is_followed_and_the_request_said_again(puppet):
         call = await puppet.answer()
         await call.greet()
         await call.hear("create")
-        await call.say({"type": "moved", "url": OTHER})
+        await call.redirect(OTHER)
         assert await call.close_code() == 1001
         call = await puppet.answer()
         assert (call.url, (await call.greet())["token"]) == (OTHER, "secret")
         assert "anywhere" not in await call.hear("create")
-        await call.say(SEEDED)
+        await call.confirm(SEEDED)
 
     puppet.run(server, lambda client: client.create())
 
@@ -158,11 +184,11 @@ def test_a_dead_node_sends_the_client_back_to_its_first_address(puppet):
         puppet.dead.add(OTHER)
         call = await puppet.answer()
         await call.hear("hello")
-        await call.say({"type": "moved", "url": OTHER})
+        await call.redirect(OTHER)
         await (await puppet.answer()).greet_seated()
 
     puppet.run(server, lambda client: anext(client.turns()), token="secret")
-    assert [url for url, _ in puppet.dialled] == [HOME, OTHER, HOME]
+    assert [url for url, _ in puppet.attempts] == [HOME, OTHER, HOME]
 
 
 @pytest.mark.parametrize(
@@ -172,7 +198,7 @@ def test_the_token_does_not_follow_moved_just_anywhere(puppet, target, cause):
     async def server():
         call = await puppet.answer()
         await call.hear("hello")
-        await call.say({"type": "moved", "url": target})
+        await call.redirect(target)
 
     with pytest.raises(Disconnected, match=cause):
         puppet.run(server, stay, url="wss://home.test/ws")
@@ -186,13 +212,13 @@ def test_a_spectator_watches_again_after_a_drop(puppet, still_there):
         call = await puppet.answer()
         await call.greet()
         await call.hear("watch")
-        await call.say(TABLE, watching)
+        await call.confirm(TABLE, watching)
         await trio.sleep(1)
         await call.socket.aclose(1012)
         call = await puppet.answer()
         await call.greet()
         assert (await call.hear("watch"))["table"] == "t1"
-        await (call.say(TABLE, watching | {"seq": 8}) if still_there else call.refuse("no_such_table"))
+        await (call.confirm(TABLE, watching | {"seq": 8}) if still_there else call.refuse("no_such_table"))
 
     async def player(client):
         await client.watch("t1")

@@ -5,6 +5,7 @@ import random
 import re
 import subprocess
 import sys
+from contextlib import AsyncExitStack
 from pathlib import Path
 
 import msgspec
@@ -14,7 +15,7 @@ import trio
 from moguls.engine import Action, EndTurn, Resign
 from moguls.protocol import Client, Disconnected, Refusal, Settings, connect
 from moguls.protocol.checksum import checksum
-from moguls.protocol.client import session
+from moguls.protocol.client import reconnector
 from moguls.protocol.server_messages import Chat, Error, Snapshot
 from tests.protocol.client.proxy import Proxy
 from tests.support.games import plain_move
@@ -47,10 +48,10 @@ def recorded_moves(server, table, seat):
 
 
 @pytest.mark.parametrize(("encoding", "seed"), [("cbor", 1), ("json", 2)])
-async def test_no_move_is_lost_or_doubled_on_a_link_that_keeps_dropping(
+async def test_no_move_is_lost_or_doubled_on_a_connection_that_keeps_dropping(
     server, nursery, monkeypatch, encoding, seed
 ):
-    monkeypatch.setattr(session, "backoff_s", lambda failures: 0.001)
+    monkeypatch.setattr(reconnector, "backoff_s", lambda failures: 0.001)
     chance, risk = random.Random(seed), 0
     proxy = Proxy(server.port, lambda direction: chance.random() < risk)
     await proxy.start(nursery)
@@ -141,6 +142,28 @@ async def test_two_players_meet_chat_play_and_play_again(server, nursery):
         assert ada.game is None
         await bo.leave()
         assert await bo.quick_match() == bo.table.table
+
+
+async def test_of_three_players_who_add_a_bot_for_two_seats_one_is_refused(server):
+    refused = []
+
+    async def add_bot(client):
+        try:
+            await client.add_bot()
+        except Refusal as refusal:
+            refused.append(refusal.code)
+        await client.say("Ready")
+
+    async with AsyncExitStack() as stack:
+        clients = [await stack.enter_async_context(connect(server.ws_url, name=name)) for name in "ABC"]
+        table = await clients[0].create(Settings(max_players=5))
+        for client in clients[1:]:
+            await client.join(table)
+        async with trio.open_nursery() as nursery:
+            for client in clients:
+                nursery.start_soon(add_bot, client)
+        assert refused == ["table_full"]
+        assert [len(client.table.seats) for client in clients] == [5, 5, 5]
 
 
 async def test_a_crashed_bot_keeps_its_seat_and_one_that_ends_resigns(server):

@@ -4,11 +4,18 @@ import trio
 from moguls.engine import Build, Resign, Roll
 from moguls.protocol import Refusal, Settings
 from moguls.protocol.checksum import checksum
-from tests.protocol.samples import SEATS, SNAPSHOT, STATE, TABLE, UPDATE, WELCOME
+from moguls.protocol.server_messages import Error
+from tests.protocol.samples import SEATS, SNAPSHOT, STATE, TABLE, UPDATE
 
 ADA = {"player": "ada", "name": "Ada", "present": True}
 LOBBY = TABLE | {"status": "lobby", "seats": [ADA]}
-SEEDED = LOBBY | {"seats": [ADA | {"entropy": "e"}]}
+SEEDED = LOBBY | {"seats": [ADA | {"entropy": "e"}], "host": "ada"}
+
+
+def lobby_with(*levels, **fields):
+    """With a bot of each level, which is its id too."""
+    bots = [{"player": bot, "name": bot, "present": True, "bot": bot} for bot in levels]
+    return SEEDED | {"seats": SEEDED["seats"] + bots} | fields
 
 
 async def roll(client):
@@ -20,11 +27,11 @@ def test_entropy_follows_the_commitment_and_comes_before_the_start(puppet):
         call = await puppet.answer()
         await call.greet()
         assert (await call.hear("create"))["anywhere"] is True
-        await call.say(LOBBY)
+        await call.confirm(LOBBY)
         assert len((await call.hear("entropy"))["entropy"]) == 32
-        await call.say(SEEDED)
+        await call.confirm(SEEDED)
         await call.hear("start")
-        await call.say(TABLE, SNAPSHOT)
+        await call.confirm(TABLE, SNAPSHOT)
 
     async def player(client):
         assert await client.create() == "t1"
@@ -150,11 +157,12 @@ def test_an_unanswered_create_or_join_is_repeated_only_if_it_did_not_arrive(pupp
         await call.hear(kind)
         await call.socket.aclose(1012)
         call = await puppet.answer()
-        await call.hear("hello")
-        await call.say(WELCOME | {"table": "t1"} if arrived else WELCOME)
-        if not arrived:
+        if arrived:
+            await call.greet_at(SEEDED)
+        else:
+            await call.greet()
             await call.hear(kind)
-        await call.say(SEEDED)
+            await call.confirm(SEEDED)
         assert await call.close_code() == 1000
 
     async def player(client):
@@ -172,7 +180,7 @@ def test_the_answer_to_a_cancelled_call_is_not_taken_for_that_of_the_next(puppet
         await trio.sleep(2)
         await call.refuse("no_such_table")
         await call.hear("create")
-        await call.say(SEEDED)
+        await call.confirm(SEEDED)
 
     async def player(client):
         with trio.move_on_after(1):
@@ -182,26 +190,129 @@ def test_the_answer_to_a_cancelled_call_is_not_taken_for_that_of_the_next(puppet
     puppet.run(server, player)
 
 
-def test_changes_of_seats_that_cross_a_request_do_not_hide_its_answer(puppet):
-    def lobby_with(*bots):
-        seats = [{"player": bot, "name": bot, "present": True, "bot": "easy"} for bot in bots]
-        return SEEDED | {"seats": SEEDED["seats"] + seats}
+def test_only_the_answer_with_its_ref_settles_a_request_and_listeners_see_no_ref(puppet):
+    heard = []
 
+    async def server():
+        call = await puppet.answer()
+        await call.greet_at(SEEDED)
+        await call.hear("add_bot")
+        await call.say(lobby_with("normal"), {"type": "ok", "ref": "another"})
+        await call.refuse("rate_limited", ref="another")
+        await call.refuse("table_full")
+
+    with pytest.raises(Refusal, match="table_full"):
+        puppet.run(server, lambda client: client.add_bot(), on_message=heard.append)
+    assert [type(message).__name__ for message in heard[:3]] == ["Welcome", "TableInfo", "TableInfo"]
+    assert heard[3:] == [Error("rate_limited", "No."), Error("table_full", "No.")]
+
+
+@pytest.mark.parametrize(
+    ("ask", "host", "found", "resent"),
+    [
+        (lambda client: client.add_bot("hard"), "ada", lobby_with("easy", "hard"), None),
+        (lambda client: client.add_bot("hard"), "ada", lobby_with("easy", "normal"), "add_bot"),
+        (lambda client: client.add_bot("easy"), "ada", lobby_with("easy"), "add_bot"),
+        (lambda client: client.remove("easy"), "ada", lobby_with(), None),
+        (lambda client: client.remove("easy"), "ada", lobby_with("easy"), "remove"),
+        (lambda client: client.remove("easy"), "bo", lobby_with(), "remove"),
+        (lambda client: client.remove("nobody"), "ada", lobby_with("easy"), "remove"),
+        (
+            lambda client: client.configure(Settings(jackpot=True)),
+            "ada",
+            lobby_with(settings={"jackpot": True}),
+            None,
+        ),
+        (lambda client: client.configure(Settings(jackpot=True)), "ada", lobby_with(), "configure"),
+        (lambda client: client.start(), "ada", lobby_with(status="running"), None),
+        (lambda client: client.start(), "ada", lobby_with(), "start"),
+        (lambda client: client.start(), "bo", lobby_with(status="running"), "start"),
+        (lambda client: client.say("Hello"), "ada", lobby_with(), None),
+    ],
+)
+def test_after_a_drop_a_request_is_sent_again_unless_it_took_effect(puppet, ask, host, found, resent):
+    async def server():
+        call = await puppet.answer()
+        await call.greet_at(lobby_with("easy", host=host))
+        await call.socket.get_message()
+        await call.socket.aclose(1012)
+        call = await puppet.answer()
+        await call.greet_at(found)
+        if resent:
+            await call.hear(resent)
+            await call.confirm()
+        assert await call.close_code() == 1000
+
+    puppet.run(server, ask)
+
+
+def test_a_line_that_was_refused_for_now_is_sent_again_after_a_drop(puppet):
+    async def server():
+        call = await puppet.answer()
+        await call.greet_seated()
+        await call.hear("chat")
+        await call.refuse("rate_limited")
+        await trio.sleep(0.01)
+        await call.socket.aclose(1012)
+        call = await puppet.answer()
+        await call.greet_seated()
+        assert (await call.hear("chat"))["text"] == "Hello"
+        await call.confirm()
+
+    puppet.run(server, lambda client: client.say("Hello"))
+
+
+def test_an_answered_request_is_not_repeated_when_the_entropy_after_it_is_lost(puppet):
     async def server():
         call = await puppet.answer()
         await call.greet()
         await call.hear("create")
-        await call.say(lobby_with("a"))
-        await call.hear("remove")
-        await call.say(lobby_with("a", "b"), lobby_with("a"))
-        await call.hear("add_bot")
-        await call.say(lobby_with(), lobby_with("c"))
+        await call.confirm(LOBBY)
+        await call.hear("entropy")
+        await call.socket.aclose(1012)
+        call = await puppet.answer()
+        await call.greet_at(SEEDED)
+        assert await call.close_code() == 1000
+
+    puppet.run(server, lambda client: client.create())
+
+
+def test_a_spectator_whose_join_is_refused_after_a_drop_is_still_at_their_table(puppet):
+    watched = LOBBY | {"seats": []}
+
+    async def server():
+        for then in ("drop", "refuse"):
+            call = await puppet.answer()
+            await call.greet()
+            await call.hear("watch")
+            await call.confirm(watched)
+            await call.hear("join")
+            await (call.socket.aclose(1012) if then == "drop" else call.refuse("table_full"))
 
     async def player(client):
-        await client.create()
-        await client.remove("b")
-        await client.add_bot()
-        assert client.table.seats[-1].player == "c"
+        await client.watch("t1")
+        with pytest.raises(Refusal, match="table_full"):
+            await client.join("t2")
+        assert client.table.table == "t1"
+
+    puppet.run(server, player)
+
+
+def test_a_leave_whose_answer_is_lost_is_done_and_so_is_going_where_you_are(puppet):
+    async def server():
+        call = await puppet.answer()
+        await call.greet_at(SEEDED)
+        await call.hear("leave")
+        await call.socket.aclose(1012)
+        call = await puppet.answer()
+        await call.greet()
+        assert await call.close_code() == 1000
+
+    async def player(client):
+        await client.join("T1")
+        await client.leave()
+        assert client.table is None
+        await client.leave()
 
     puppet.run(server, player)
 

@@ -1,0 +1,140 @@
+"""Runs one connection: says `hello`, returns to the table, and then sends the requests, one at a time."""
+
+import itertools
+import random
+import secrets
+
+import trio
+
+from moguls.protocol import client_messages as ask
+from moguls.protocol.client.link import ANSWER_WITHIN_S, ClientConnection
+from moguls.protocol.client.requests import PendingRequest
+from moguls.protocol.client.state import ClientState
+from moguls.protocol.errors import CloseCode, ErrorCode
+from moguls.protocol.server_messages import Error, Left, Moved, Ok, Pong, ServerMessage, Welcome
+
+PING_EVERY_S = 10.0
+_OK_EXPECTED_WITHIN_S = 1.0
+_LONGEST_WAIT_S = 2.0
+
+
+class OutdatedServer(Exception):
+    """The server ignores `ref`, so no request would ever be answered."""
+
+
+def backoff_s(failures: int) -> float:
+    """The wait after so many failures in a row. The jitter keeps a crowd from returning all at once."""
+    return min(0.1 * 2.0 ** min(failures, 10), _LONGEST_WAIT_S) * random.uniform(0.5, 1)
+
+
+class Dispatcher:
+    def __init__(self, state: ClientState, connection: ClientConnection) -> None:
+        self._state = state
+        self._view = state.view
+        self._connection = connection
+        self._refs = itertools.count(1)
+        self._hello = self._in_flight = PendingRequest(state.hello)
+        self._welcomed = trio.Event()
+        self._answered = trio.Event()
+        self._seeded: str | None = None  # The table that has been offered our entropy.
+
+    async def run(self) -> str:
+        """Go on until the connection fails, or until the server names another node: then return its URL."""
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(self._send_requests)
+            nursery.start_soon(self._keep_alive)
+            nursery.start_soon(self._check_for_refs)
+            url = await self._receive_messages()
+            nursery.cancel_scope.cancel()
+        await self._connection.close(CloseCode.GOING_AWAY)
+        return url
+
+    async def _receive_messages(self) -> str:
+        while True:
+            message = await self._connection.receive()
+            was_stale = self._view.stale
+            self._take(message)
+            if isinstance(message, Moved):
+                return message.url
+            # A `sync` can itself be refused, so each pong asks again.
+            if self._view.stale and (not was_stale or isinstance(message, Pong)):
+                await self._connection.send(ask.Sync())
+
+    def _take(self, message: ServerMessage) -> None:
+        if not self._view.apply(message):
+            return
+        match message:
+            case Welcome():
+                self._welcomed.set()
+            case Pong() if not self._hello.settled:
+                raise OutdatedServer
+            case Error(code=ErrorCode.DUPLICATE):
+                self._view.stale = True  # We have missed a move of our own.
+        if self._in_flight.unanswered:
+            self._in_flight.hear(message, self._view)
+            if not self._in_flight.unanswered:
+                self._answered.set()
+        if not isinstance(message, Ok | Moved):
+            self._state.announce(message)
+
+    async def _keep_alive(self) -> None:
+        while True:
+            await trio.sleep(PING_EVERY_S)
+            await self._connection.require_pong()
+            if self._view.game and self._hello.settled:
+                await self._connection.send(ask.Ping())
+
+    async def _check_for_refs(self) -> None:
+        """A late `ok` may only be slow. But if a later `ping` is answered first, it will never come."""
+        await self._welcomed.wait()
+        await trio.sleep(_OK_EXPECTED_WITHIN_S)
+        if not self._hello.settled:
+            await self._connection.send(ask.Ping())
+
+    async def _send_requests(self) -> None:
+        with trio.fail_after(3 * ANSWER_WITHIN_S):
+            await self._greet()
+        await self._add_entropy()
+        self._state.set_online(True)
+        while True:
+            request = await self._state.next_request()
+            await self._settle(request)
+            await self._add_entropy()  # Before the caller goes on, for its next call may be `start`.
+            self._state.finish(request)
+
+    async def _greet(self) -> None:
+        """If we have a seat, its `table` and `snapshot` come before the `ok`."""
+        view = self._view
+        view.stale = view.game is not None
+        await self._settle(self._hello)
+        if self._hello.refusal:
+            raise self._hello.refusal
+        if view.me and not view.me.table and view.table_id:
+            await self._watch_again(view.table_id)
+
+    async def _watch_again(self, table: str) -> None:
+        """We had a table but have no seat: we were watching, have left, or stayed away past the grace."""
+        if self._state.is_leaving:
+            self._view.forget_table()
+            return
+        watch = PendingRequest(ask.Watch(table))
+        await self._settle(watch)
+        if watch.refusal and watch.refusal.code == ErrorCode.NO_SUCH_TABLE:
+            self._take(Left("expired"))
+        elif watch.refusal:
+            raise watch.refusal
+
+    async def _add_entropy(self) -> None:
+        table, seat = self._view.table, self._view.own_seat
+        if table and table.status == "lobby" and seat and not seat.entropy and table.table != self._seeded:
+            self._seeded = table.table
+            # A refusal means that the game has begun without it.
+            await self._settle(PendingRequest(ask.AddEntropy(secrets.token_hex(16))))
+
+    async def _settle(self, request: PendingRequest) -> None:
+        while request.prepare(self._view, next(self._refs)):
+            self._in_flight, self._answered = request, trio.Event()
+            await self._connection.send(request.message)
+            await self._answered.wait()
+            if not request.settled:
+                await trio.sleep(backoff_s(request.retries - 1))

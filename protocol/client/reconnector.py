@@ -1,0 +1,86 @@
+"""Opens one connection after another, until the client is closed or gives up."""
+
+from urllib.parse import urljoin
+
+import trio
+
+from moguls.protocol.client.dispatcher import Dispatcher, OutdatedServer, backoff_s
+from moguls.protocol.client.errors import Disconnected, Refusal
+from moguls.protocol.client.link import ClientConnection, ConnectionLost, check_url, open_connection
+from moguls.protocol.client.state import ClientState, ListenerFailed
+from moguls.protocol.codec import BadMessage, Codec
+from moguls.protocol.errors import CloseCode, ErrorCode
+
+# Sending the same again would only be refused again.
+_OUR_FAULT = (CloseCode.PROTOCOL_ERROR, CloseCode.WRONG_FRAME_TYPE, CloseCode.BAD_TEXT, CloseCode.TOO_BIG)
+_FINAL_REFUSALS = (ErrorCode.BAD_TOKEN, ErrorCode.SIGN_IN_REQUIRED, ErrorCode.BAD_MESSAGE)
+_OUTDATED = "The server is too old for this client: it does not answer `ref` with `ok`. Upgrade the server."
+
+
+class Reconnector:
+    def __init__(self, state: ClientState, url: str, codec: Codec, patience_s: float) -> None:
+        self._state = state
+        self._home = url
+        self._codec = codec
+        self._patience_s = patience_s
+        self._connection: ClientConnection | None = None
+
+    async def run(self) -> None:
+        try:
+            await self._stay_connected()
+        except (Refusal, Disconnected) as error:
+            self._state.stop(error)
+        except OutdatedServer:
+            self._state.stop(Disconnected(_OUTDATED))
+        except BadMessage as error:
+            self._state.stop(Disconnected(f"The server sent a message that cannot be understood. {error}"))
+        except ListenerFailed as failure:
+            raise failure.args[0] from failure.args[0].__cause__
+
+    async def close(self, code: CloseCode) -> None:
+        self._state.stop(Disconnected("The client is closed."))
+        if self._connection:
+            await self._connection.close(code)
+
+    async def _stay_connected(self) -> None:
+        state = self._state
+        url, reached, give_up_at = self._home, False, 0.0
+        while not state.stopped:
+            try:
+                url = self._redirect(url, await self._run_connection(url))
+                reached, cause = True, "its nodes keep pointing elsewhere"
+            except ConnectionLost as loss:
+                if loss.code == CloseCode.REPLACED:
+                    raise Disconnected("Another connection has taken over this player.") from None
+                if loss.code in _OUR_FAULT or not (reached or state.view.me):
+                    raise Disconnected(f"Cannot play at {url}: {loss}.") from None
+                url, cause = self._home, str(loss)  # Any other node may be gone for good.
+            except Refusal as refusal:
+                if not state.view.me:
+                    raise
+                if refusal.code in _FINAL_REFUSALS:
+                    raise Disconnected(f"The server no longer knows this player ({refusal.code}).") from None
+                url, cause = self._home, f"it answered {refusal.code}"
+            if not state.failures:
+                give_up_at = trio.current_time() + self._patience_s
+            elif trio.current_time() >= give_up_at:
+                raise Disconnected(f"Gave up on {self._home} after {self._patience_s:g} s: {cause}.")
+            await trio.sleep(backoff_s(state.failures))
+            state.failures += 1
+
+    async def _run_connection(self, url: str) -> str:
+        try:
+            async with open_connection(url, self._codec) as self._connection:
+                return await Dispatcher(self._state, self._connection).run()
+        finally:
+            self._connection = None
+            self._state.set_online(False)
+
+    def _redirect(self, here: str, there: str) -> str:
+        try:
+            check_url(url := urljoin(here, there))
+        except ValueError as error:
+            raise Disconnected(f"The server sent us elsewhere, but {error}.") from None
+        if self._home.lower().startswith("wss:") and not url.lower().startswith("wss:"):
+            raise Disconnected(f"The server sent us to {url}, where the token would travel unencrypted.")
+        return url

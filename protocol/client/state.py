@@ -1,0 +1,89 @@
+"""What the caller's tasks share with the connection's, and what outlives any one connection."""
+
+from collections import deque
+from collections.abc import Callable
+
+import trio
+from msgspec.structs import replace
+
+from moguls.protocol import client_messages as ask
+from moguls.protocol.client.requests import PendingRequest, compose
+from moguls.protocol.client.view import View
+from moguls.protocol.server_messages import Error, ServerMessage, Welcome
+
+Listener = Callable[[ServerMessage], object]
+
+
+class ListenerFailed(Exception):
+    """Carries a listener's exception past the code that would take an OSError for a lost connection."""
+
+
+class ClientState:
+    def __init__(self, hello: ask.Hello, listener: Listener | None) -> None:
+        self.view = View()
+        self.hello = hello
+        self.online = False
+        self.failures = 0  # Connections lost since one last finished a request or had none to send.
+        self.stopped: Exception | None = None
+        self._listener = listener
+        self._requests: deque[PendingRequest] = deque()
+        self._changed = trio.Event()
+
+    async def wait_until(self, condition: Callable[[], object]) -> None:
+        await trio.lowlevel.checkpoint()
+        while not condition():
+            if self.stopped:
+                raise self.stopped
+            await self._changed.wait()
+
+    async def request(self, kind: Callable[..., ask.ClientMessage], *fields: object) -> None:
+        request = PendingRequest(compose(kind, *fields), self.view.game)
+        self._requests.append(request)
+        self._wake()
+        try:
+            await self.wait_until(lambda: request not in self._requests)
+        finally:
+            if not request.begun:
+                self._requests.remove(request)
+        if request.refusal:
+            raise request.refusal
+
+    @property
+    def is_leaving(self) -> bool:
+        first = self._requests[0] if self._requests else None
+        return first is not None and first.unanswered and isinstance(first.message, ask.Leave)
+
+    async def next_request(self) -> PendingRequest:
+        """It stays first in the queue until `finish`, so that the next connection can take it up."""
+        if not self._requests:
+            self.failures = 0
+        while not self._requests:
+            await self._changed.wait()
+        return self._requests[0]
+
+    def finish(self, request: PendingRequest) -> None:
+        self._requests.remove(request)
+        self.failures = 0
+        self._wake()
+
+    def announce(self, message: ServerMessage) -> None:
+        if isinstance(message, Welcome):
+            self.hello = replace(self.hello, token=message.token)
+        self._wake()
+        if self._listener:
+            try:
+                self._listener(replace(message, ref=None) if isinstance(message, Error) else message)
+            except Exception as error:
+                raise ListenerFailed(error) from None
+
+    def set_online(self, online: bool) -> None:
+        self.online = online
+        self._wake()
+
+    def stop(self, reason: Exception) -> None:
+        self.stopped = self.stopped or reason
+        self._wake()
+
+    def _wake(self) -> None:
+        self._changed.set()
+        self._changed = trio.Event()
