@@ -24,6 +24,21 @@ await client.act({ type: "build", square: state.players[0].at });
 await client.act({ type: "build" });
 """
 
+THREE_BOTS_FOR_TWO_SEATS = """
+import { Client } from "moguls-client";
+const clients = ["A", "B", "C"].map((name) => new Client({ url: process.argv[2], name }));
+for (const client of clients) await client.connect();
+const { table } = await clients[0].create({ max_players: 5 });
+for (const client of clients.slice(1)) await client.join(table);
+const addBot = async (client) => {
+  const result = await client.addBot().then(() => "added", (error) => error.code);
+  await client.say("Ready");
+  return result;
+};
+console.log(...(await Promise.all(clients.map(addBot))).sort());
+for (const client of clients) client.close();
+"""
+
 
 def run(*command, cwd):
     done = subprocess.run(command, cwd=cwd, capture_output=True, text=True)
@@ -62,6 +77,11 @@ def test_the_manuals_bot_finishes_a_game_on_the_packed_client(project, server):
     moves = {action["type"] for action in record["actions"] if action["seat"] == seat}
     assert "roll" in moves and "resign" not in moves
     assert record["seed"]["entropy"]
+
+
+def test_of_three_players_who_add_a_bot_for_two_seats_one_is_refused(project, server):
+    (project / "race.mjs").write_text(THREE_BOTS_FOR_TWO_SEATS)
+    assert run("node", "race.mjs", server.ws_url, cwd=project).split() == ["added", "added", "table_full"]
 
 
 def test_the_packed_client_has_its_types(project):

@@ -5,7 +5,7 @@ import os
 import pytest
 from playwright.sync_api import expect
 
-from tests.web.stage import LATE_GAME, MIDGAME, Stage
+from tests.web.fake_table import LATE_GAME, MIDGAME, FakeTable
 from tests.web.tab import DESKTOP, MARKUP, PHONE
 
 LOOKS = ["desktop-light", "phone-dark"] + ["phone-light", "desktop-dark"] * ("SCREENSHOTS" in os.environ)
@@ -40,8 +40,8 @@ def test_the_screens_before_a_game_are_accessible(tab, new_tab, server):
 def test_the_screens_of_a_game_are_accessible(tab, server):
     script = {"dice": [[1, 1], [3, 4], [2, 4]], "block_party": ["b11"]}
     start = MIDGAME | {"players": MIDGAME["players"] | {"0": {"cash": 640, "at": 25, "cards": ["headline"]}}}
-    stage = Stage(tab, server, start, script)
-    stage.send("chat", lines=[{"player": "Bo", "name": "Bo", "text": "Who wants Dynamo Drive?"}])
+    fake = FakeTable(tab, server, start, script)
+    fake.send("chat", lines=[{"player": "Bo", "name": "Bo", "text": "Who wants Dynamo Drive?"}])
     tab.inspect("roll")
     tab.press("Roll")
     tab.page.get_by_role("button", name="Buy for $260").wait_for()
@@ -68,19 +68,19 @@ def test_the_screens_of_a_game_are_accessible(tab, server):
 
 def test_a_card_and_a_debt_are_accessible(tab, server):
     start = MIDGAME | {"players": MIDGAME["players"] | {"0": {"cash": 40, "at": 30}}}
-    Stage(tab, server, start, {"dice": [[2, 4]], "headline": ["h5"]})
+    FakeTable(tab, server, start, {"dice": [[2, 4]], "headline": ["h5"]})
     tab.press("Roll")
     tab.sees("You owe Cyrus $600")
     tab.inspect("debt")
 
 
 def test_a_table_of_twelve_is_accessible(tab, server):
-    Stage(tab, server, players=12)
+    FakeTable(tab, server, players=12)
     tab.inspect("twelve")
 
 
 def test_a_late_game_of_twelve_is_accessible(tab, server):
-    stage = Stage(tab, server, LATE_GAME, {"dice": [[3, 4]]}, players=12)
+    fake = FakeTable(tab, server, LATE_GAME, {"dice": [[3, 4]]}, players=12)
     tab.inspect("late")
     tab.press("Roll")
     tab.sees("You owe Bo $2,000")
@@ -93,15 +93,15 @@ def test_a_late_game_of_twelve_is_accessible(tab, server):
     tab.inspect("late-trade")
     tab.press("Send offer")
     tab.sees("You offer Cyrus a trade")
-    stage.move(2, {"type": "accept", "offer": 1})
-    while stage.game.state()["players"]["0"]["cash"] < 2000:
-        moves = stage.game.legal()["0"]
+    fake.move(2, {"type": "accept", "offer": 1})
+    while fake.game.state()["players"]["0"]["cash"] < 2000:
+        moves = fake.game.legal()["0"]
         kind = "mortgage" if "mortgage" in moves else "sell"
-        stage.move(0, {"type": kind, "square": moves[kind][0]})
+        fake.move(0, {"type": kind, "square": moves[kind][0]})
     tab.press("Pay $2,000")
     tab.press("End turn")
     tab.sees("Bo’s turn")  # noqa: RUF001
-    stage.move(1, {"type": "offer", "to": 0, "give": {"cash": 900}, "take": {"squares": [5, 25], "cards": 1}})
+    fake.move(1, {"type": "offer", "to": 0, "give": {"cash": 900}, "take": {"squares": [5, 25], "cards": 1}})
     tab.sees("Bo offers you a trade")
     expect(tab.dock).to_contain_text("Face value $200")  # Both stations are mortgaged by now.
     tab.inspect("late-offer")
@@ -115,7 +115,7 @@ def test_a_late_game_of_twelve_is_accessible(tab, server):
 
 def test_the_jam_and_a_hopeless_debt_are_accessible(tab, server):
     start = {"players": {"0": {"cash": 10, "at": 10, "jam": True, "tries": 2, "cards": ["headline"]}}}
-    Stage(tab, server, start, {"dice": [[1, 2]]})
+    FakeTable(tab, server, start, {"dice": [[1, 2]]})
     tab.inspect("jam")
     tab.press("Roll for a double")
     tab.sees("You owe the bank")

@@ -1,4 +1,4 @@
-/** What a player can ask for, and for each request how to tell that it has been done. */
+/** What a player can ask for, and what becomes of each request if the connection drops before its answer. */
 
 import { toHex } from "./fairness.js";
 import { MogulsError } from "./requests.js";
@@ -7,8 +7,8 @@ import { Session } from "./session.js";
 /** @import * as api from "./index.js" */
 /** @import { Request } from "./requests.js" */
 
-/** @param {api.ServerMessage["type"]} type */
-const answeredBy = (type) => (/** @type {api.ServerMessage=} */ latest) => latest?.type === type;
+/** @type {(table?: api.Table, player?: string) => api.SeatInfo | undefined} */
+const seatOf = (table, player) => table?.seats.find((seat) => seat.player === player);
 
 /** @implements {api.Client} */
 export class Client extends Session {
@@ -36,12 +36,7 @@ export class Client extends Session {
 
   /** @type {api.Client["create"]} */
   create(settings = {}) {
-    const message = { type: "create", settings, anywhere: true };
-    // After one `moved` stay put, or two busy nodes could pass us to and fro.
-    const stop = this.on("moved", () => {
-      message.anywhere = false;
-    });
-    return this.#toNewTable(message).finally(stop);
+    return this.#toNewTable({ type: "create", settings, anywhere: true });
   }
 
   quickMatch() {
@@ -55,35 +50,37 @@ export class Client extends Session {
   /** @type {api.Client["join"]} */
   join(id) {
     const table = id.trim().toLowerCase();
-    return this.#toTable({ type: "join", table }, () => this.table?.table === table && !!this.#mySeat());
+    const seated = () => !!this.#mySeat() && (!this.game || this.game.seat !== undefined);
+    const needless = () => this.table?.table === table && seated();
+    return this.#toTable(() => ({ message: { type: "join", table }, needless }));
   }
 
   /** @type {api.Client["watch"]} */
   watch(id) {
     const table = id.trim().toLowerCase();
-    const arrived = () => this.table?.table === table && (this.table.status === "lobby" || !!this.game);
-    return this.#toTable({ type: "watch", table }, arrived);
+    return this.#toTable(() => ({ message: { type: "watch", table } }));
   }
 
   leave() {
-    return this.#ask(() => ({ message: { type: "leave" }, done: () => !this.table }));
+    return this.#ask(() => ({ message: { type: "leave" }, needless: () => !this.table }));
   }
 
   /** @type {api.Client["addBot"]} */
   addBot(level = "normal") {
-    const bots = () => this.table?.seats.filter((seat) => seat.bot === level).length ?? 0;
     return this.#ask(() => {
-      const before = bots();
-      return { message: { type: "add_bot", level }, done: () => bots() > before };
+      const before = this.table;
+      const tookEffect = () =>
+        !!this.table?.seats.some(({ player, bot }) => bot === level && !seatOf(before, player));
+      return { message: { type: "add_bot", level }, tookEffect };
     });
   }
 
   /** @type {api.Client["remove"]} */
   remove(player) {
-    const seated = () => this.table?.seats.some((seat) => seat.player === player);
     return this.#ask(() => {
-      const before = seated();
-      return { message: { type: "remove", player }, done: () => !!before && !seated() };
+      const allowed = this.#hostsLobby() && !!seatOf(this.table, player);
+      const tookEffect = () => allowed && !!this.table && !seatOf(this.table, player);
+      return { message: { type: "remove", player }, tookEffect };
     });
   }
 
@@ -98,13 +95,17 @@ export class Client extends Session {
       if (unknown) throw new MogulsError("bad_message", `There is no setting named ${unknown[0]}.`);
       const settings = { ...known, ...Object.fromEntries(given) };
       const keys = /** @type {(keyof api.Settings)[]} */ (Object.keys(settings));
-      const done = () => !!this.table && keys.every((key) => this.table?.settings[key] === settings[key]);
-      return { message: { type: "configure", settings }, done };
+      const allowed = this.#hostsLobby();
+      const tookEffect = () => allowed && keys.every((key) => this.table?.settings[key] === settings[key]);
+      return { message: { type: "configure", settings }, tookEffect };
     });
   }
 
   start() {
-    return this.#ask(() => ({ message: { type: "start" }, done: () => !!this.game }));
+    return this.#ask(() => {
+      const allowed = this.#hostsLobby();
+      return { message: { type: "start" }, tookEffect: () => allowed && !!this.game };
+    });
   }
 
   /** @type {api.Client["act"]} */
@@ -115,7 +116,7 @@ export class Client extends Session {
       const id = lastId + 1;
       return {
         message: { type: "act", id, action },
-        done: () => this.game?.table === table && (this.game?.lastId ?? 0) >= id,
+        tookEffect: () => this.game?.table === table && (this.game?.lastId ?? 0) >= id,
         // The id stops a move being made twice. This stops it being made late, in some other position.
         afterOutage: () =>
           this.game?.table === chosenAt?.table &&
@@ -130,12 +131,8 @@ export class Client extends Session {
   say(text) {
     return this.#ask(() => ({
       message: { type: "chat", text },
-      done: (latest) =>
-        latest?.type === "chat" &&
-        !latest.past &&
-        latest.lines.some(({ player }) => player === this.me?.player),
-      afterOutage: (sent) =>
-        sent
+      afterOutage: (unanswered) =>
+        unanswered
           ? new MogulsError("interrupted", "The connection dropped, so that may not have been said.")
           : undefined,
     }));
@@ -143,17 +140,17 @@ export class Client extends Session {
 
   /** @type {api.Client["list"]} */
   async list({ page = 0, status } = {}) {
-    await this.#ask(() => ({ message: { type: "list", page, status }, done: answeredBy("tables") }));
+    await this.#ask(() => ({ message: { type: "list", page, status } }));
     this.#listing = { page, status };
   }
 
   unlist() {
     this.#listing = undefined;
-    if (this.status === "online") this.link.send({ type: "unlist" });
+    if (this.status === "online") this.connection.send({ type: "unlist" });
   }
 
   sync() {
-    return this.#ask(() => ({ message: { type: "sync" }, done: answeredBy("snapshot") }));
+    return this.#ask(() => ({ message: { type: "sync" } }));
   }
 
   /** @type {api.Client["next"]} */
@@ -189,26 +186,26 @@ export class Client extends Session {
     return stopped ? Promise.reject(stopped) : this.requests.add(prepare);
   }
 
-  /**
-   * @param {Request["message"]} message
-   * @param {() => boolean} done
-   */
-  async #toTable(message, done) {
-    await this.#ask(() => ({ message, done }));
+  /** @param {() => Request} prepare */
+  async #toTable(prepare) {
+    await this.#ask(prepare);
     return /** @type {api.Table} */ (this.table);
   }
 
   /** @param {Request["message"]} message */
-  async #toNewTable(message) {
-    await this.#ask(() => {
+  #toNewTable(message) {
+    return this.#toTable(() => {
       const before = this.table?.table;
-      return { message, done: () => this.table?.table !== before && !!this.#mySeat() };
+      return { message, tookEffect: () => this.table?.table !== before && !!this.#mySeat() };
     });
-    return /** @type {api.Table} */ (this.table);
   }
 
   #mySeat() {
-    return this.table?.seats.find(({ player }) => player === this.me?.player);
+    return seatOf(this.table, this.me?.player);
+  }
+
+  #hostsLobby() {
+    return this.table?.status === "lobby" && this.table.host === this.me?.player;
   }
 
   /** @param {api.Table} table */
@@ -226,10 +223,9 @@ export class Client extends Session {
     const entropy = toHex(crypto.getRandomValues(new Uint8Array(16)));
     this.witness = { table, commitment, entropy, accepted: false };
     this.emit("witness", this.witness);
-    const pointless = () => this.table?.table !== table || this.table.status !== "lobby";
-    const done = () => !!this.#mySeat()?.entropy || this.table?.table !== table;
-    const afterOutage = () => (pointless() ? new MogulsError("stale", "The game has begun.") : undefined);
+    const needless = () =>
+      this.table?.table !== table || this.table.status !== "lobby" || !!this.#mySeat()?.entropy;
     // The host may start first. The game is then fair without our share, and `accepted` stays false.
-    this.#ask(() => ({ message: { type: "entropy", entropy }, done, afterOutage })).catch(() => {});
+    this.#ask(() => ({ message: { type: "entropy", entropy }, needless })).catch(() => {});
   }
 }

@@ -43,8 +43,8 @@ export interface Witness {
   accepted: boolean;
 }
 
-/** Each server message under its type, once it has been applied, and three events of the client's own. */
-export type Events = { [Message in ServerMessage as Message["type"]]: Message } & {
+/** Each server message but `ok`, under its type, once it has been applied, and three events of the client's own. */
+export type Events = { [Message in ServerMessage as Exclude<Message["type"], "ok">]: Message } & {
   status: Status;
   witness: Witness;
   /** After every message and every change of status. */
@@ -101,7 +101,7 @@ export class Client {
   unlist(): void;
 }
 
-/** `code` is the server's error code, or one of `closed`, `replaced`, `stale` and `interrupted`. */
+/** `code` is the server's error code, or one of `closed`, `replaced`, `stale`, `interrupted` and `outdated_server`. */
 export class MogulsError extends Error {
   constructor(code: string, message: string);
   code: string;

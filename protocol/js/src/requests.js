@@ -1,11 +1,8 @@
-/**
- * The requests that await an answer. Only `act` has an id on the wire, so one request is in flight at a
- * time, and an `error` without an id belongs to it.
- */
+/** The queue of requests. One is in flight at a time, until the answer with its `ref`, or a move's `id`. */
 
-import { backoffMs } from "./link.js";
+import { backoffMs } from "./connection.js";
 
-/** @import { ServerMessage, ErrorMessage } from "./wire.js" */
+/** @import { ErrorMessage, Ref } from "./wire.js" */
 
 const TRY_AGAIN = ["rate_limited", "unavailable"];
 const MOST_RETRIES = 12;
@@ -26,9 +23,11 @@ export class MogulsError extends Error {
 /**
  * @typedef {object} Request
  * @property {Record<string, unknown>} message
- * @property {(latest?: ServerMessage) => boolean} done Asked after each message, and before each sending.
- * @property {(sent: boolean) => MogulsError | undefined} [afterOutage] Why it must not go out, now that it
- *   has waited for a new connection.
+ * @property {() => boolean} [needless] Whether it can succeed without being sent.
+ * @property {() => boolean} [tookEffect] Asked only if the answer was lost with its connection, when the
+ *   table on our return is the only evidence.
+ * @property {(unanswered: boolean) => MogulsError | undefined} [afterOutage] Why it must not go out, now
+ *   that it has waited for a new connection.
  *
  * @typedef {object} Entry
  * @property {() => Request} prepare
@@ -37,13 +36,16 @@ export class MogulsError extends Error {
  * @property {number} retries
  * @property {boolean} held Whether it has waited for a connection.
  * @property {Request} [request] Set once its turn has come.
+ * @property {Request["message"]} [unanswered] As last sent, while it may or may not have been carried out.
  */
 
 export class Requests {
   /** @type {Entry[]} */
   #queue = [];
   #open = false;
+  /** Whether the first entry has been sent on this connection. */
   #inFlight = false;
+  #lastRef = 0;
   /** @type {ReturnType<typeof setTimeout> | undefined} */
   #retry;
   #send;
@@ -57,9 +59,9 @@ export class Requests {
     return this.#queue.length === 0;
   }
 
-  /** The type of the request that has been sent and not answered. */
-  get awaited() {
-    return this.#queue[0]?.request?.message.type;
+  /** The message that has been sent, on this connection or an earlier one, and not answered. */
+  get unanswered() {
+    return this.#queue[0]?.unanswered;
   }
 
   /**
@@ -84,9 +86,24 @@ export class Requests {
     this.#next();
   }
 
-  /** @param {ServerMessage} message */
-  saw(message) {
-    if (this.#inFlight && this.#queue[0].request?.done(message)) this.#settle();
+  /** @param {Ref} ref */
+  confirmed(ref) {
+    if (ref === this.unanswered?.ref) this.#settle();
+  }
+
+  /** @param {number} lastId Of our seat's last applied move. */
+  applied(lastId) {
+    const id = this.#inFlight && this.unanswered?.id;
+    if (typeof id === "number" && id <= lastId) this.#settle();
+  }
+
+  /** @param {Ref} [ref] */
+  moved(ref) {
+    if (ref === undefined || ref !== this.unanswered?.ref) return;
+    const [entry] = this.#queue;
+    entry.unanswered = undefined;
+    // Otherwise two busy nodes could pass a `create` back and forth.
+    if (entry.request?.message.anywhere) entry.request.message.anywhere = false;
   }
 
   /**
@@ -94,20 +111,19 @@ export class Requests {
    * @returns {boolean} Whether it answered a request.
    */
   refused(error) {
-    const entry = this.#queue[0];
-    const message = this.#inFlight && entry.request?.message;
-    if (!message || (error.id !== undefined && error.id !== message.id)) return false;
+    if (!this.#inFlight || !this.unanswered || !answers(error, this.unanswered)) return false;
+    const [entry] = this.#queue;
     if (TRY_AGAIN.includes(error.code) && entry.retries < MOST_RETRIES) {
-      clearTimeout(this.#retry);
-      this.#retry = setTimeout(() => this.#send(message), backoffMs(entry.retries++));
+      entry.unanswered = undefined;
+      this.#retry = setTimeout(() => this.#transmit(entry), backoffMs(entry.retries++));
     } else if (error.code === "duplicate") this.#settle();
     else this.#settle(new MogulsError(error.code, error.message));
     return true;
   }
 
   /** @param {MogulsError} error */
-  rejectAwaited(error) {
-    if (this.awaited) this.#settle(error);
+  rejectUnanswered(error) {
+    if (this.unanswered) this.#settle(error);
   }
 
   /** @param {MogulsError} error */
@@ -118,7 +134,6 @@ export class Requests {
 
   /** @param {unknown} [error] */
   #settle(error) {
-    clearTimeout(this.#retry);
     this.#inFlight = false;
     const entry = this.#queue.shift();
     if (error) entry?.reject(error);
@@ -139,18 +154,35 @@ export class Requests {
 
   /** @param {Entry} entry */
   #begin(entry) {
-    const sent = entry.request !== undefined;
     entry.request ??= entry.prepare();
-    if (entry.request.done()) {
+    const { needless, tookEffect, afterOutage } = entry.request;
+    if (needless?.() || (entry.unanswered && tookEffect?.())) {
       this.#settle();
       return;
     }
-    const objection = entry.held && entry.request.afterOutage?.(sent);
-    if (objection) {
-      this.#settle(objection);
-      return;
-    }
-    this.#inFlight = true;
-    this.#send(entry.request.message);
+    const objection = entry.held && afterOutage?.(!!entry.unanswered);
+    if (objection) this.#settle(objection);
+    else this.#transmit(entry);
   }
+
+  /** @param {Entry} entry */
+  #transmit(entry) {
+    const { message } = /** @type {Request} */ (entry.request);
+    this.#inFlight = true;
+    // A move's `id` already names its answer.
+    entry.unanswered = message.type === "act" ? message : { ...message, ref: ++this.#lastRef };
+    this.#send(entry.unanswered);
+  }
+}
+
+/**
+ * @param {ErrorMessage} error
+ * @param {Request["message"]} message
+ */
+function answers({ code, ref, id }, message) {
+  if (ref !== undefined) return ref === message.ref;
+  if (id !== undefined) return id === message.id;
+  // The server cannot repeat the `ref` of a message that it could not parse.
+  if (code === "bad_message") return true;
+  return message.type === "act" && (code === "unavailable" || code === "table_broken");
 }

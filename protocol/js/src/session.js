@@ -1,12 +1,15 @@
-/** A connection that outlives its sockets: it greets, returns to its table, and keeps the game's state. */
+/** What outlives each socket: it says `hello`, returns to its table, and keeps the game's state. */
 
-import { Link } from "./link.js";
+import { Connection } from "./connection.js";
 import { MogulsError, Requests } from "./requests.js";
 import { applyPatch, checksum } from "./state.js";
 
 /** @import * as api from "./index.js" */
 
 const HELLO_AGAIN_LATER = ["rate_limited", "unavailable", "too_many_guests", "overloaded", "draining"];
+const OK_EXPECTED_WITHIN_MS = 1000;
+const OUTDATED =
+  "The server is too old for this client: it does not answer `ref` with `ok`. Upgrade the server.";
 
 /** @param {api.Deadline} [deadline] */
 const localDeadline = (deadline) => deadline && { seat: deadline.seat, at: Date.now() + deadline.in_ms };
@@ -23,14 +26,18 @@ export class Session {
   /** @type {string | undefined} */
   paused;
   /** @protected */
-  requests = new Requests((message) => this.link.send(message));
+  requests = new Requests((message) => this.connection.send(message));
   /** @protected */
-  link;
+  connection;
 
   /** @type {Map<string, Set<(value: any) => void>>} */
   #listeners = new Map();
-  /** @type {"hello" | "returning" | "ready"} Requests wait until the table has been seen again. */
-  #stage = "hello";
+  /** @type {"hello" | "welcomed" | "watch" | "ready"} Requests wait until the table has been seen again. */
+  #phase = "hello";
+  /** @type {ReturnType<typeof setTimeout> | undefined} */
+  #refCheck;
+  /** Whether the latest `welcome` led to a seat. */
+  #seated = false;
   #syncing = false;
   #name;
   #token;
@@ -45,7 +52,7 @@ export class Session {
       misunderstood: () => this.#misunderstood(),
       dropped: this.#dropped.bind(this),
     };
-    this.link = new Link(url, listener, WebSocket);
+    this.connection = new Connection(url, listener, WebSocket);
   }
 
   /** @type {api.Client["on"]} */
@@ -58,12 +65,12 @@ export class Session {
   connect() {
     this.requests.hold();
     this.#setStatus("connecting");
-    this.link.open();
-    return this.requests.add(() => ({ message: {}, done: () => true }));
+    this.connection.open();
+    return this.requests.add(() => ({ message: {}, needless: () => true }));
   }
 
   wake() {
-    this.link.wake();
+    this.connection.wake();
   }
 
   close() {
@@ -89,19 +96,20 @@ export class Session {
   }
 
   #hello() {
-    this.#stage = "hello";
-    this.link.send({ type: "hello", name: this.#name, token: this.#token });
+    this.#phase = "hello";
+    this.connection.send({ type: "hello", name: this.#name, token: this.#token, ref: "hello" });
   }
 
   #misunderstood() {
     const message = "The server could not read that. It may be too long.";
     this.requests.hold();
-    if (this.#stage === "hello") this.#receive({ type: "error", code: "bad_message", message });
-    else this.requests.rejectAwaited(new MogulsError("bad_message", message));
+    if (this.#phase === "hello") this.#receive({ type: "error", code: "bad_message", message });
+    else this.requests.rejectUnanswered(new MogulsError("bad_message", message));
   }
 
   /** @param {"lost" | "restart" | "moved" | "replaced"} why */
   #dropped(why) {
+    clearTimeout(this.#refCheck);
     this.requests.hold();
     if (why === "replaced") this.#stop(why, new MogulsError(why, "Another connection has taken this seat."));
     else if (why === "restart") this.#setStatus("restarting");
@@ -114,7 +122,8 @@ export class Session {
    * @param {MogulsError} error
    */
   #stop(status, error) {
-    this.link.close();
+    clearTimeout(this.#refCheck);
+    this.connection.close();
     this.requests.abandon(error);
     this.#setStatus(status);
   }
@@ -129,29 +138,23 @@ export class Session {
 
   /** @param {api.ServerMessage} message */
   #receive(message) {
-    if (!this.#apply(message)) return;
-    const back = this.#stage === "returning" && this.#completesReturn(message);
-    this.requests.saw(message);
-    this.emit(message.type, message);
-    if (back && this.status !== "closed") {
-      this.#stage = "ready";
-      this.#setStatus("online");
-      this.requests.release();
-    }
-    if (this.#stage === "ready" && this.requests.idle) this.link.succeeded();
-    this.emit("change");
+    const applied = this.#apply(message);
+    if (this.game) this.requests.applied(this.game.lastId);
+    if (this.#phase === "ready" && this.requests.idle) this.connection.succeeded();
+    if (applied && message.type !== "ok") this.#announce(message);
   }
 
-  /** @param {api.ServerMessage} message */
-  #completesReturn(message) {
-    if (message.type === "welcome") return !message.table && !this.table;
-    if (message.type === "table") return message.status === "lobby";
-    return message.type === "snapshot" || message.type === "left";
+  /** @param {Exclude<api.ServerMessage, { type: "ok" }>} message */
+  #announce(message) {
+    // Our refs would mean nothing to a listener.
+    if ("ref" in message) delete message.ref;
+    this.emit(message.type, message);
+    this.emit("change");
   }
 
   /**
    * @param {api.ServerMessage} message
-   * @returns {boolean} Whether listeners should hear of it.
+   * @returns {boolean} False if it was dropped, or was an error that a request has taken.
    */
   #apply(message) {
     switch (message.type) {
@@ -171,9 +174,13 @@ export class Session {
       case "update":
         return this.#update(message);
       case "pong":
+        if (this.#phase === "welcomed") {
+          this.#fail({ type: "error", code: "outdated_server", message: OUTDATED });
+          return false;
+        }
         if (this.game && message.seq !== undefined) {
           if (message.seq !== this.game.seq || message.checksum !== checksum(this.game.state)) {
-            this.link.send({ type: "sync" });
+            this.connection.send({ type: "sync" });
           }
         }
         break;
@@ -187,7 +194,11 @@ export class Session {
         this.paused = undefined;
         break;
       case "moved":
-        this.link.moveTo(message.url);
+        this.requests.moved(message.ref);
+        this.connection.moveTo(message.url);
+        break;
+      case "ok":
+        this.#confirmed(message.ref);
         break;
       case "error":
         return this.#error(message);
@@ -199,14 +210,40 @@ export class Session {
   #welcome({ player, name, token, table }) {
     this.me = { player, name, token };
     this.#token = token;
-    this.#stage = "returning";
+    this.#phase = "welcomed";
+    this.#seated = !!table;
     this.paused = undefined;
-    this.link.startPinging();
-    if (table || !this.table) return;
-    // No seat here, but we were at a table: watch it again, unless we were on our way from it.
-    const leaving = ["leave", "create", "join", "watch", "quick_match"].includes(`${this.requests.awaited}`);
-    if (leaving) this.table = this.game = undefined;
-    else this.link.send({ type: "watch", table: this.table.table });
+    this.connection.startPinging();
+    // A late `ok` may only be slow. But if a later `ping` is answered first, it will never come.
+    clearTimeout(this.#refCheck);
+    this.#refCheck = setTimeout(() => this.connection.send({ type: "ping" }), OK_EXPECTED_WITHIN_MS);
+  }
+
+  /** @param {api.Ref} ref */
+  #confirmed(ref) {
+    if (ref === "hello") this.#greeted();
+    else if (ref === "watch") this.#goOnline();
+    else this.requests.confirmed(ref);
+  }
+
+  /** If we have a seat, its `table` and `snapshot` have come by now. */
+  #greeted() {
+    clearTimeout(this.#refCheck);
+    if (!this.#seated && this.requests.unanswered?.type === "leave") this.table = this.game = undefined;
+    if (this.#seated || !this.table) {
+      this.#goOnline();
+      return;
+    }
+    // We had a table but have no seat: we were watching, or stayed away past the grace.
+    this.#phase = "watch";
+    this.connection.send({ type: "watch", table: this.table.table, ref: "watch" });
+  }
+
+  #goOnline() {
+    if (this.status === "closed") return;
+    this.#phase = "ready";
+    this.#setStatus("online");
+    this.requests.release();
   }
 
   /** @param {api.Update} update */
@@ -215,7 +252,7 @@ export class Session {
     if (!game || seq <= game.seq) return false;
     if (seq > game.seq + 1) {
       // Should this be lost, the next `pong` asks again.
-      if (!this.#syncing) this.link.send({ type: "sync" });
+      if (!this.#syncing) this.connection.send({ type: "sync" });
       this.#syncing = true;
       return false;
     }
@@ -227,17 +264,23 @@ export class Session {
 
   /** @param {api.ErrorMessage} error */
   #error(error) {
-    if (this.#stage === "ready") return !this.requests.refused(error);
-    if (HELLO_AGAIN_LATER.includes(error.code)) this.link.drop();
-    else if (this.#stage === "returning") this.#receive({ type: "left", reason: "expired" });
+    if (this.#phase === "ready") return !this.requests.refused(error);
+    if (HELLO_AGAIN_LATER.includes(error.code)) this.connection.drop();
+    else if (error.ref === "watch") {
+      this.#receive({ type: "left", reason: "expired" });
+      this.#goOnline();
+    } else if (this.#phase !== "hello") return true;
     else if (error.code === "bad_token" && this.#token && (this.#name ?? this.me)) {
       this.#name ??= this.me?.name;
       this.#token = undefined;
       this.#hello();
-    } else {
-      this.#stop("closed", new MogulsError(error.code, error.message));
-      return true;
-    }
+    } else this.#fail(error);
     return false;
+  }
+
+  /** @param {api.ErrorMessage} error */
+  #fail(error) {
+    this.#stop("closed", new MogulsError(error.code, error.message));
+    this.#announce(error);
   }
 }

@@ -5,6 +5,8 @@ import type { Board, GameEvent, Legal, State } from "./game.js";
 export type Level = "easy" | "normal" | "hard";
 export type TableStatus = "lobby" | "running" | "finished";
 export type Cause = "bot" | "clock" | "left" | "disconnected" | "idle" | "removed";
+/** A client's label for a request. The answer repeats it. */
+export type Ref = number | string;
 
 export interface Settings {
   start_cash: 1000 | 1500 | 2000;
@@ -111,6 +113,7 @@ export interface ErrorMessage {
   code: string;
   message: string;
   id?: number;
+  ref?: Ref;
 }
 
 export type ServerMessage =
@@ -122,7 +125,8 @@ export type ServerMessage =
   | ErrorMessage
   | { type: "left"; reason: "left" | "removed" | "expired" | "closed" | "broken" }
   | { type: "pong"; seq?: number; checksum?: number }
-  | { type: "moved"; url: string }
+  | { type: "moved"; url: string; ref?: Ref }
+  | { type: "ok"; ref: Ref }
   | { type: "chat"; lines: ChatLine[]; past?: boolean }
   | { type: "notice"; text: string }
   | { type: "paused"; message: string }

@@ -1,15 +1,15 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { Client, checksum } from "../../../protocol/js/src/index.js";
-import { HOME, outcome, Scene, snapshot, table, update, WELCOME } from "./scene.js";
+import { Harness, HOME, outcome, snapshot, table, update, WELCOME } from "./harness.js";
 
 const MOVED = { type: "moved", url: "ws://other.test/ws" };
 
-async function waitsAfterLosses(scene, losses) {
+async function waitsAfterLosses(harness, losses) {
   const waits = [];
   while (waits.length < losses) {
-    scene.hangUp();
-    waits.push(await scene.dialled());
+    harness.hangUp();
+    waits.push(await harness.connecting());
   }
   return waits;
 }
@@ -20,10 +20,10 @@ for (const [chance, waits] of [
 ]) {
   test(`waits grow to a limit, and start afresh after a success (jitter ${chance})`, async (t) => {
     t.mock.method(Math, "random", () => chance);
-    const scene = await Scene.online(t);
-    const measured = await waitsAfterLosses(scene, waits.length);
-    await scene.accept(WELCOME);
-    measured.push(...(await waitsAfterLosses(scene, 1)));
+    const harness = await Harness.online(t);
+    const measured = await waitsAfterLosses(harness, waits.length);
+    await harness.greet(WELCOME);
+    measured.push(...(await waitsAfterLosses(harness, 1)));
     for (const [index, wait] of [...waits, waits[0]].entries()) {
       assert.ok(Math.abs(measured[index] - wait) <= 10, `${measured}`);
     }
@@ -31,141 +31,161 @@ for (const [chance, waits] of [
 }
 
 test("a refused handshake is tried again soon, though no close follows its error", async (t) => {
-  const scene = await Scene.online(t);
-  scene.hangUp();
-  await scene.dialled();
-  scene.socket.onerror();
-  assert.ok((await scene.dialled()) <= 810);
+  const harness = await Harness.online(t);
+  harness.hangUp();
+  await harness.connecting();
+  harness.socket.onerror();
+  assert.ok((await harness.connecting()) <= 810);
 });
 
 test("the client returns with its token, and says what is going on meanwhile", async (t) => {
-  const scene = await Scene.playing(t);
+  const harness = await Harness.playing(t);
   const statuses = [];
-  scene.client.on("status", (status) => statuses.push(status));
+  harness.client.on("status", (status) => statuses.push(status));
   for (const code of [1006, 1012]) {
-    scene.hangUp(code);
-    await scene.seat();
+    harness.hangUp(code);
+    await harness.seat();
   }
   assert.deepEqual(statuses, ["reconnecting", "online", "restarting", "online"]);
-  assert.equal(scene.socket.sent[0].token, "k1");
+  assert.equal(harness.socket.sent[0].token, "k1");
 });
 
-test("a silent link is given up without resigning, and one that answers is kept", async (t) => {
-  const scene = await Scene.playing(t);
-  await scene.pass(10_000);
-  assert.deepEqual(scene.sent, [{ type: "ping" }]);
-  scene.tell({ type: "pong" });
-  await scene.pass(10_000);
-  assert.equal(scene.client.status, "online");
-  await scene.pass(8000);
-  assert.equal(scene.client.status, "reconnecting");
-  assert.equal(scene.socket.closedWith, 4001);
+test("a silent connection is given up without resigning, and one that answers is kept", async (t) => {
+  const harness = await Harness.playing(t);
+  await harness.pass(10_000);
+  assert.deepEqual(harness.sent, [{ type: "ping" }]);
+  harness.tell({ type: "pong" });
+  await harness.pass(10_000);
+  assert.equal(harness.client.status, "online");
+  await harness.pass(8000);
+  assert.equal(harness.client.status, "reconnecting");
+  assert.equal(harness.socket.closedWith, 4001);
 });
 
-test("waking pings a live link, and redials a lost one at once", async (t) => {
-  const scene = await Scene.playing(t);
-  scene.client.wake();
-  assert.deepEqual(scene.sent, [{ type: "ping" }]);
-  scene.hangUp();
-  scene.client.wake();
-  assert.equal(await scene.dialled(), 0);
+test("waking pings a live connection, and reopens a lost one at once", async (t) => {
+  const harness = await Harness.playing(t);
+  harness.client.wake();
+  assert.deepEqual(harness.sent, [{ type: "ping" }]);
+  harness.hangUp();
+  harness.client.wake();
+  assert.equal(await harness.connecting(), 0);
 });
 
 for (const [status, stop] of [
-  ["replaced", (scene) => scene.hangUp(4000)],
-  ["closed", (scene) => scene.client.close()],
+  ["replaced", (harness) => harness.hangUp(4000)],
+  ["closed", (harness) => harness.client.close()],
 ]) {
   test(`a ${status} client fails its requests and stays away`, async (t) => {
-    const scene = await Scene.playing(t);
-    const move = outcome(scene.client.act({ type: "roll" }));
-    const change = outcome(scene.client.next("change"));
-    stop(scene);
+    const harness = await Harness.playing(t);
+    const move = outcome(harness.client.act({ type: "roll" }));
+    const change = outcome(harness.client.next("change"));
+    stop(harness);
     assert.equal(await change(), status);
-    assert.equal(await outcome(scene.client.next("update"))(), status);
+    assert.equal(await outcome(harness.client.next("update"))(), status);
     assert.equal(await move(), status);
-    assert.equal(await outcome(scene.client.sync())(), status);
-    await scene.pass(60_000);
+    assert.equal(await outcome(harness.client.sync())(), status);
+    await harness.pass(60_000);
     assert.deepEqual(
-      scene.sockets.map(({ closedWith }) => closedWith),
+      harness.sockets.map(({ closedWith }) => closedWith),
       [4001],
     );
   });
 }
 
 test("a spectator watches again", async (t) => {
-  const scene = await Scene.online(t);
-  scene.client.watch("t1");
-  scene.tell(table("running", { seats: [] }), snapshot({ seat: undefined }));
-  scene.hangUp();
-  await scene.accept(WELCOME);
-  assert.deepEqual(scene.sent, [{ type: "watch", table: "t1" }]);
+  const harness = await Harness.online(t);
+  harness.client.watch("t1");
+  harness.confirm(table("running", { seats: [] }), snapshot({ seat: undefined }));
+  harness.hangUp();
+  await harness.greet(WELCOME);
+  assert.deepEqual(harness.sent, [{ type: "watch", table: "t1" }]);
+  assert.equal(harness.client.status, "reconnecting");
+  harness.refuse("no_such_table");
+  assert.deepEqual([harness.client.status, harness.client.table], ["online", undefined]);
+});
+
+test("a server that ignores ref stops the client, but a slow ok does not", async (t) => {
+  const harness = new Harness(t);
+  await harness.accept(WELCOME);
+  await harness.pass(1000);
+  assert.deepEqual(harness.sent, [{ type: "ping" }]);
+  harness.confirm();
+  harness.tell({ type: "pong" });
+  assert.equal(await harness.connected(), "done");
+
+  const again = outcome(harness.client.connect());
+  await harness.accept(WELCOME);
+  await harness.pass(1000);
+  harness.tell({ type: "pong" });
+  assert.equal(await again(), "outdated_server");
+  assert.equal(harness.socket.closedWith, 4001);
 });
 
 test("a forgotten token makes a new player, and a refused name stops the client", async (t) => {
-  const scene = new Scene(t, { token: "old" });
-  await scene.accept();
-  scene.refuse("bad_token");
-  assert.deepEqual(scene.sent, [{ type: "hello", name: "Ada" }]);
-  scene.refuse("bad_message");
-  assert.equal(await scene.connected(), "bad_message");
-  assert.equal(scene.client.status, "closed");
+  const harness = new Harness(t, { token: "old" });
+  await harness.accept();
+  harness.refuse("bad_token");
+  assert.deepEqual(harness.sent, [{ type: "hello", name: "Ada" }]);
+  harness.refuse("bad_message");
+  assert.equal(await harness.connected(), "bad_message");
+  assert.equal(harness.client.status, "closed");
 });
 
 test("a gap in seq asks for one snapshot, and applies nothing until it comes", async (t) => {
-  const scene = await Scene.playing(t);
-  scene.tell(update(2, { patch: { turn: 2 } }), update(3, { patch: { turn: 3 } }));
-  assert.deepEqual(scene.sent, [{ type: "sync" }]);
-  assert.deepEqual(scene.client.game.state, { turn: 0 });
-  scene.tell(snapshot({ seq: 3 }), update(4, { patch: { turn: 4 } }));
-  assert.deepEqual(scene.client.game.state, { turn: 4 });
+  const harness = await Harness.playing(t);
+  harness.tell(update(2, { patch: { turn: 2 } }), update(3, { patch: { turn: 3 } }));
+  assert.deepEqual(harness.sent, [{ type: "sync" }]);
+  assert.deepEqual(harness.client.game.state, { turn: 0 });
+  harness.tell(snapshot({ seq: 3 }), update(4, { patch: { turn: 4 } }));
+  assert.deepEqual(harness.client.game.state, { turn: 4 });
 });
 
 test("only a pong that disagrees asks for a snapshot", async (t) => {
-  const scene = await Scene.playing(t);
+  const harness = await Harness.playing(t);
   const pong = { type: "pong", seq: 0, checksum: checksum({ turn: 0 }) };
-  scene.tell(pong);
-  assert.deepEqual(scene.sent, []);
-  scene.tell({ ...pong, seq: 1 }, { ...pong, checksum: 7 });
-  assert.deepEqual(scene.sent, [{ type: "sync" }, { type: "sync" }]);
+  harness.tell(pong);
+  assert.deepEqual(harness.sent, []);
+  harness.tell({ ...pong, seq: 1 }, { ...pong, checksum: 7 });
+  assert.deepEqual(harness.sent, [{ type: "sync" }, { type: "sync" }]);
 });
 
 test("after moved, the request is repeated there, and a later drop goes home", async (t) => {
-  const scene = await Scene.online(t);
-  const joined = outcome(scene.client.join(" T1 "));
-  scene.tell(MOVED);
-  await scene.accept(WELCOME);
-  assert.equal(scene.socket.sent[0].token, "k1");
-  assert.deepEqual(scene.sent, [{ type: "join", table: "t1" }]);
-  scene.tell(table("lobby"));
+  const harness = await Harness.online(t);
+  const joined = outcome(harness.client.join(" T1 "));
+  harness.tell({ ...MOVED, ref: harness.socket.ref });
+  await harness.greet(WELCOME);
+  assert.equal(harness.socket.sent[0].token, "k1");
+  assert.deepEqual(harness.sent, [{ type: "join", table: "t1" }]);
+  harness.confirm(table("lobby"));
   assert.equal(await joined(), "done");
-  scene.hangUp();
-  await scene.dialled();
+  harness.hangUp();
+  await harness.connecting();
   assert.deepEqual(
-    scene.sockets.map(({ url }) => url),
+    harness.sockets.map(({ url }) => url),
     [HOME, MOVED.url, HOME],
   );
 });
 
 test("a new table is passed on only once", async (t) => {
-  const scene = await Scene.online(t);
-  outcome(scene.client.create());
-  assert.equal(scene.sent[0].anywhere, true);
-  scene.tell(MOVED);
-  await scene.accept(WELCOME);
-  assert.equal(scene.sent[0].anywhere, false);
+  const harness = await Harness.online(t);
+  outcome(harness.client.create());
+  assert.equal(harness.sent[0].anywhere, true);
+  harness.tell({ ...MOVED, ref: harness.socket.ref });
+  await harness.greet(WELCOME);
+  assert.equal(harness.sent[0].anywhere, false);
 });
 
 test("nodes that point at each other are followed ever more slowly", async (t) => {
-  const scene = new Scene(t);
-  for (let hop = 0; hop < 8; hop++) await scene.accept(MOVED);
-  assert.ok((await scene.dialled()) > 1000);
+  const harness = new Harness(t);
+  for (let hop = 0; hop < 8; hop++) await harness.accept(MOVED);
+  assert.ok((await harness.connecting()) > 1000);
 });
 
 test("moved never leads from an encrypted address to a plain one", async (t) => {
-  const scene = await Scene.online(t, { url: "wss://home.test" });
-  scene.tell(MOVED);
-  await scene.dialled();
-  assert.equal(scene.socket.url, "wss://home.test/ws");
+  const harness = await Harness.online(t, { url: "wss://home.test" });
+  harness.tell({ ...MOVED, ref: harness.socket.ref });
+  await harness.connecting();
+  assert.equal(harness.socket.url, "wss://home.test/ws");
 });
 
 test("an address that is no WebSocket's is refused at once", () => {

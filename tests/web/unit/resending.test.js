@@ -1,21 +1,23 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { outcome, Scene, table, update, WELCOME } from "./scene.js";
+import { Harness, outcome, snapshot, table, update, WELCOME } from "./harness.js";
 
 const ROLL = { type: "roll" };
 const act = (id, action = ROLL) => ({ type: "act", id, action });
+const lobby = (...levels) =>
+  table("lobby", { seats: [...table().seats, ...levels.map((bot) => ({ player: bot, bot }))] });
 
 test("moves go one at a time, numbered from the seat's last, and each awaits its own update", async (t) => {
-  const scene = new Scene(t);
-  await scene.seat({ last_id: 7 });
-  const first = outcome(scene.client.act(ROLL));
-  outcome(scene.client.act({ type: "buy" }));
-  scene.tell(update(1, { seat: 1, id: 8 }));
+  const harness = new Harness(t);
+  await harness.seat({ last_id: 7 });
+  const first = outcome(harness.client.act(ROLL));
+  outcome(harness.client.act({ type: "buy" }));
+  harness.tell(update(1, { seat: 1, id: 8 }));
   assert.equal(await first(), "waiting");
-  assert.deepEqual(scene.sent, [act(8)]);
-  scene.tell(update(2, { id: 8 }));
+  assert.deepEqual(harness.sent, [act(8)]);
+  harness.tell(update(2, { id: 8 }));
   assert.equal(await first(), "done");
-  assert.deepEqual(scene.sent, [act(8), act(9, { type: "buy" })]);
+  assert.deepEqual(harness.sent, [act(8), act(9, { type: "buy" })]);
 });
 
 for (const [story, action, found, result, resent] of [
@@ -31,130 +33,198 @@ for (const [story, action, found, result, resent] of [
   ],
 ]) {
   test(`an unanswered move ${story}`, async (t) => {
-    const scene = await Scene.playing(t);
-    const move = outcome(scene.client.act(action));
-    scene.hangUp();
-    await scene.seat(found);
+    const harness = await Harness.playing(t);
+    const move = outcome(harness.client.act(action));
+    harness.hangUp();
+    await harness.seat(found);
     assert.equal(await move(), result);
-    assert.deepEqual(scene.sent, resent);
+    assert.deepEqual(harness.sent, resent);
   });
 }
 
-test("a move chosen while the link is down is made only in the position that it was chosen in", async (t) => {
-  const scene = await Scene.playing(t);
+test("a move chosen while the connection is down is made only in the position that it was chosen in", async (t) => {
+  const harness = await Harness.playing(t);
   for (const [result, sent] of [
     ["stale", []],
     ["waiting", [act(1)]],
   ]) {
-    scene.hangUp();
-    const move = outcome(scene.client.act(ROLL));
-    await scene.seat({ seq: 3 });
+    harness.hangUp();
+    const move = outcome(harness.client.act(ROLL));
+    await harness.seat({ seq: 3 });
     assert.equal(await move(), result);
-    assert.deepEqual(scene.sent, sent);
+    assert.deepEqual(harness.sent, sent);
   }
 });
 
-test("a move that was waiting its turn when the link dropped is not made late", async (t) => {
-  const scene = await Scene.playing(t);
-  outcome(scene.client.say("Here goes"));
-  const move = outcome(scene.client.act(ROLL));
-  scene.hangUp();
-  await scene.seat({ seq: 3 });
+test("a move that was waiting its turn when the connection dropped is not made late", async (t) => {
+  const harness = await Harness.playing(t);
+  outcome(harness.client.say("Here goes"));
+  const move = outcome(harness.client.act(ROLL));
+  harness.hangUp();
+  await harness.seat({ seq: 3 });
   assert.equal(await move(), "stale");
 });
 
 test("a refusal rejects with its code, and a duplicate counts as done", async (t) => {
-  const scene = await Scene.playing(t);
+  const harness = await Harness.playing(t);
   for (const [code, result] of [
     ["not_your_turn", "not_your_turn"],
     ["duplicate", "done"],
   ]) {
-    const move = outcome(scene.client.act(ROLL));
-    scene.refuse(code, 1);
+    const move = outcome(harness.client.act(ROLL));
+    harness.refuse(code, 1);
     assert.equal(await move(), result);
   }
 });
 
 test("a busy server gets the same move again after a wait, but not for ever", async (t) => {
-  const scene = await Scene.playing(t);
-  const move = outcome(scene.client.act(ROLL));
-  const moves = () => scene.sent.filter(({ type }) => type === "act");
+  const harness = await Harness.playing(t);
+  const move = outcome(harness.client.act(ROLL));
+  const moves = () => harness.sent.filter(({ type }) => type === "act");
   for (let tries = 1; tries <= 13; tries++) {
-    scene.refuse(tries % 2 ? "rate_limited" : "unavailable", 1);
+    harness.refuse(tries % 2 ? "rate_limited" : "unavailable", 1);
     assert.deepEqual(moves(), Array(tries).fill(act(1)));
-    await scene.pass(3000);
+    await harness.pass(3000);
   }
   assert.equal(await move(), "rate_limited");
 });
 
 test("a line of chat is never said twice, but one that was not sent yet goes out", async (t) => {
-  const scene = await Scene.playing(t);
-  const line = outcome(scene.client.say("One"));
-  scene.hangUp();
-  outcome(scene.client.say("Two"));
-  await scene.seat();
+  const harness = await Harness.playing(t);
+  const line = outcome(harness.client.say("One"));
+  harness.hangUp();
+  outcome(harness.client.say("Two"));
+  await harness.seat();
   assert.equal(await line(), "interrupted");
-  assert.deepEqual(scene.sent, [{ type: "chat", text: "Two" }]);
+  assert.deepEqual(harness.sent, [{ type: "chat", text: "Two" }]);
 });
 
 test("a table or a bot that was made before the drop is not made again", async (t) => {
-  const scene = await Scene.online(t);
+  const harness = await Harness.online(t);
   const withBot = [...table().seats, { player: "p2", bot: "hard" }];
   for (const [ask, found] of [
-    [() => scene.client.create(), table("lobby")],
-    [() => scene.client.addBot("hard"), table("lobby", { seats: withBot })],
+    [() => harness.client.create(), table("lobby")],
+    [() => harness.client.addBot("hard"), table("lobby", { seats: withBot })],
   ]) {
     const request = outcome(ask());
-    scene.hangUp();
-    await scene.accept({ ...WELCOME, table: "t1" }, found);
+    harness.hangUp();
+    await harness.greet({ ...WELCOME, table: "t1" }, found);
     assert.equal(await request(), "done");
-    assert.deepEqual(scene.sent, []);
+    assert.deepEqual(harness.sent, []);
   }
 });
 
+test("only the answer with its ref settles a request, and listeners hear of no ok or ref", async (t) => {
+  const harness = await Harness.online(t);
+  const heard = [];
+  for (const type of ["ok", "error"]) harness.client.on(type, (message) => heard.push(message));
+  const added = outcome(harness.client.addBot());
+  const stray = { type: "error", code: "rate_limited", message: "Slow down." };
+  harness.tell(lobby("normal"), { type: "ok", ref: 99 }, stray, { ...stray, ref: 99 });
+  assert.equal(await added(), "waiting");
+  harness.refuse("table_full");
+  assert.equal(await added(), "table_full");
+  assert.deepEqual(heard, [stray, stray]);
+});
+
+test("a request that the server cannot parse fails, although its error has no ref", async (t) => {
+  const harness = await Harness.playing(t);
+  const line = outcome(harness.client.say("\ud83d"));
+  harness.tell({ type: "error", code: "bad_message", message: "Not valid JSON." });
+  assert.equal(await line(), "bad_message");
+});
+
+for (const [story, ask, host, found, resent] of [
+  [
+    "a bot, when one of another level has come",
+    (client) => client.addBot("hard"),
+    "p1",
+    lobby("easy", "normal"),
+    true,
+  ],
+  ["a removal that was made", (client) => client.remove("easy"), "p1", lobby(), false],
+  ["a removal that was not made", (client) => client.remove("easy"), "p1", lobby("easy"), true],
+  ["a removal that only the host can have made", (client) => client.remove("easy"), "p2", lobby(), true],
+  ["a start that was made", (client) => client.start(), "p1", snapshot(), false],
+  ["a start that only the host can have made", (client) => client.start(), "p2", snapshot(), true],
+]) {
+  test(`after a drop, ${story} is ${resent ? "" : "not "}asked for again`, async (t) => {
+    const harness = await Harness.online(t);
+    harness.tell({ ...lobby("easy"), host });
+    const request = outcome(ask(harness.client));
+    const { sent } = harness;
+    harness.hangUp();
+    await harness.greet({ ...WELCOME, table: "t1" }, found);
+    assert.equal(await request(), resent ? "waiting" : "done");
+    assert.deepEqual(harness.sent, resent ? sent : []);
+  });
+}
+
+test("a line that was refused for now is sent again after a drop", async (t) => {
+  const harness = await Harness.playing(t);
+  const line = outcome(harness.client.say("One"));
+  harness.refuse("rate_limited");
+  harness.hangUp();
+  await harness.seat();
+  assert.deepEqual(harness.sent, [{ type: "chat", text: "One" }]);
+  harness.confirm();
+  assert.equal(await line(), "done");
+});
+
+test("a leave whose answer is lost is done, and so is going where you are", async (t) => {
+  const harness = await Harness.playing(t);
+  assert.equal(await outcome(harness.client.join("t1"))(), "done");
+  const left = outcome(harness.client.leave());
+  harness.hangUp();
+  await harness.greet(WELCOME);
+  assert.equal(await left(), "done");
+  assert.equal(await outcome(harness.client.leave())(), "done");
+  assert.deepEqual([harness.sent, harness.client.table], [[], undefined]);
+});
+
 test("a request that the server hangs up on fails, and the next goes out", async (t) => {
-  const scene = await Scene.online(t);
-  const joined = outcome(scene.client.join("x".repeat(100_000)));
-  outcome(scene.client.quickMatch());
-  scene.hangUp(1009);
-  await scene.accept(WELCOME);
+  const harness = await Harness.online(t);
+  const joined = outcome(harness.client.join("x".repeat(100_000)));
+  outcome(harness.client.quickMatch());
+  harness.hangUp(1009);
+  await harness.greet(WELCOME);
   assert.equal(await joined(), "bad_message");
-  assert.deepEqual(scene.sent, [{ type: "quick_match" }]);
+  assert.deepEqual(harness.sent, [{ type: "quick_match" }]);
 });
 
 test("a hello that the server hangs up on stops the client", async (t) => {
-  const scene = new Scene(t, { name: "x".repeat(100_000) });
-  await scene.accept();
-  scene.hangUp(1009);
-  await scene.pass(60_000);
-  assert.equal(await scene.connected(), "bad_message");
-  assert.equal(scene.sockets.length, 1);
+  const harness = new Harness(t, { name: "x".repeat(100_000) });
+  await harness.accept();
+  harness.hangUp(1009);
+  await harness.pass(60_000);
+  assert.equal(await harness.connected(), "bad_message");
+  assert.equal(harness.sockets.length, 1);
 });
 
 test("entropy is given once the commitment is known, and the witness keeps both", async (t) => {
-  const scene = await Scene.online(t);
-  const lobby = (entropy) => table("lobby", { commitment: "c0", seats: [{ player: "p1", entropy }] });
-  scene.tell(lobby(), lobby());
-  const [{ entropy }] = scene.sent;
+  const harness = await Harness.online(t);
+  const seeded = (entropy) => table("lobby", { commitment: "c0", seats: [{ player: "p1", entropy }] });
+  harness.tell(seeded(), seeded());
+  const [{ entropy }] = harness.sent;
   assert.match(entropy, /^[0-9a-f]{32}$/);
-  scene.tell(lobby(entropy));
-  assert.deepEqual(scene.client.witness, { table: "t1", commitment: "c0", entropy, accepted: true });
-  assert.equal(scene.sent.length, 1);
+  harness.tell(seeded(entropy));
+  assert.deepEqual(harness.client.witness, { table: "t1", commitment: "c0", entropy, accepted: true });
+  assert.equal(harness.sent.length, 1);
 });
 
 test("a request that cannot be written is rejected, and the next one goes", async (t) => {
-  const scene = await Scene.playing(t);
-  await assert.rejects(scene.client.act({ type: "build", square: 1n }), TypeError);
-  outcome(scene.client.act(ROLL));
-  assert.deepEqual(scene.sent, [act(1)]);
+  const harness = await Harness.playing(t);
+  await assert.rejects(harness.client.act({ type: "build", square: 1n }), TypeError);
+  outcome(harness.client.act(ROLL));
+  assert.deepEqual(harness.sent, [act(1)]);
 });
 
 test("configure keeps what is undefined, lifts the round limit, and refuses a name it does not know", async (t) => {
-  const scene = await Scene.online(t);
-  scene.tell(table("lobby", { settings: { turn_seconds: 30, round_limit: 20 } }));
-  assert.equal(await outcome(scene.client.configure({ turnSeconds: 5 }))(), "bad_message");
-  const change = outcome(scene.client.configure({ turn_seconds: undefined, round_limit: undefined }));
-  assert.deepEqual(scene.sent, [{ type: "configure", settings: { turn_seconds: 30 } }]);
-  scene.tell(table("lobby", { settings: { turn_seconds: 30 } }));
+  const harness = await Harness.online(t);
+  harness.tell(table("lobby", { settings: { turn_seconds: 30, round_limit: 20 } }));
+  assert.equal(await outcome(harness.client.configure({ turnSeconds: 5 }))(), "bad_message");
+  const change = outcome(harness.client.configure({ turn_seconds: undefined, round_limit: undefined }));
+  assert.deepEqual(harness.sent, [{ type: "configure", settings: { turn_seconds: 30 } }]);
+  harness.confirm(table("lobby", { settings: { turn_seconds: 30 } }));
   assert.equal(await change(), "done");
 });

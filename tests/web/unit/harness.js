@@ -39,7 +39,7 @@ export function outcome(request) {
   return () => settle().then(() => result);
 }
 
-export class Scene {
+export class Harness {
   sockets = [];
 
   constructor(t, options) {
@@ -48,6 +48,7 @@ export class Scene {
     const { sockets } = this;
     class WebSocket {
       readyState = 0;
+      /** Without their refs, of which `ref` is the latest. */
       sent = [];
 
       constructor(url) {
@@ -56,7 +57,9 @@ export class Scene {
       }
 
       send(frame) {
-        this.sent.push(JSON.parse(frame));
+        const { ref, ...message } = JSON.parse(frame);
+        this.sent.push(message);
+        this.ref = ref ?? this.ref;
       }
 
       close(code) {
@@ -69,15 +72,15 @@ export class Scene {
   }
 
   static async online(t, options) {
-    const scene = new Scene(t, options);
-    await scene.accept(WELCOME);
-    return scene;
+    const harness = new Harness(t, options);
+    await harness.greet(WELCOME);
+    return harness;
   }
 
   static async playing(t) {
-    const scene = new Scene(t);
-    await scene.seat();
-    return scene;
+    const harness = new Harness(t);
+    await harness.seat();
+    return harness;
   }
 
   get socket() {
@@ -94,34 +97,45 @@ export class Scene {
     await settle();
   }
 
-  /** Runs the clock until the client dials, and returns how long that took. */
-  async dialled() {
+  /** Runs the clock until the client connects, and returns how long that took. */
+  async connecting() {
     await settle();
     let waitedMs = 0;
     for (; !this.socket || this.socket.closedWith; waitedMs += 10) {
-      if (waitedMs > 60_000) throw new Error("The client did not dial.");
+      if (waitedMs > 60_000) throw new Error("The client did not connect.");
       await this.pass(10);
     }
     return waitedMs;
   }
 
   async accept(...messages) {
-    await this.dialled();
+    await this.connecting();
     this.socket.readyState = 1;
     this.socket.onopen();
     this.tell(...messages);
   }
 
+  async greet(...messages) {
+    await this.accept();
+    this.confirm(...messages);
+  }
+
   seat(fields) {
-    return this.accept({ ...WELCOME, table: "t1" }, table("running"), snapshot(fields));
+    return this.greet({ ...WELCOME, table: "t1" }, table("running"), snapshot(fields));
   }
 
   tell(...messages) {
     for (const message of messages) this.socket.onmessage({ data: JSON.stringify(message) });
   }
 
+  confirm(...messages) {
+    const { ref } = this.socket;
+    this.tell(...messages, { type: "ok", ref });
+  }
+
+  /** Answers the move `id`, or else the latest `ref`. */
   refuse(code, id) {
-    this.tell({ type: "error", code, message: code, id });
+    this.tell({ type: "error", code, message: code, ...(id ? { id } : { ref: this.socket.ref }) });
   }
 
   hangUp(code = 1006) {

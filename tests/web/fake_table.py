@@ -80,7 +80,7 @@ LATE_GAME = {
 }
 
 
-class Stage:
+class FakeTable:
     """The tab plays seat 0, and the test plays the others through `move`."""
 
     def __init__(self, tab, server, start=None, script=None, players=4, board=None):
@@ -129,12 +129,13 @@ class Stage:
     def _answer(self, message):
         if message["type"] == "hello":
             self._greet()
+            self.send("ok", ref=message["ref"])
         elif message["type"] == "ping":
             self.send("pong", seq=self._seq, checksum=checksum(self.game.state()))
         elif self._held is not None:
             self._held.append(message)
         elif message["type"] != "act":
-            self.send("error", code="bad_message", message=f"No {message['type']} here.")
+            self.send("error", code="bad_message", message=f"No {message['type']} here.", ref=message["ref"])
         else:
             self.actions.append(message["action"])
             try:
@@ -150,8 +151,8 @@ class Stage:
             for seat, name in enumerate(self.names)
         ]
         settings = {"start_cash": 1500, "round_limit": 30, "max_players": 12, "turn_seconds": 90}
-        table = {"table": "staged", "seats": seats}
-        self.send("welcome", player="Ada", name="Ada", token="secret", table="staged")
+        table = {"table": "fake", "seats": seats}
+        self.send("welcome", player="Ada", name="Ada", token="secret", table="fake")
         self._table = table | {"status": "running", "settings": settings, "spectators": 2, "commitment": ""}
         self.send("table", **self._table)
         game = {"board": self.game.position.board.document, "state": self.game.state(), "past": self._past}

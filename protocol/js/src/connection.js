@@ -47,7 +47,7 @@ async function defaultWebSocket() {
  * @property {(why: "lost" | "restart" | "moved" | "replaced") => void} dropped
  */
 
-export class Link {
+export class Connection {
   /** @type {WebSocket | undefined} */
   #socket;
   /** @type {ReturnType<typeof setTimeout> | undefined} */
@@ -116,7 +116,7 @@ export class Link {
     this.#pings = setInterval(() => this.#ping(), PING_EVERY_MS);
   }
 
-  /** The connection has been of use, so the next loss starts with a short wait. */
+  /** The server has answered every request, so the next loss starts with a short wait. */
   succeeded() {
     this.#failures = 0;
     this.#restarting = false;
