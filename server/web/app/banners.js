@@ -2,14 +2,14 @@
 
 import { iconButton } from "../ui/icons.js";
 import { html } from "../vendor/lit-html.js";
-import { client, disconnect, follow, stillPlaying, takeSeat } from "./connection.js";
+import { client, disconnect, onNewClient, stillPlaying, takeSeat } from "./connection.js";
 import { becomeSeparatePlayer } from "./identity.js";
 import { redraw } from "./redraw.js";
 
 /** @type {string | undefined} */
 let notice;
 
-follow((client) => {
+onNewClient((client) => {
   client.on("notice", ({ text }) => {
     notice = text;
   });

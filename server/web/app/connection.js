@@ -13,14 +13,14 @@ export let client;
 export let refusal;
 
 /** @type {((client: Client) => void)[]} */
-const followers = [];
+const setups = [];
 let pending = 0;
 
 /**
- * Run `follower` for each new client, before it connects.
- * @param {(client: Client) => void} follower
+ * Run `setup` for each new client, before it connects.
+ * @param {(client: Client) => void} setup
  */
-export const follow = (follower) => void followers.push(follower);
+export const onNewClient = (setup) => void setups.push(setup);
 
 /** @param {string} [linkToken] From a sign-in link. It replaces who we are only if the server takes it. */
 export function connect(linkToken) {
@@ -43,7 +43,7 @@ export function connect(linkToken) {
     }
     refusal = new MogulsError(error.code, error.message);
   });
-  for (const follower of followers) follower(fresh);
+  for (const setup of setups) setup(fresh);
   takeSeat();
 }
 

@@ -5,7 +5,7 @@ import { archive, closeArchive, openArchive } from "../ending/archive.js";
 import { openHelp } from "../screens/help.js";
 import { closeAllDialogs, confirmFirst } from "../ui/dialog.js";
 import { toast } from "../ui/toasts.js";
-import { ask, BAD_LINK, client, connect, follow, mySeat, stillPlaying } from "./connection.js";
+import { ask, BAD_LINK, client, connect, mySeat, onNewClient, stillPlaying } from "./connection.js";
 
 /** @import { Client } from "../types.js" */
 
@@ -113,7 +113,7 @@ function takeExtras() {
 
 /** Connect, and keep the address and the table in step. */
 export function startRouting() {
-  follow((client) => {
+  onNewClient((client) => {
     /** @type {string | undefined} */
     let shown;
     client.on("status", goWhereAsked);

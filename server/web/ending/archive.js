@@ -1,7 +1,7 @@
 /** Fetches a finished game, and checks its dice. */
 
 import { verifyDice } from "../../../protocol/js/src/index.js";
-import { client, follow } from "../app/connection.js";
+import { client, onNewClient } from "../app/connection.js";
 import { witnessOf } from "../app/identity.js";
 import { redraw } from "../app/redraw.js";
 import { rollsSeen } from "../game/live.js";
@@ -82,7 +82,7 @@ export function closeArchive() {
   redraw();
 }
 
-follow((client) => {
+onNewClient((client) => {
   client.on("table", ({ table, status }) => {
     if (status !== "finished") closeArchive();
     else if (archive?.table !== table || archive.failed) openArchive(table);

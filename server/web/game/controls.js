@@ -25,7 +25,7 @@ export function squareMoveButton(scene, type, square, look = "") {
     mortgage: ["Mortgage", `+${money(square.mortgage)}`],
     redeem: ["Redeem", `−${money(square.redeem)}`],
   }[type];
-  // Not `disabled`, which would throw the keyboard's focus away in the middle of a spree.
+  // Not `disabled`, which would throw the keyboard's focus away between one press and the next.
   const enabled = scene.moves[type]?.includes(square.at) ?? false;
   const action = { type, square: square.at };
   // Quick clicks may build or sell again and again, but a mortgage is meant once.

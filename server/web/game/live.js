@@ -1,6 +1,6 @@
 /** The game in progress, as the screen shows it. */
 
-import { client, follow } from "../app/connection.js";
+import { client, onNewClient } from "../app/connection.js";
 import { redraw } from "../app/redraw.js";
 import { announce } from "../ui/announcer.js";
 import { closeAllDialogs, dialogOpen } from "../ui/dialog.js";
@@ -48,7 +48,7 @@ function told({ text }, event) {
   else announce(text);
 }
 
-follow((client) => {
+onNewClient((client) => {
   client.on("snapshot", ({ table, board, seats, seat, state, past }) => {
     if (rollsSeen.table !== table) Object.assign(rollsSeen, { table, dice: new Map() });
     offeredBy = state.offer?.from;

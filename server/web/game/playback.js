@@ -74,7 +74,7 @@ export class Playback {
   async #play(event) {
     if (event.type === "rolled") await this.#roll(event.dice);
     if (event.type === "moved") await this.#walk(event);
-    // The card lies where the answer will be told.
+    // The card would cover the place where the answer to the offer is shown.
     if (event.type === "offered") this.card = undefined;
     this.#tell(narrate(this.#cast, event), event);
     if (event.type === "card_drawn") {
@@ -143,7 +143,7 @@ export class Playback {
     const behind = this.#queue.length;
     if (this.#stopped || behind > MOST_BEHIND || !this.#audience.wantsMotion()) return;
     this.#audience.changed();
-    // A turn is about three updates, and is played at its leisure.
+    // A turn is about three updates, so that many are played at normal speed.
     await new Promise((resolve) => setTimeout(resolve, ms / Math.max(1, behind / 3)));
   }
 }

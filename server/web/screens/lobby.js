@@ -1,6 +1,6 @@
 /** A table before its game: who is here, the link, the settings and the chat. */
 
-import { ask, client, follow, mySeat } from "../app/connection.js";
+import { ask, client, mySeat, onNewClient } from "../app/connection.js";
 import { linkTo } from "../app/route.js";
 import { chatPanel } from "../game/panels/chat.js";
 import { announce } from "../ui/announcer.js";
@@ -18,7 +18,7 @@ const LEVELS = /** @type {const} */ (["easy", "normal", "hard"]);
 /** @type {number | undefined} When a quick match begins. */
 let startsAt;
 
-follow((client) => {
+onNewClient((client) => {
   let seated = 0;
   client.on("table", ({ status, seats, starts_in_ms }) => {
     startsAt = starts_in_ms === undefined ? undefined : Date.now() + starts_in_ms;

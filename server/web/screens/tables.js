@@ -1,6 +1,6 @@
 /** The live list of public tables. */
 
-import { client, follow } from "../app/connection.js";
+import { client, onNewClient } from "../app/connection.js";
 import { icon, iconButton } from "../ui/icons.js";
 import { plural } from "../ui/words.js";
 import { html } from "../vendor/lit-html.js";
@@ -16,7 +16,7 @@ let listing;
 /** The list is a convenience: if it is refused, the next connection asks again. @param {number} page */
 const turnTo = (page) => void client?.list({ page }).catch(() => {});
 
-follow((client) => {
+onNewClient((client) => {
   listing = undefined;
   client.on("welcome", ({ table }) => table || client.table || listing || turnTo(0));
   client.on("left", () => turnTo(0));

@@ -1,6 +1,6 @@
 /** The trade builder. It offers whatever each side holds; the server says if a deal is not allowed. */
 
-import { act, follow } from "../../app/connection.js";
+import { act, onNewClient } from "../../app/connection.js";
 import { redraw } from "../../app/redraw.js";
 import { closeAllDialogs, openDialog } from "../../ui/dialog.js";
 import { icon } from "../../ui/icons.js";
@@ -20,7 +20,7 @@ const nothing = () => ({ cash: 0, squares: [], cards: 0 });
 /** @type {{ to: number, give: Side, take: Side } | undefined} Kept for the turn, so a refused deal can be sweetened. */
 let draft;
 
-follow((client) => {
+onNewClient((client) => {
   client.on("update", ({ events }) => {
     if (events.some(({ type }) => type === "accepted" || type === "turn_started")) draft = undefined;
   });

@@ -1,6 +1,6 @@
 /** The table's chat. */
 
-import { client, follow, mySeat } from "../../app/connection.js";
+import { client, mySeat, onNewClient } from "../../app/connection.js";
 import { announce } from "../../ui/announcer.js";
 import { icon } from "../../ui/icons.js";
 import { toast } from "../../ui/toasts.js";
@@ -21,7 +21,7 @@ export function markChatRead() {
   unread = 0;
 }
 
-follow((client) => {
+onNewClient((client) => {
   /** @type {string | undefined} */
   let heardAt;
   client.on("table", ({ table }) => {
