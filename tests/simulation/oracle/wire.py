@@ -5,6 +5,11 @@ from trio import current_time as now
 _NEVER = ("bad_token", "bad_message", "table_broken")
 
 
+def _is_prompt(connection):
+    """Whether a message that arrives now was sent now, and not held up by a stall."""
+    return connection.sound_since < now()
+
+
 class WireJudge:
     def __init__(self, oracle):
         self._oracle = oracle
@@ -12,19 +17,20 @@ class WireJudge:
         self._require = oracle.require
 
     def before(self, connection, message):
+        if message["type"] == "table" and message["table"] != connection.table and _is_prompt(connection):
+            story, player = self._tables.get(message["table"]), connection.person.player
+            if story is not None and player not in story.seated:
+                self._oracle.journal.note_watching(player)
         if message["type"] == "update":
             in_order = connection.seq is not None and message["seq"] == connection.seq + 1
             self._require(in_order, "order", f"update {message['seq']} came after {connection.seq}")
 
     def after(self, connection, message):
         story, player = self._tables.get(connection.table), connection.person.player
-        current = story is not None and connection.sound_since < now()  # A stall delays what was sent.
-        if current and "deadline" in message:
+        if story is not None and "deadline" in message and _is_prompt(connection):
             story.deadlines.setdefault(message["seq"], (now(), message["deadline"]["in_ms"] / 1000))
         match message["type"]:
             case "table":
-                if current and player not in story.seated:
-                    self._oracle.journal.note_watching(player)
                 roster = (message["status"], *(seat["player"] for seat in message["seats"]))
                 self._require(story and roster in story.rosters, "unstored", f"seats {roster} were shown")
                 self._require("secret" not in message or story.game.over, "secret", "it was shown in play")
