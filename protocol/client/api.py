@@ -9,8 +9,8 @@ import trio
 
 from moguls.engine.actions import Action
 from moguls.protocol import client_messages as ask
+from moguls.protocol.client.connection import check_url
 from moguls.protocol.client.errors import Refusal
-from moguls.protocol.client.link import check_url
 from moguls.protocol.client.reconnector import Reconnector
 from moguls.protocol.client.requests import compose
 from moguls.protocol.client.state import ClientState, Listener

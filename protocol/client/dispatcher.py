@@ -7,7 +7,7 @@ import secrets
 import trio
 
 from moguls.protocol import client_messages as ask
-from moguls.protocol.client.link import ANSWER_WITHIN_S, ClientConnection
+from moguls.protocol.client.connection import ANSWER_WITHIN_S, ClientConnection
 from moguls.protocol.client.requests import PendingRequest
 from moguls.protocol.client.state import ClientState
 from moguls.protocol.errors import CloseCode, ErrorCode

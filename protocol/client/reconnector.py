@@ -4,9 +4,9 @@ from urllib.parse import urljoin
 
 import trio
 
+from moguls.protocol.client.connection import ClientConnection, ConnectionLost, check_url, open_connection
 from moguls.protocol.client.dispatcher import Dispatcher, OutdatedServer, backoff_s
 from moguls.protocol.client.errors import Disconnected, Refusal
-from moguls.protocol.client.link import ClientConnection, ConnectionLost, check_url, open_connection
 from moguls.protocol.client.state import ClientState, ListenerFailed
 from moguls.protocol.codec import BadMessage, Codec
 from moguls.protocol.errors import CloseCode, ErrorCode

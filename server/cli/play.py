@@ -9,10 +9,10 @@ import click
 import trio
 
 from moguls.engine.reading import printable
-from moguls.protocol.client.link import check_url
+from moguls.protocol.client.connection import check_url
 from moguls.protocol.values import MAX_NAME_CHARS, MAX_PLAYERS, MAX_ROUNDS, Level, require_plain_text
 from moguls.server.terminal import app
-from moguls.server.terminal.sitting import Plan
+from moguls.server.terminal.game import Plan
 
 _LEVELS: tuple[Level, ...] = typing.get_args(Level)
 _DEFAULT_BOTS: tuple[Level, ...] = ("normal",) * 3

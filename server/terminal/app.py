@@ -8,11 +8,11 @@ from rich.console import Console
 
 from moguls.protocol import Client, Disconnected, Refusal, connect
 from moguls.server.terminal.dialogue import Dialogue
+from moguls.server.terminal.game import Plan, play_game
 from moguls.server.terminal.keyboard import Keyboard, Quit
 from moguls.server.terminal.local_server import is_served, local_url, private_server
 from moguls.server.terminal.narrator import Narrator
 from moguls.server.terminal.screen import Screen
-from moguls.server.terminal.sitting import Plan, play_game
 
 _STOP_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
 _READING_PACE_S = 0.4

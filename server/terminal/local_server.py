@@ -10,7 +10,7 @@ from contextlib import asynccontextmanager, suppress
 import trio
 
 from moguls.protocol import Disconnected
-from moguls.protocol.client.link import ConnectionLost, open_connection
+from moguls.protocol.client.connection import ConnectionLost, open_connection
 from moguls.protocol.codec import CBOR
 
 _PROBE_WITHIN_S = 2

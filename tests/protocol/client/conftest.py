@@ -1,11 +1,11 @@
 import pytest
 
-from moguls.protocol.client import link
+from moguls.protocol.client import connection
 from tests.protocol.client.puppet import Puppet
 
 
 @pytest.fixture
 def puppet(monkeypatch):
     puppet = Puppet()
-    monkeypatch.setattr(link, "_open_stream", puppet.open_stream)
+    monkeypatch.setattr(connection, "_open_stream", puppet.open_stream)
     return puppet
