@@ -8,18 +8,14 @@ import trio
 
 from moguls.protocol import client_messages as ask
 from moguls.protocol.client.connection import ANSWER_WITHIN_S, ClientConnection
+from moguls.protocol.client.ref_adapter import RefAdapter
 from moguls.protocol.client.requests import PendingRequest
 from moguls.protocol.client.state import ClientState
 from moguls.protocol.errors import CloseCode, ErrorCode
-from moguls.protocol.server_messages import Error, Left, Moved, Ok, Pong, ServerMessage, Welcome
+from moguls.protocol.server_messages import Error, Left, Moved, Ok, Pong, ServerMessage
 
 PING_EVERY_S = 10.0
-_OK_EXPECTED_WITHIN_S = 1.0
 _LONGEST_WAIT_S = 2.0
-
-
-class OutdatedServer(Exception):
-    """The server ignores `ref`, so no request would ever be answered."""
 
 
 def backoff_s(failures: int) -> float:
@@ -32,9 +28,9 @@ class Dispatcher:
         self._state = state
         self._view = state.view
         self._connection = connection
+        self._server = RefAdapter(connection)
         self._refs = itertools.count(1)
         self._hello = self._in_flight = PendingRequest(state.hello)
-        self._welcomed = trio.Event()
         self._answered = trio.Event()
         self._seeded: str | None = None  # The table that has been offered our entropy.
 
@@ -43,7 +39,6 @@ class Dispatcher:
         async with trio.open_nursery() as nursery:
             nursery.start_soon(self._send_requests)
             nursery.start_soon(self._keep_alive)
-            nursery.start_soon(self._check_for_refs)
             url = await self._receive_messages()
             nursery.cancel_scope.cancel()
         await self._connection.close(CloseCode.GOING_AWAY)
@@ -51,25 +46,20 @@ class Dispatcher:
 
     async def _receive_messages(self) -> str:
         while True:
-            message = await self._connection.receive()
+            message = await self._server.receive()
             was_stale = self._view.stale
             self._take(message)
             if isinstance(message, Moved):
                 return message.url
             # A `sync` can itself be refused, so each pong asks again.
             if self._view.stale and (not was_stale or isinstance(message, Pong)):
-                await self._connection.send(ask.Sync())
+                await self._server.send(ask.Sync())
 
     def _take(self, message: ServerMessage) -> None:
         if not self._view.apply(message):
             return
-        match message:
-            case Welcome():
-                self._welcomed.set()
-            case Pong() if not self._hello.settled:
-                raise OutdatedServer
-            case Error(code=ErrorCode.DUPLICATE):
-                self._view.stale = True  # We have missed a move of our own.
+        if isinstance(message, Error) and message.code == ErrorCode.DUPLICATE:
+            self._view.stale = True  # We have missed a move of our own.
         if self._in_flight.unanswered:
             self._in_flight.hear(message, self._view)
             if not self._in_flight.unanswered:
@@ -82,14 +72,7 @@ class Dispatcher:
             await trio.sleep(PING_EVERY_S)
             await self._connection.require_pong()
             if self._view.game and self._hello.settled:
-                await self._connection.send(ask.Ping())
-
-    async def _check_for_refs(self) -> None:
-        """A late `ok` may only be slow. But if a later `ping` is answered first, it will never come."""
-        await self._welcomed.wait()
-        await trio.sleep(_OK_EXPECTED_WITHIN_S)
-        if not self._hello.settled:
-            await self._connection.send(ask.Ping())
+                await self._server.send(ask.Ping())
 
     async def _send_requests(self) -> None:
         with trio.fail_after(3 * ANSWER_WITHIN_S):
@@ -134,7 +117,7 @@ class Dispatcher:
     async def _settle(self, request: PendingRequest) -> None:
         while request.prepare(self._view, next(self._refs)):
             self._in_flight, self._answered = request, trio.Event()
-            await self._connection.send(request.message)
+            await self._server.send(request.message)
             await self._answered.wait()
             if not request.settled:
                 await trio.sleep(backoff_s(request.retries - 1))

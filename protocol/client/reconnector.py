@@ -5,7 +5,7 @@ from urllib.parse import urljoin
 import trio
 
 from moguls.protocol.client.connection import ClientConnection, ConnectionLost, check_url, open_connection
-from moguls.protocol.client.dispatcher import Dispatcher, OutdatedServer, backoff_s
+from moguls.protocol.client.dispatcher import Dispatcher, backoff_s
 from moguls.protocol.client.errors import Disconnected, Refusal
 from moguls.protocol.client.state import ClientState, ListenerFailed
 from moguls.protocol.codec import BadMessage, Codec
@@ -14,7 +14,6 @@ from moguls.protocol.errors import CloseCode, ErrorCode
 # Sending the same again would only be refused again.
 _OUR_FAULT = (CloseCode.PROTOCOL_ERROR, CloseCode.WRONG_FRAME_TYPE, CloseCode.BAD_TEXT, CloseCode.TOO_BIG)
 _FINAL_REFUSALS = (ErrorCode.BAD_TOKEN, ErrorCode.SIGN_IN_REQUIRED, ErrorCode.BAD_MESSAGE)
-_OUTDATED = "The server is too old for this client: it does not answer `ref` with `ok`. Upgrade the server."
 
 
 class Reconnector:
@@ -30,8 +29,6 @@ class Reconnector:
             await self._stay_connected()
         except (Refusal, Disconnected) as error:
             self._state.stop(error)
-        except OutdatedServer:
-            self._state.stop(Disconnected(_OUTDATED))
         except BadMessage as error:
             self._state.stop(Disconnected(f"The server sent a message that cannot be understood. {error}"))
         except ListenerFailed as failure:

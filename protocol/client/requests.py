@@ -62,7 +62,7 @@ class PendingRequest:
         """Call with each message that arrives while the request is `unanswered`, once the view has it."""
         match message:
             case Error() if self._is_refused_by(message):
-                self._refused(message)
+                self._refused(message, view)
             case Left() if isinstance(self.message, ask.Act):
                 self._settle(Refusal(ErrorCode.NOT_AT_A_TABLE.value, ErrorCode.NOT_AT_A_TABLE.sentence))
             case Ok(ref=ref) if ref == self.message.ref:
@@ -82,17 +82,18 @@ class PendingRequest:
             if error.id is None:
                 return error.code in (ErrorCode.UNAVAILABLE, ErrorCode.TABLE_BROKEN)
             return error.id == self.message.id
-        # A server that does not know `ref` can still refuse `hello`, and its reason is worth having.
-        return isinstance(self.message, ask.Hello)
+        return False
 
-    def _refused(self, error: Error) -> None:
+    def _refused(self, error: Error, view: View) -> None:
         if error.code == ErrorCode.RATE_LIMITED or (
             error.code == ErrorCode.UNAVAILABLE and self.retries < _TRIES_WHILE_UNAVAILABLE
         ):
             self.unanswered = False
             self.retries += 1
+        elif error.code == ErrorCode.DUPLICATE or _is_needless(self.message, view):
+            self._settle()  # A table may close just ahead of our `leave`.
         else:
-            self._settle(None if error.code == ErrorCode.DUPLICATE else Refusal(error.code, error.message))
+            self._settle(Refusal(error.code, error.message))
 
     def _settle(self, refusal: Refusal | None = None) -> None:
         self.unanswered, self.settled, self.refusal = False, True, refusal

@@ -26,7 +26,14 @@ await client.act({ type: "build" });
 
 THREE_BOTS_FOR_TWO_SEATS = """
 import { Client } from "moguls-client";
-const clients = ["A", "B", "C"].map((name) => new Client({ url: process.argv[2], name }));
+import { WebSocket as Plain } from "ws";
+class WithoutRefs extends Plain {
+  send(frame) {
+    super.send(JSON.stringify({ ...JSON.parse(frame), ref: undefined }));
+  }
+}
+const WebSocket = process.argv[3] === "without_refs" ? WithoutRefs : undefined;
+const clients = ["A", "B", "C"].map((name) => new Client({ url: process.argv[2], name, WebSocket }));
 for (const client of clients) await client.connect();
 const { table } = await clients[0].create({ max_players: 5 });
 for (const client of clients.slice(1)) await client.join(table);
@@ -79,9 +86,11 @@ def test_the_manuals_bot_finishes_a_game_on_the_packed_client(project, server):
     assert record["seed"]["entropy"]
 
 
-def test_of_three_players_who_add_a_bot_for_two_seats_one_is_refused(project, server):
+@pytest.mark.parametrize("refs", ["with_refs", "without_refs"])
+def test_of_three_players_who_add_a_bot_for_two_seats_one_is_refused(project, server, refs):
     (project / "race.mjs").write_text(THREE_BOTS_FOR_TWO_SEATS)
-    assert run("node", "race.mjs", server.ws_url, cwd=project).split() == ["added", "added", "table_full"]
+    results = run("node", "race.mjs", server.ws_url, refs, cwd=project).split()
+    assert results == ["added", "added", "table_full"]
 
 
 def test_the_packed_client_has_its_types(project):

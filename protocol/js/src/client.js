@@ -58,7 +58,8 @@ export class Client extends Session {
   /** @type {api.Client["watch"]} */
   watch(id) {
     const table = id.trim().toLowerCase();
-    return this.#toTable(() => ({ message: { type: "watch", table } }));
+    const needless = () => this.table?.table === table && (this.table.status === "lobby" || !!this.game);
+    return this.#toTable(() => ({ message: { type: "watch", table }, needless }));
   }
 
   leave() {
@@ -96,15 +97,21 @@ export class Client extends Session {
       const settings = { ...known, ...Object.fromEntries(given) };
       const keys = /** @type {(keyof api.Settings)[]} */ (Object.keys(settings));
       const allowed = this.#hostsLobby();
-      const tookEffect = () => allowed && keys.every((key) => this.table?.settings[key] === settings[key]);
-      return { message: { type: "configure", settings }, tookEffect };
+      const inForce = () => !!this.table && keys.every((key) => this.table?.settings[key] === settings[key]);
+      const unchanged = inForce();
+      return {
+        message: { type: "configure", settings },
+        needless: () => unchanged,
+        tookEffect: () => allowed && inForce(),
+      };
     });
   }
 
   start() {
     return this.#ask(() => {
       const allowed = this.#hostsLobby();
-      return { message: { type: "start" }, tookEffect: () => allowed && !!this.game };
+      const begun = !!this.game;
+      return { message: { type: "start" }, needless: () => begun, tookEffect: () => allowed && !!this.game };
     });
   }
 

@@ -1,5 +1,7 @@
 /** One WebSocket after another: connecting, noticing silence, backing off, and following `moved`. */
 
+import { RefAdapter } from "./ref-adapter.js";
+
 /** @import { ServerMessage } from "./wire.js" */
 
 const SUBPROTOCOL = "moguls.v1.json";
@@ -50,6 +52,8 @@ async function defaultWebSocket() {
 export class Connection {
   /** @type {WebSocket | undefined} */
   #socket;
+  /** @type {RefAdapter | undefined} */
+  #adapter;
   /** @type {ReturnType<typeof setTimeout> | undefined} */
   #retry;
   /** @type {ReturnType<typeof setTimeout> | undefined} */
@@ -88,6 +92,7 @@ export class Connection {
       return;
     }
     this.#socket = socket;
+    this.#adapter = new RefAdapter((message) => socket.send(JSON.stringify(message)));
     this.#expectAnswer();
     let opened = false;
     socket.onopen = () => {
@@ -107,7 +112,7 @@ export class Connection {
 
   /** @param {object} message */
   send(message) {
-    if (this.#socket?.readyState === 1) this.#socket.send(JSON.stringify(message));
+    if (this.#socket?.readyState === 1) this.#adapter?.send(message);
   }
 
   /** The server has answered `hello`. */
@@ -163,8 +168,9 @@ export class Connection {
     clearTimeout(this.#retry);
     clearTimeout(this.#silence);
     clearInterval(this.#pings);
+    this.#adapter?.stop();
     const socket = this.#socket;
-    this.#socket = this.#retry = this.#silence = this.#pings = undefined;
+    this.#socket = this.#adapter = this.#retry = this.#silence = this.#pings = undefined;
     if (!socket) return;
     socket.onopen = socket.onmessage = socket.onclose = null;
     socket.close(WILL_BE_BACK);
@@ -190,6 +196,7 @@ export class Connection {
     }
     clearTimeout(this.#silence);
     this.#silence = undefined;
-    this.#listener.received(message);
+    const adapted = this.#adapter?.adapt(message);
+    if (adapted) this.#listener.received(adapted);
   }
 }

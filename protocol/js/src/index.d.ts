@@ -101,7 +101,7 @@ export class Client {
   unlist(): void;
 }
 
-/** `code` is the server's error code, or one of `closed`, `replaced`, `stale`, `interrupted` and `outdated_server`. */
+/** `code` is the server's error code, or one of `closed`, `replaced`, `stale` and `interrupted`. */
 export class MogulsError extends Error {
   constructor(code: string, message: string);
   code: string;

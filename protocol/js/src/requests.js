@@ -116,8 +116,10 @@ export class Requests {
     if (TRY_AGAIN.includes(error.code) && entry.retries < MOST_RETRIES) {
       entry.unanswered = undefined;
       this.#retry = setTimeout(() => this.#transmit(entry), backoffMs(entry.retries++));
-    } else if (error.code === "duplicate") this.#settle();
-    else this.#settle(new MogulsError(error.code, error.message));
+    } else if (error.code === "duplicate" || entry.request?.needless?.()) {
+      // A table may close just ahead of our `leave`.
+      this.#settle();
+    } else this.#settle(new MogulsError(error.code, error.message));
     return true;
   }
 

@@ -7,9 +7,6 @@ import { applyPatch, checksum } from "./state.js";
 /** @import * as api from "./index.js" */
 
 const HELLO_AGAIN_LATER = ["rate_limited", "unavailable", "too_many_guests", "overloaded", "draining"];
-const OK_EXPECTED_WITHIN_MS = 1000;
-const OUTDATED =
-  "The server is too old for this client: it does not answer `ref` with `ok`. Upgrade the server.";
 
 /** @param {api.Deadline} [deadline] */
 const localDeadline = (deadline) => deadline && { seat: deadline.seat, at: Date.now() + deadline.in_ms };
@@ -34,8 +31,6 @@ export class Session {
   #listeners = new Map();
   /** @type {"hello" | "welcomed" | "watch" | "ready"} Requests wait until the table has been seen again. */
   #phase = "hello";
-  /** @type {ReturnType<typeof setTimeout> | undefined} */
-  #refCheck;
   /** Whether the latest `welcome` led to a seat. */
   #seated = false;
   #syncing = false;
@@ -109,7 +104,6 @@ export class Session {
 
   /** @param {"lost" | "restart" | "moved" | "replaced"} why */
   #dropped(why) {
-    clearTimeout(this.#refCheck);
     this.requests.hold();
     if (why === "replaced") this.#stop(why, new MogulsError(why, "Another connection has taken this seat."));
     else if (why === "restart") this.#setStatus("restarting");
@@ -122,7 +116,6 @@ export class Session {
    * @param {MogulsError} error
    */
   #stop(status, error) {
-    clearTimeout(this.#refCheck);
     this.connection.close();
     this.requests.abandon(error);
     this.#setStatus(status);
@@ -174,10 +167,6 @@ export class Session {
       case "update":
         return this.#update(message);
       case "pong":
-        if (this.#phase === "welcomed") {
-          this.#fail({ type: "error", code: "outdated_server", message: OUTDATED });
-          return false;
-        }
         if (this.game && message.seq !== undefined) {
           if (message.seq !== this.game.seq || message.checksum !== checksum(this.game.state)) {
             this.connection.send({ type: "sync" });
@@ -214,9 +203,6 @@ export class Session {
     this.#seated = !!table;
     this.paused = undefined;
     this.connection.startPinging();
-    // A late `ok` may only be slow. But if a later `ping` is answered first, it will never come.
-    clearTimeout(this.#refCheck);
-    this.#refCheck = setTimeout(() => this.connection.send({ type: "ping" }), OK_EXPECTED_WITHIN_MS);
   }
 
   /** @param {api.Ref} ref */
@@ -228,7 +214,6 @@ export class Session {
 
   /** If we have a seat, its `table` and `snapshot` have come by now. */
   #greeted() {
-    clearTimeout(this.#refCheck);
     if (!this.#seated && this.requests.unanswered?.type === "leave") this.table = this.game = undefined;
     if (this.#seated || !this.table) {
       this.#goOnline();
@@ -274,13 +259,10 @@ export class Session {
       this.#name ??= this.me?.name;
       this.#token = undefined;
       this.#hello();
-    } else this.#fail(error);
+    } else {
+      this.#stop("closed", new MogulsError(error.code, error.message));
+      return true;
+    }
     return false;
-  }
-
-  /** @param {api.ErrorMessage} error */
-  #fail(error) {
-    this.#stop("closed", new MogulsError(error.code, error.message));
-    this.#announce(error);
   }
 }

@@ -13,6 +13,7 @@ from moguls.protocol import connect
 from tests.protocol.samples import SNAPSHOT, TABLE, WELCOME
 
 HOME = "ws://home.test/ws"
+PONG = {"type": "pong"}
 
 
 class Call:
@@ -23,11 +24,15 @@ class Call:
         self.socket = socket
         self.go_deaf = reader.cancel
         self.ref = None  # Of the latest request that had one.
+        self._probed = False
 
     async def hear(self, kind):
         message = json.loads(await self.socket.get_message())
         assert message["type"] == kind
         self.ref = message.get("ref", self.ref)
+        if kind == "hello" and not self._probed:
+            self._probed = True
+            await self.hear("ping")
         return message
 
     async def say(self, *messages):
@@ -46,17 +51,21 @@ class Call:
 
     async def greet(self):
         hello = await self.hear("hello")
-        await self.confirm(WELCOME)
+        await self._welcome(WELCOME)
         return hello
 
     async def greet_at(self, table):
         await self.hear("hello")
-        await self.confirm(WELCOME | {"table": "t1"}, table)
+        await self._welcome(WELCOME | {"table": "t1"}, table)
 
     async def greet_seated(self, **snapshot):
         hello = await self.hear("hello")
-        await self.confirm(WELCOME | {"table": "t1"}, TABLE, SNAPSHOT | snapshot)
+        await self._welcome(WELCOME | {"table": "t1"}, TABLE, SNAPSHOT | snapshot)
         return hello
+
+    async def _welcome(self, *messages):
+        await self.confirm(*messages)
+        await self.say(PONG)
 
     async def close_code(self):
         """Fails if the client says anything more first."""

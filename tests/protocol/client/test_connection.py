@@ -7,7 +7,7 @@ import trio.lowlevel
 from moguls.protocol import Disconnected, Refusal, connect
 from tests.protocol.client.puppet import HOME
 from tests.protocol.client.test_requests import SEEDED
-from tests.protocol.samples import SNAPSHOT, TABLE, WELCOME
+from tests.protocol.samples import SNAPSHOT, TABLE
 
 OTHER = "ws://other.test/ws"
 
@@ -122,32 +122,6 @@ def test_a_refused_hello_is_raised_by_connect(puppet):
 
     with pytest.raises(Refusal, match="bad_token"):
         puppet.run(server, stay, token="old")
-
-
-def test_a_server_that_ignores_ref_is_named_as_the_cause_and_the_seat_is_kept(puppet):
-    async def server():
-        call = await puppet.answer()
-        await call.hear("hello")
-        await call.say(WELCOME)
-        await call.hear("ping")
-        await call.say({"type": "pong"})
-        assert await call.close_code() == 1006
-
-    with pytest.raises(Disconnected, match="too old"):
-        puppet.run(server, stay, cancel_after=2)
-
-
-def test_a_slow_ok_is_not_taken_for_an_old_server(puppet):
-    async def server():
-        call = await puppet.answer()
-        await call.hear("hello")
-        await call.say(WELCOME)
-        await call.hear("ping")
-        await trio.sleep(15)
-        await call.confirm()
-        assert await call.close_code() == 1000
-
-    puppet.run(server, do_nothing)
 
 
 def test_a_return_outlasts_a_busy_server_but_not_one_that_has_forgotten_us(puppet):

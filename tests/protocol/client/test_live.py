@@ -16,7 +16,8 @@ from moguls.engine import Action, EndTurn, Resign
 from moguls.protocol import Client, Disconnected, Refusal, Settings, connect
 from moguls.protocol.checksum import checksum
 from moguls.protocol.client import reconnector
-from moguls.protocol.server_messages import Chat, Error, Snapshot
+from moguls.protocol.client.connection import ClientConnection
+from moguls.protocol.server_messages import Chat, Error, Ok, Pong, Snapshot
 from tests.protocol.client.proxy import Proxy
 from tests.support.games import plain_move
 from tests.support.process import ServerProcess
@@ -48,6 +49,7 @@ def recorded_moves(server, table, seat):
 
 
 @pytest.mark.parametrize(("encoding", "seed"), [("cbor", 1), ("json", 2)])
+@pytest.mark.usefixtures("either_server")
 async def test_no_move_is_lost_or_doubled_on_a_connection_that_keeps_dropping(
     server, nursery, monkeypatch, encoding, seed
 ):
@@ -99,6 +101,7 @@ async def test_a_game_goes_on_across_a_crash_of_the_server(tmp_path):
         assert server.events("table.restored", table=table)
 
 
+@pytest.mark.usefixtures("either_server")
 async def test_a_quick_bot_gets_through_the_rate_limit():
     heard = []
     with ServerProcess("--rate", 4) as server:
@@ -115,6 +118,7 @@ async def test_a_quick_bot_gets_through_the_rate_limit():
     assert {each.code for each in heard if isinstance(each, Error)} == {"rate_limited"}
 
 
+@pytest.mark.usefixtures("either_server")
 async def test_two_players_meet_chat_play_and_play_again(server, nursery):
     heard = []
     async with (
@@ -144,6 +148,7 @@ async def test_two_players_meet_chat_play_and_play_again(server, nursery):
         assert await bo.quick_match() == bo.table.table
 
 
+@pytest.mark.usefixtures("either_server")
 async def test_of_three_players_who_add_a_bot_for_two_seats_one_is_refused(server):
     refused = []
 
@@ -166,6 +171,7 @@ async def test_of_three_players_who_add_a_bot_for_two_seats_one_is_refused(serve
         assert [len(client.table.seats) for client in clients] == [5, 5, 5]
 
 
+@pytest.mark.usefixtures("either_server")
 async def test_a_crashed_bot_keeps_its_seat_and_one_that_ends_resigns(server):
     with pytest.raises(ZeroDivisionError):
         async with connect(server.ws_url, name="Ada") as first:
@@ -176,6 +182,24 @@ async def test_a_crashed_bot_keeps_its_seat_and_one_that_ends_resigns(server):
         await second.act(msgspec.convert(plain_move(await anext(second.turns())), Action))
         assert (second.table.table, second.game.seq > first.game.seq) == (table, True)
     assert server.wait_for("player.resigned", table=table)["cause"] == "left"
+
+
+async def test_the_server_confirms_hello_before_it_answers_the_ping_behind_it(server, monkeypatch):
+    receive, answers = ClientConnection.receive, []
+
+    async def record(self):
+        if isinstance(message := await receive(self), Ok | Pong):
+            answers.append(type(message))
+        return message
+
+    async with connect(server.ws_url, name="Ada") as first:
+        await begin_against_a_bot(first, rounds=99)
+        monkeypatch.setattr(ClientConnection, "receive", record)
+        for who in ({"name": "Bo"}, {"token": first.token}):
+            answers.clear()
+            async with connect(server.ws_url, **who) as client:
+                await (client.say("Back") if client.table else client.list_tables())
+            assert answers == [Ok, Pong, Ok]
 
 
 async def test_a_second_connection_stops_the_first(server):

@@ -317,6 +317,18 @@ def test_a_leave_whose_answer_is_lost_is_done_and_so_is_going_where_you_are(pupp
     puppet.run(server, player)
 
 
+def test_a_leave_is_done_if_the_table_closes_just_ahead_of_it(puppet):
+    async def server():
+        call = await puppet.answer()
+        await call.greet_seated()
+        await call.hear("leave")
+        await call.say({"type": "left", "reason": "closed"})
+        await call.refuse("not_at_a_table")
+        assert await call.close_code() == 1000
+
+    puppet.run(server, lambda client: client.leave())
+
+
 def test_a_move_fails_when_its_table_closes(puppet):
     async def server():
         call = await puppet.answer()

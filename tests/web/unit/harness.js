@@ -87,9 +87,9 @@ export class Harness {
     return this.sockets.at(-1);
   }
 
-  /** What has been sent on the latest socket since its `hello`. */
+  /** What has been sent on the latest socket since its `hello` and the `ping` behind that. */
   get sent() {
-    return this.socket.sent.slice(1);
+    return this.socket.sent.slice(2);
   }
 
   async pass(ms) {
@@ -118,6 +118,7 @@ export class Harness {
   async greet(...messages) {
     await this.accept();
     this.confirm(...messages);
+    this.tell({ type: "pong" });
   }
 
   seat(fields) {

@@ -104,23 +104,6 @@ test("a spectator watches again", async (t) => {
   assert.deepEqual([harness.client.status, harness.client.table], ["online", undefined]);
 });
 
-test("a server that ignores ref stops the client, but a slow ok does not", async (t) => {
-  const harness = new Harness(t);
-  await harness.accept(WELCOME);
-  await harness.pass(1000);
-  assert.deepEqual(harness.sent, [{ type: "ping" }]);
-  harness.confirm();
-  harness.tell({ type: "pong" });
-  assert.equal(await harness.connected(), "done");
-
-  const again = outcome(harness.client.connect());
-  await harness.accept(WELCOME);
-  await harness.pass(1000);
-  harness.tell({ type: "pong" });
-  assert.equal(await again(), "outdated_server");
-  assert.equal(harness.socket.closedWith, 4001);
-});
-
 test("a forgotten token makes a new player, and a refused name stops the client", async (t) => {
   const harness = new Harness(t, { token: "old" });
   await harness.accept();

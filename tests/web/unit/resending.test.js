@@ -182,6 +182,24 @@ test("a leave whose answer is lost is done, and so is going where you are", asyn
   assert.deepEqual([harness.sent, harness.client.table], [[], undefined]);
 });
 
+test("watching your own table, starting a begun game and changing no setting send nothing", async (t) => {
+  const harness = await Harness.playing(t);
+  const { client } = harness;
+  harness.tell(table("running", { settings: { jackpot: true } }));
+  for (const request of [client.watch(" T1"), client.start(), client.configure({ jackpot: true })]) {
+    assert.equal(await outcome(request)(), "done");
+  }
+  assert.deepEqual(harness.sent, []);
+});
+
+test("a leave is done if the table closes just ahead of it", async (t) => {
+  const harness = await Harness.playing(t);
+  const left = outcome(harness.client.leave());
+  harness.tell({ type: "left", reason: "closed" });
+  harness.refuse("not_at_a_table");
+  assert.equal(await left(), "done");
+});
+
 test("a request that the server hangs up on fails, and the next goes out", async (t) => {
   const harness = await Harness.online(t);
   const joined = outcome(harness.client.join("x".repeat(100_000)));
