@@ -12,7 +12,7 @@ from moguls.protocol.values import Cause
 from moguls.server.refusal import Refusal
 from moguls.server.store.interface import RECENT_MOVES, AppendMove
 from moguls.server.table.messages import Timer
-from moguls.server.table.saved.formats import Checkpoint, Entry, Head, pack
+from moguls.server.table.saved.formats import Checkpoint, Entry, Head, pack, unpack
 from moguls.server.table.saved.history import History
 from moguls.server.table.turn_clock import TurnClock
 
@@ -38,7 +38,8 @@ class Match:
         self.clock = TurnClock(head.settings.turn_seconds)
         self._table, self._board, self._bot_delay_s = head.table, board, bot_delay_s
         self._pong = Pong()
-        self._past = [entry.events for entry in history.entries.values()][-RECENT_MOVES:] if history else []
+        # The latest journal entries, still packed, which takes less memory and time than their events would.
+        self._past = [pack(entry) for entry in history.entries.values()][-RECENT_MOVES:] if history else []
         self._bots = {
             seat: make_bot(member.bot, seat, zlib.crc32(member.player.encode()))
             for seat, member in enumerate(self.members)
@@ -60,14 +61,13 @@ class Match:
             self._last_ids[seat] = move_id
             if game.step != step:
                 self.clock.note_progress(seat)
-        self._past.append(events)
+        entry = pack(Entry(seat, action, move_id, cause, events, patch, hidden_patch))
+        self._past.append(entry)
         if len(self._past) > RECENT_MOVES:
             del self._past[0]
         for bot in self._bots.values():
             bot.observe(game.position, events)
         self._schedule(now, after_bot=cause == "bot")
-
-        entry = pack(Entry(seat, action, move_id, cause, events, patch, hidden_patch))
         write = AppendMove(self._table, seq, entry, None if seq % CHECKPOINT_MOVES else self.checkpoint())
         return write, Update(seq, seat, events, patch, game.legal(), move_id, cause, self._deadline(now))
 
@@ -94,7 +94,7 @@ class Match:
             state=state,
             legal=self.game.legal(),
             checksum=checksum(state),
-            past=[event for events in self._past for event in events],
+            past=[event for entry in self._past for event in unpack(entry, Entry).events],
             seat=seat,
             last_id=None if seat is None else self._last_ids[seat],
             deadline=self._deadline(now),

@@ -6,7 +6,7 @@ of each other, and collects what should happen outside in an `Outcome`.
 
 from collections.abc import Callable
 from math import inf
-from typing import Literal, assert_never
+from typing import Literal
 
 import msgspec
 
@@ -61,7 +61,10 @@ class Table:
         self._now, outcome = now, Outcome()
         self._outcome = outcome
         try:
-            self._dispatch(message)
+            if type(message) is Command:
+                self._command(self._attendee(message.conn), message.request)
+            else:
+                self._dispatch(message)
         except (Refusal, Refused) as refusal:
             outcome.refusal = Refusal(refusal.code, refusal.message)
         del self._outcome
@@ -74,8 +77,6 @@ class Table:
 
     def _dispatch(self, message: Message) -> None:
         match message:
-            case Command():
-                self._command(self._attendee(message.conn), message.request)
             case Timer():
                 # A message that was ahead of it in the inbox may have replaced it.
                 if message == self._next_timer() and message.at <= self._now:
@@ -106,29 +107,25 @@ class Table:
                 self._release(self._seats.ban(player), "removed", "removed")
             case messages.Close():
                 self._close("closed")
-            case _:
-                assert_never(message)
 
     def _command(self, attendee: Attendee, request: messages.TableRequest) -> None:
-        match request, self._match:
-            case sent.Act(), Match() as match:
-                if attendee.player not in self._presence.players:
-                    raise Refusal(ErrorCode.NOT_SEATED)
-                self._move(match, match.seats[attendee.player], request.action, move_id=request.id)
-            case sent.Ping(), Match() as match:
-                self._send(attendee, match.pong())
-            case sent.Sync(), Match():
-                self._send(attendee, self._snapshot(attendee))
-            case sent.Act() | sent.Ping() | sent.Sync(), _:
+        match = self._match
+        if type(request) is sent.Act and match is not None:
+            if attendee.player not in self._presence.players:
+                raise Refusal(ErrorCode.NOT_SEATED)
+            self._move(match, match.seats[attendee.player], request.action, None, request.id)
+        elif type(request) is sent.Say:
+            self._broadcast(self._chat.say(self._member(attendee), request.text, self._now))
+        elif type(request) is sent.Leave:
+            self._leave(attendee, "left")
+        elif type(request) in (sent.Act, sent.Ping, sent.Sync):
+            if match is None:
                 raise Refusal(ErrorCode.NOT_STARTED)
-            case sent.Say(text), _:
-                self._broadcast(self._chat.say(self._member(attendee), text, self._now))
-            case sent.Leave(), _:
-                self._leave(attendee, "left")
-            case _, None:
-                self._lobby_command(attendee, request)
-            case _:
-                raise Refusal(ErrorCode.ALREADY_STARTED)
+            self._send(attendee, match.pong() if type(request) is sent.Ping else self._snapshot(attendee))
+        elif match is None:
+            self._lobby_command(attendee, request)
+        else:
+            raise Refusal(ErrorCode.ALREADY_STARTED)
 
     # A move
 
