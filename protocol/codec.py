@@ -3,7 +3,7 @@
 import io
 import typing
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NoReturn
 
 import cbor2
@@ -17,6 +17,8 @@ from moguls.protocol.values import MoveId, Ref, Settings
 
 _MAX_DEPTH = 16
 _MAX_CAUSE_CHARS = 200
+_MOVES_KEPT = 8192
+_PLAIN_MOVE_BYTES = 64
 _BESIDE_AN_OFFER = ("type", "seat", "id", "from")  # As in a record, or in the state.
 
 
@@ -112,7 +114,7 @@ def _refuse_slips(offer: dict[str, Any], move_id: int) -> None:
     """What an offer omits is empty, so a misspelt part would turn a trade into a gift."""
     parts = [(offer[side], Side.__struct_fields__) for side in ("give", "take") if side in offer]
     for given, fields in [(offer, Offer.__struct_fields__), *parts]:
-        if not all(field in given for field in fields):
+        if not all(name in given for name in fields):
             for key in given:
                 if key not in fields and key not in _BESIDE_AN_OFFER:
                     raise BadMessage(
@@ -143,23 +145,32 @@ class Codec:
     text: bool
     encode: Callable[[object], bytes]
     load: Callable[[bytes], Any]
+    # Every table sends the same few moves with the same small ids, and a decoded message never changes.
+    _moves: dict[bytes, ClientMessage] = field(default_factory=dict, init=False, repr=False)
 
     def decode_from_client(self, data: bytes) -> ClientMessage:
+        if (message := self._moves.get(data := bytes(data))) is not None:
+            return message
         document = self.load(data)
         try:
-            return _client_message(document)
+            message = _client_message(document)
         except BadMessage as error:
             error.ref = _field(document, "ref", Ref)
             raise
+        if type(message) is Act and len(data) <= _PLAIN_MOVE_BYTES:
+            if len(self._moves) >= _MOVES_KEPT:
+                self._moves.clear()
+            self._moves[data] = message
+        return message
 
     def decode_from_server(self, data: bytes) -> ServerMessage | None:
         """Decode a message, less the events of a later release; None if the whole message is of one."""
         document = self.load(data)
         if (shape := SERVER_MESSAGES.get(_type_of(document))) is None:
             return None
-        for field in ("events", "past"):
-            if isinstance(events := document.get(field), list):
-                document[field] = [event for event in events if _type_of(event) in EVENTS]
+        for name in ("events", "past"):
+            if isinstance(events := document.get(name), list):
+                document[name] = [event for event in events if _type_of(event) in EVENTS]
         message: ServerMessage = _convert(document, shape)
         if isinstance(message, Snapshot):
             # The checksum covers the fields of a later release too, which conversion drops.

@@ -19,7 +19,7 @@ from moguls.server.actors.handle import TableHandle
 from moguls.server.actors.matchmaker import Matchmaker
 from moguls.server.actors.registry import Registry
 from moguls.server.actors.restorer import Restorer
-from moguls.server.actors.timers import Scheduler
+from moguls.server.actors.timers import Alarm, Scheduler
 from moguls.server.chance import Chance
 from moguls.server.clock import PlayClock
 from moguls.server.cluster import cluster_for
@@ -64,7 +64,9 @@ class Node:
         nursery: trio.Nursery,
         bound_to: str,
     ) -> None:
-        self._config, self._chance, self._nursery = config, chance, nursery
+        self._config, self._nursery = config, nursery
+        limits = config.grace_s, config.bot_delay_s, config.max_spectators
+        self._table_config = TableConfig(*limits, chance.new_id, time.time)
         self.metrics, self.lag, self.clock = Metrics(), LagMonitor(), PlayClock()
         self._scheduler = Scheduler(self.clock)
         outages = OutageMonitor(self.clock, self._announce_pause)
@@ -169,10 +171,9 @@ class Node:
     def _new_actor(
         self, handle: TableHandle, head: Head, board: Board, history: History | None
     ) -> TableActor:
-        config = TableConfig(self._config.grace_s, self._config.bot_delay_s, self._config.max_spectators)
-        table = Table(head, board, config, self._chance.new_id, self.clock.now(), history)
-        publish = self.registry.publish
-        return TableActor(table, handle, self.store, self.cluster, self._scheduler, self.metrics, publish)
+        table = Table(head, board, self._table_config, self.clock.now(), history)
+        alarm, publish = Alarm(self._scheduler, handle.post), self.registry.publish
+        return TableActor(table, handle, alarm, self.clock, self.store, self.cluster, self.metrics, publish)
 
     def _announce_pause(self, paused: bool) -> None:
         self.connections.tell_everyone(_PAUSED if paused else Resumed())

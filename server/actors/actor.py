@@ -1,48 +1,44 @@
 """A table's task. It alone touches the table, and it stores each outcome before anyone is shown it."""
 
-import time
 from collections.abc import Callable
+from dataclasses import dataclass
+from operator import attrgetter
 
 import structlog
 import trio
-from msgspec.structs import replace
 
 from moguls.protocol.client_messages import Act
 from moguls.protocol.errors import CloseCode, ErrorCode
 from moguls.protocol.server_messages import Error, Left, Listing
 from moguls.protocol.values import LEAST_RESTART_GRACE_S
-from moguls.server.actors.handle import Envelope, Seat, TableHandle
-from moguls.server.actors.timers import Alarm, Scheduler
+from moguls.server.actors.handle import Envelope, TableHandle
+from moguls.server.actors.timers import Alarm
+from moguls.server.clock import PlayClock
 from moguls.server.cluster.interface import Cluster
 from moguls.server.connection import broadcast
 from moguls.server.observe.metrics import Metrics
 from moguls.server.refusal import Refusal
 from moguls.server.store.async_store import AsyncStore
-from moguls.server.store.interface import SaveTable, Write
 from moguls.server.table.messages import Command, ExtendGrace, Joined, Message, Timer
-from moguls.server.table.outcome import Outcome
+from moguls.server.table.outcome import Dismiss, Outcome
 from moguls.server.table.table import Table
 
 SLOW_S = 0.25
 
+_connection_of = attrgetter("connection")
 _log = structlog.get_logger()
 
 
+@dataclass(slots=True)
 class TableActor:
-    def __init__(
-        self,
-        table: Table,
-        handle: TableHandle,
-        store: AsyncStore,
-        cluster: Cluster,
-        scheduler: Scheduler,
-        metrics: Metrics,
-        publish: Callable[[TableHandle, Listing], None],
-    ) -> None:
-        self._table, self._handle, self._store, self._cluster = table, handle, store, cluster
-        self._clock, self._metrics, self._publish = scheduler.clock, metrics, publish
-        self._alarm = Alarm(scheduler, handle.post)
-        self._seats: dict[int, Seat] = {}  # By connection.
+    _table: Table
+    _handle: TableHandle
+    _alarm: Alarm
+    _clock: PlayClock
+    _store: AsyncStore
+    _cluster: Cluster
+    _metrics: Metrics
+    _publish: Callable[[TableHandle, Listing], None]
 
     async def run(self) -> None:
         """Returns once the table has closed, stopped, broken or gone to another node."""
@@ -56,8 +52,8 @@ class TableActor:
             del envelope  # An idle table would keep its whole outcome in memory.
         self._alarm.reset()
         if self._handle.ended and self._handle.closed == ErrorCode.UNAVAILABLE:
-            _log.warning("table.lost", table=self._handle.id, seq=self._table.seq)
-        for seat in self._own_seats():  # Their table goes on elsewhere, or after the restart.
+            _log.warning("table.lost", **self._position())
+        for seat in self._handle.seats.values():  # Their table goes on elsewhere, or after the restart.
             seat.connection.websocket.close(CloseCode.RESTART, "restart")
 
     async def _process(self, envelope: Envelope) -> None:
@@ -66,11 +62,13 @@ class TableActor:
             message = await self._confirm(message)
         outcome = self._table.handle(message, self._clock.now())  # No I/O, and no await.
         if outcome.writes and not self._handle.ended:
-            await self._store.commit(list(map(_dated, outcome.writes)))
+            await self._store.commit(outcome.writes)  # Nobody hears of what is not stored.
         if self._cluster.in_doubt() and not self._handle.ended:
             await self._cluster.settle()
         if not self._handle.ended:
-            self._deliver(outcome, envelope, began_at)
+            self._deliver(outcome, envelope)
+            if type(message) is Command and type(message.request) is Act and not outcome.refusal:
+                self._time_move(began_at - envelope.sent_at, trio.current_time() - began_at)
         elif envelope.sender is not None:  # Another node has the table, and perhaps this change with it.
             envelope.sender.connection.websocket.close(CloseCode.RESTART, "restart")
 
@@ -79,19 +77,21 @@ class TableActor:
         self._alarm.reset()
         if timer.kind in ("grace", "turn"):
             await self._store.check()  # An outage that nobody has noticed yet sets the clock back.
-        until = self._clock.recovered_at + LEAST_RESTART_GRACE_S  # Clients need time to notice a recovery.
-        return ExtendGrace(until) if timer.kind == "grace" and self._clock.now() < until else timer
+        now, until = self._clock.now(), self._clock.recovered_at + LEAST_RESTART_GRACE_S
+        return ExtendGrace(until) if timer.kind == "grace" and now < until else timer
 
-    def _deliver(self, outcome: Outcome, envelope: Envelope, began_at: float) -> None:
-        handle, seats, message = self._handle, self._seats, envelope.message
-        if type(message) is not Command and envelope.sender and not outcome.refusal:  # An arrival.
-            seats[envelope.sender.connection.conn] = envelope.sender
+    def _deliver(self, outcome: Outcome, envelope: Envelope) -> None:
+        handle, envelope.outcome = self._handle, outcome
+        if type(envelope.message) is not Command and envelope.sender and not outcome.refusal:  # An arrival.
             envelope.sender.admitted(handle)
-        for conns, sent in outcome.sends:
-            broadcast(sent, [seat.connection for conn in conns if (seat := seats[conn]).table is handle])
-        for conn in outcome.dismissed:
-            if (seat := seats.pop(conn)).table is handle:
-                seat.dismissed()
+        for delivery in outcome.deliveries:
+            if isinstance(delivery, Dismiss):
+                if seat := handle.seats.pop(delivery.conn, None):
+                    seat.dismissed()
+            elif delivery.to is None:
+                broadcast(delivery.message, map(_connection_of, handle.seats.values()))
+            elif seat := handle.seats.get(delivery.to):
+                seat.connection.send(delivery.message)
         for level, event, fields in outcome.logs:
             getattr(_log, level)(event, **fields)
             if event == "player.resigned":
@@ -101,9 +101,6 @@ class TableActor:
         if outcome.closed:
             handle.end(ErrorCode.NO_SUCH_TABLE)
         self._alarm.set(outcome.timer)
-        envelope.outcome = outcome
-        if type(message) is Command and type(message.request) is Act and not outcome.refusal:
-            self._time_move(envelope.sent_at, began_at)
 
     def _answer(self, envelope: Envelope) -> None:
         handle, message, outcome = self._handle, envelope.message, envelope.outcome
@@ -114,42 +111,32 @@ class TableActor:
         elif type(message) is Command and envelope.sender is not None:
             refusal = outcome.refusal if outcome else Refusal(handle.closed or ErrorCode.UNAVAILABLE)
             if refusal or message.request.ref is not None:
-                envelope.sender.connection.answer(
-                    message.request, refusal, table=handle.id, seq=self._table.seq
-                )
+                envelope.sender.connection.answer(message.request, refusal, **self._position())
 
-    def _time_move(self, sent_at: float, began_at: float) -> None:
-        seconds = trio.current_time() - sent_at
-        self._metrics.commands.add(seconds)
+    def _time_move(self, queue_s: float, commit_s: float) -> None:
+        self._metrics.commands.add(seconds := queue_s + commit_s)
         if seconds > SLOW_S:
-            queue_s = began_at - sent_at
-            times = {
-                "seconds": round(seconds, 3),
-                "queue_s": round(queue_s, 3),
-                "commit_s": round(seconds - queue_s, 3),
-            }
+            queue_s, commit_s, inbox = round(queue_s, 3), round(commit_s, 3), self._handle.depth - 1
             _log.warning(
                 "table.slow",
-                table=self._handle.id,
-                seq=self._table.seq,
-                inbox=self._handle.depth - 1,
-                **times,
+                **self._position(),
+                seconds=round(seconds, 3),
+                queue_s=queue_s,
+                commit_s=commit_s,
+                inbox=inbox,
             )
 
     def _break(self, envelope: Envelope) -> None:
         """A fault ends this table and nothing else. The store keeps what was shown, for the next start."""
-        _log.exception("table.broken", table=self._handle.id, seq=self._table.seq)
+        _log.exception("table.broken", **self._position())
         self._handle.end(ErrorCode.NO_SUCH_TABLE)
-        for seat in self._own_seats():
+        while self._handle.seats:
+            _, seat = self._handle.seats.popitem()
             seat.connection.refuse(Error(ErrorCode.TABLE_BROKEN, ErrorCode.TABLE_BROKEN.sentence))
             seat.connection.send(Left("broken"))
             seat.dismissed()
-        if type(envelope.message) is Command and envelope.message.request.ref is None:
-            envelope.outcome = Outcome()  # That was answer enough.
+        told = type(envelope.message) is Command and envelope.message.request.ref is None
+        envelope.outcome = Outcome() if told else None  # Only a request with a `ref` needs its own error.
 
-    def _own_seats(self) -> list[Seat]:
-        return [seat for seat in self._seats.values() if seat.table is self._handle]
-
-
-def _dated(write: Write) -> Write:
-    return replace(write, saved_at=time.time()) if type(write) is SaveTable else write
+    def _position(self) -> dict[str, object]:
+        return {"table": self._handle.id, "seq": self._table.seq}

@@ -18,7 +18,7 @@ from moguls.server.table.outcome import Outcome
 INBOX_COMMANDS = 128
 
 
-class Envelope(Struct):
+class Envelope(Struct, gc=False):
     """A message in an inbox. A sender who waits for `handled` then finds its `outcome` here."""
 
     message: Message
@@ -33,6 +33,7 @@ class TableHandle:
 
     def __init__(self, listing: Listing) -> None:
         self.id, self.listing = listing.table, listing
+        self.seats: dict[int, Seat] = {}  # By connection, those that get the table's messages.
         self.closed: ErrorCode | None = None
         self.ended = False  # Then even the messages in the inbox are refused.
         self.depth = self.joining = 0  # The messages that are not dealt with yet, and the joins among them.
@@ -116,8 +117,10 @@ class Seat:
     def admitted(self, table: TableHandle) -> None:
         """The actor calls this, so that the old table is told even if the connection has ended meanwhile."""
         if self._origin is not None and self._origin is not table:
+            self._origin.seats.pop(self.connection.conn, None)
             self._origin.post(self._farewell)
         self.table, self._origin, self._destination = table, None, None
+        table.seats[self.connection.conn] = self
 
     def dismissed(self) -> None:
         self.table = None

@@ -11,12 +11,22 @@ from moguls.server.store.interface import Write
 from moguls.server.table.messages import NO_TIMER, Timer
 
 
-class Outcome(Struct):
+class Send(Struct, gc=False):
+    message: ServerMessage
+    to: int | None = None  # A connection, or else all that are at the table.
+
+
+class Dismiss(Struct, gc=False):
+    """This connection is at the table no longer."""
+
+    conn: int
+
+
+class Outcome(Struct, gc=False):
     """Nobody may learn of the rest until `writes` are stored. A refusal comes with nothing but the timer."""
 
     writes: list[Write] = []
-    sends: list[tuple[tuple[int, ...], ServerMessage]] = []  # Each with the connections that get it.
-    dismissed: list[int] = []  # Connections that are at the table no longer.
+    deliveries: list[Send | Dismiss] = []  # In order.
     logs: list[tuple[str, str, dict[str, Any]]] = []  # Level, event and fields.
     listing: Listing | None = None  # Absent unless it may have changed.
     timer: Timer = NO_TIMER  # Replaces the one before.

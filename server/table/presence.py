@@ -4,11 +4,8 @@ from moguls.server.table.messages import NO_TIMER, Attendee, Timer
 
 
 class Presence:
-    __slots__ = ("_grace_ends", "attendees", "everyone", "last_left_at", "players", "timer")
-
     def __init__(self, now: float) -> None:
         self.attendees: dict[int, Attendee] = {}  # By connection.
-        self.everyone: tuple[int, ...] = ()  # Their connections.
         self.players: dict[str, Attendee] = {}  # By player, those of them who have a seat.
         self.last_left_at = now
         self.timer = NO_TIMER  # For the first grace period to end.
@@ -24,7 +21,6 @@ class Presence:
 
     def add(self, attendee: Attendee, seated: bool) -> None:
         self.attendees[attendee.conn] = attendee
-        self.everyone = tuple(self.attendees)
         if seated:
             self.players[attendee.player] = attendee
             self.end_grace(attendee.player)
@@ -34,7 +30,7 @@ class Presence:
     def remove(self, attendee: Attendee, now: float) -> None:
         del self.attendees[attendee.conn]
         self.players.pop(attendee.player, None)
-        self.everyone, self.last_left_at = tuple(self.attendees), now
+        self.last_left_at = now
 
     def begin_grace(self, player: str, until: float) -> None:
         self._set_grace({**self._grace_ends, player: until})

@@ -4,7 +4,6 @@
 of each other, and collects what should happen outside in an `Outcome`.
 """
 
-from collections.abc import Callable
 from math import inf
 from typing import Literal
 
@@ -29,33 +28,28 @@ from moguls.server.table import lobby, messages, timing, views
 from moguls.server.table.chat import ChatLog
 from moguls.server.table.match import Match
 from moguls.server.table.messages import NO_TIMER, Attendee, Command, Message, Timer
-from moguls.server.table.outcome import Outcome, RematchTerms, Report
+from moguls.server.table.outcome import Dismiss, Outcome, RematchTerms, Report, Send
 from moguls.server.table.presence import Presence
 from moguls.server.table.saved.formats import Head, Member, pack
 from moguls.server.table.saved.history import History
 from moguls.server.table.seats import Seats
 
+_BETWEEN_MESSAGES = Outcome()
+
 
 class Table:
-    _outcome: Outcome  # Of the message being handled.
-
     def __init__(
-        self,
-        head: Head,
-        board: Board,
-        config: timing.TableConfig,
-        new_id: Callable[[], str],
-        now: float,
-        history: History | None = None,
+        self, head: Head, board: Board, config: timing.TableConfig, now: float, history: History | None = None
     ) -> None:
         self._head, self._board, self._config = head, board, config
-        self._seats = Seats(head, new_id)
+        self._seats = Seats(head, config.new_id)
         self._presence = Presence(now)
         self._match = None if head.status == "lobby" else Match(head, board, config.bot_delay_s, now, history)
         self._chat = ChatLog()
         self._start_timer = self._announce_timer = NO_TIMER
         self._now = self._changed_at = now
         self._draining = False
+        self._outcome = _BETWEEN_MESSAGES
 
     def handle(self, message: Message, now: float) -> Outcome:
         self._now, outcome = now, Outcome()
@@ -67,7 +61,7 @@ class Table:
                 self._dispatch(message)
         except (Refusal, Refused) as refusal:
             outcome.refusal = Refusal(refusal.code, refusal.message)
-        del self._outcome
+        self._outcome = _BETWEEN_MESSAGES
         outcome.timer = self._next_timer()
         return outcome
 
@@ -287,7 +281,7 @@ class Table:
             self._announce_soon()
         self._presence.remove(attendee, self._now)
         self._send(attendee, tell and Left(tell))
-        self._outcome.dismissed.append(attendee.conn)
+        self._outcome.deliveries.append(Dismiss(attendee.conn))
 
     def _close(self, reason: LeftReason) -> None:
         if self._match is None:
@@ -403,18 +397,17 @@ class Table:
             if head.settings.private
             else msgspec.json.encode(views.listing(self._head, self._presence.spectators))
         )
-        out = tuple(filter(self._is_out, players))
-        # The actor fills in the date, which a table does not know.
+        date, out = self._config.wall_time(), tuple(filter(self._is_out, players))
         self._outcome.writes.append(
-            SaveTable(head.table, head.status, live, pack(head), players, listing, 0, out)
+            SaveTable(head.table, head.status, live, pack(head), players, listing, date, out)
         )
 
     def _send(self, attendee: Attendee, message: ServerMessage | None) -> None:
         if message is not None:
-            self._outcome.sends.append(((attendee.conn,), message))
+            self._outcome.deliveries.append(Send(message, attendee.conn))
 
     def _broadcast(self, message: ServerMessage) -> None:
-        self._outcome.sends.append((self._presence.everyone, message))
+        self._outcome.deliveries.append(Send(message))
 
     def _announce(self) -> None:
         """Tell everyone, and the public list, how the table now stands."""

@@ -1,5 +1,6 @@
 """How long a table waits, apart from the turn clock."""
 
+from collections.abc import Callable
 from math import inf
 from typing import NamedTuple
 
@@ -15,11 +16,13 @@ REPLACED_GRACE_S = 10.0
 
 
 class TableConfig(NamedTuple):
-    """The operator's flags that bear on a table."""
+    """The operator's flags that bear on a table, and its sources of bots' ids and of dates for the store."""
 
     grace_s: float
     bot_delay_s: float
     max_spectators: int
+    new_id: Callable[[], str]
+    wall_time: Callable[[], float]
 
     @property
     def restart_grace_s(self) -> float:

@@ -10,8 +10,7 @@ LEVELS = {"debug": "debug", "info": "info", "warning": "warning", "error": "erro
 SPREADS = {
     r".*log_fields\(\).*|self\._who\(member\)": {"conn", "player"},
     r"ending": {"code", "cause"},
-    r"times": {"seconds", "queue_s", "commit_s"},
-    r"context": {"table", "seq"},
+    r"context|self\._position\(\)": {"table", "seq"},
 }
 
 
