@@ -35,11 +35,13 @@ from moguls.server.http.admin.api import Api
 from moguls.server.http.admin.service import AdminService
 from moguls.server.http.pages import Pages
 from moguls.server.limits import Quota
+from moguls.server.observe.figures import Figures
 from moguls.server.observe.lag import LagMonitor
 from moguls.server.observe.metrics import Levels, Metrics
 from moguls.server.store.async_store import AsyncStore, Offload
 from moguls.server.store.interface import SaveBoard, Store, StoreError
 from moguls.server.store.outages import OutageMonitor
+from moguls.server.store.writer import StoreWriter
 from moguls.server.table.saved.formats import Head
 from moguls.server.table.saved.history import History
 from moguls.server.table.table import Table
@@ -56,13 +58,7 @@ _log = structlog.get_logger()
 
 class Node:
     def __init__(
-        self,
-        config: Config,
-        store: Store,
-        offload: Offload,
-        chance: Chance,
-        nursery: trio.Nursery,
-        bound_to: str,
+        self, config: Config, store: Store, offload: Offload, chance: Chance, nursery: trio.Nursery, host: str
     ) -> None:
         self._config, self._nursery = config, nursery
         limits = config.grace_s, config.bot_delay_s, config.max_spectators
@@ -70,7 +66,8 @@ class Node:
         self.metrics, self.lag, self.clock = Metrics(), LagMonitor(), PlayClock()
         self._scheduler = Scheduler(self.clock)
         outages = OutageMonitor(self.clock, self._announce_pause)
-        self.store = AsyncStore(store, offload, outages, self.metrics, self._abandon)
+        writer = StoreWriter(lambda writes: offload(store.commit, writes), outages, self.metrics, self._fence)
+        self.store = AsyncStore(store, offload, outages, writer)
         self.cluster = cluster_for(self.store, self, config.advertise or "")
 
         self.registry = Registry(nursery, Quota(config.max_tables, config.per_address), self._new_actor)
@@ -84,20 +81,17 @@ class Node:
         self._table_list = TableList(self.registry, self.cluster)
         self.gateway = Gateway(config, self.connections, router, self._table_list, self.metrics)
 
-        url = config.advertise or "this node"
-        self._admin = AdminService(
-            url, self.registry, self.connections, self.store, self.metrics, self.levels
-        )
-        api = Api(self._admin, self.registry, self.cluster)
-        pages = Pages(config, bound_to, self.store, self.metrics, self.levels, self.unready, api)
+        self._figures, url = Figures(self.metrics, self.levels), config.advertise or "this node"
+        admin = AdminService(url, self.registry, self.connections, self.store, self._figures)
+        api = Api(admin, self.registry, self.cluster)
+        pages = Pages(config, host, self.store, self.registry, self._figures, api)
         self.acceptor = Acceptor(config, self.gateway, pages, self.metrics)
 
     async def start(self) -> None:
         board, start_soon = self._config.board, self._nursery.start_soon
         start_soon(self._scheduler.run)
-        await self.store.call(
-            self.store.sync.commit, [SaveBoard(board.digest, msgspec.json.encode(board.document))]
-        )
+        saved = SaveBoard(board.digest, msgspec.json.encode(board.document))
+        await self.store.call(self.store.sync.commit, [saved])
         start_soon(self.store.run)
         start_soon(self.cluster.run)
         began_at = trio.current_time()
@@ -109,7 +103,7 @@ class Node:
         start_soon(self._sweep)
         start_soon(self.lag.run, self.metrics, self._config.max_lag_s)
         if self._config.admin_token:
-            start_soon(self._admin.figures.run)
+            start_soon(self._figures.run)
 
     async def stop(self) -> None:
         """Send the clients away, let the tables finish their writes, and give the tables up."""
@@ -125,17 +119,11 @@ class Node:
                 await self.registry.wait_all_ended()
             await self.cluster.hand_over()
 
-    def unready(self) -> str | None:
-        """Why a load balancer should send nobody here, if there is a reason."""
-        if self.registry.draining:
-            return "draining"
-        return "the store is away" if self.store.paused else None
-
     def levels(self) -> Levels:
         tables = self.registry.handles.values()
         counts = Counter(table.listing.status for table in tables)
         return Levels(
-            ready=self.unready() is None,
+            ready=not (self.registry.draining or self.store.paused),
             draining=self.registry.draining,
             overloaded=self.lag.overloaded,
             paused=self.store.paused,
@@ -178,7 +166,7 @@ class Node:
     def _announce_pause(self, paused: bool) -> None:
         self.connections.tell_everyone(_PAUSED if paused else Resumed())
 
-    def _abandon(self, tables: set[str]) -> None:
+    def _fence(self, tables: set[str]) -> None:
         self._restorer.forget(tables)
         self.registry.abandon(tables)
 
@@ -187,10 +175,8 @@ class Node:
         keep_s, sweep = self._config.keep_days * _DAY_S, self.store.sync.sweep
         while True:
             with suppress(StoreError):  # The outage monitor reports a store that is away.
-                now = time.time()
-                self._guests.count = await self.store.call(
-                    sweep, now - keep_s, now - GUEST_LIFE_DAYS * _DAY_S
-                )
+                before = time.time() - keep_s, time.time() - GUEST_LIFE_DAYS * _DAY_S
+                self._guests.count = await self.store.call(sweep, *before)
             await trio.sleep(min(_SWEEP_S, max(1.0, keep_s)))
 
 

@@ -1,9 +1,9 @@
 """The server as a process: its socket, its store, its signals and its limits."""
 
 import gc
+import resource
 import signal
 import socket
-import sys
 from contextlib import closing, suppress
 from dataclasses import replace
 from importlib.metadata import version
@@ -75,12 +75,8 @@ async def _run(config: Config, store: Store, listener: socket.socket) -> None:
     _log.info("server.stopped")
 
 
-def _raise_open_file_limit(wanted: int) -> int | None:
-    """The limit now in force, where the system has one."""
-    if sys.platform == "win32":
-        return None
-    import resource
-
+def _raise_open_file_limit(wanted: int) -> int:
+    """Returns the limit now in force."""
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     if 0 <= soft < wanted:
         with suppress(ValueError, OSError):

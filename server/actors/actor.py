@@ -116,15 +116,9 @@ class TableActor:
     def _time_move(self, queue_s: float, commit_s: float) -> None:
         self._metrics.commands.add(seconds := queue_s + commit_s)
         if seconds > SLOW_S:
-            queue_s, commit_s, inbox = round(queue_s, 3), round(commit_s, 3), self._handle.depth - 1
-            _log.warning(
-                "table.slow",
-                **self._position(),
-                seconds=round(seconds, 3),
-                queue_s=queue_s,
-                commit_s=commit_s,
-                inbox=inbox,
-            )
+            times = {"seconds": seconds, "queue_s": queue_s, "commit_s": commit_s}
+            times = {name: round(value, 3) for name, value in times.items()}
+            _log.warning("table.slow", **self._position(), **times, inbox=self._handle.depth - 1)
 
     def _break(self, envelope: Envelope) -> None:
         """A fault ends this table and nothing else. The store keeps what was shown, for the next start."""

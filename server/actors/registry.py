@@ -17,16 +17,13 @@ from moguls.server.table.messages import Drain
 from moguls.server.table.saved.formats import Head
 from moguls.server.table.saved.history import History
 
+ActorFactory = Callable[[TableHandle, Head, Board, History | None], TableActor]
+
 
 class Registry:
     """`public` has the listings of the tables that are not private, by status and oldest first."""
 
-    def __init__(
-        self,
-        nursery: trio.Nursery,
-        quota: Quota,
-        new_actor: Callable[[TableHandle, Head, Board, History | None], TableActor],
-    ) -> None:
+    def __init__(self, nursery: trio.Nursery, quota: Quota, new_actor: ActorFactory) -> None:
         self.handles: dict[str, TableHandle] = {}
         self.public: dict[Status, dict[str, Listing]] = {"lobby": {}, "running": {}, "finished": {}}
         self.quick_lobbies: dict[str, TableHandle] = {}

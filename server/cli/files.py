@@ -1,6 +1,7 @@
 """The files that commands read, and errors that name the file, the place and the cause."""
 
-from collections.abc import Iterator
+import os
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -19,6 +20,19 @@ board_option = click.option(
     help="A board file to play on, in place of the built-in board.",
 )
 """Gives the command `board: Path | None`, for `load_board`."""
+
+
+def report_option(flag: str, name: str, about: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """A file to write. Its folder is checked first, so that a typo does not waste a run."""
+
+    def check(_context: click.Context, _option: click.Parameter, path: Path | None) -> Path | None:
+        if path and not path.exists() and not (path.parent.is_dir() and os.access(path.parent, os.W_OK)):
+            folder = printable(str(path.parent))
+            raise click.BadParameter(f"cannot write: there is no folder {folder} that allows it")
+        return path
+
+    kind = click.Path(dir_okay=False, writable=True, readable=False, path_type=Path)
+    return click.option(flag, name, type=kind, callback=check, help=about)
 
 
 def load_board(path: Path | None) -> Board:

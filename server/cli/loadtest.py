@@ -2,7 +2,6 @@
 
 import json
 import math
-import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -14,6 +13,7 @@ from moguls.loadtest.report import html, terminal
 from moguls.loadtest.report.verdict import Thresholds
 from moguls.loadtest.trials import run_search, run_trial
 from moguls.protocol.values import MAX_PLAYERS
+from moguls.server.cli.files import report_option
 
 _Decorator = Callable[[Callable[..., None]], Callable[..., None]]
 
@@ -38,24 +38,8 @@ class _Amount(click.FloatRange):
         return number
 
 
-def _writable(_ctx: click.Context, _param: click.Parameter, path: Path | None) -> Path | None:
-    """Checked before the run, so that its results are not lost to a typo."""
-    if (
-        path is not None
-        and not path.exists()
-        and not (path.parent.is_dir() and os.access(path.parent, os.W_OK))
-    ):
-        raise click.BadParameter(f"cannot write in the folder {str(path.parent)!r}.")
-    return path
-
-
 def _plan_option(flag: str, field: str, kind: Any, text: str) -> _Decorator:
     return click.option(flag, field, type=kind, default=getattr(_DEFAULT, field), help=text)
-
-
-def _report_option(flag: str, name: str, text: str) -> _Decorator:
-    kind = click.Path(dir_okay=False, writable=True, readable=False, path_type=Path)
-    return click.option(flag, name, type=kind, callback=_writable, help=text)
 
 
 @click.command("loadtest")
@@ -89,8 +73,8 @@ def _report_option(flag: str, name: str, text: str) -> _Decorator:
 @click.option("--max-stall", type=_Amount(), help="Fail if any table waits over this many ms for a move.")
 @click.option("--min-rate", type=_Amount(), help="Fail below this many commands a second.")
 @click.option("--search", is_flag=True, help="Find the most tables that hold --max-p99, from --tables on.")
-@_report_option("--json", "json_path", "Write the results as JSON.")
-@_report_option("--html", "html_path", "Write a one-file report with charts.")
+@report_option("--json", "json_path", "Write the results as JSON.")
+@report_option("--html", "html_path", "Write a one-file report with charts.")
 def command(
     store: str | None,
     faults: tuple[str, ...],

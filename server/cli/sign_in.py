@@ -15,9 +15,7 @@ from moguls.server.config import SignIn
 
 _LEAST_SECRET_BYTES = 32
 _URL = re.compile(r"[a-z][a-z0-9+.-]*://|[\w-]+(\.[\w-]+)*(\.[a-z]{2,}|\.\d+|:\d+)/", re.IGNORECASE)
-_FILE_NAME = re.compile(
-    r"(?i)(~|\.\.?|[a-z]:|\$\{?\w+\}?)[/\\].*|.*\.(pem|key|pub|txt|json|jwks?|crt|cer|der)"
-)
+_FILE_NAME = re.compile(r"(?i)(~|\.\.?|[a-z]:|\$[{}\w]+)[/\\].*|.*\.(pem|key|pub|txt|json|jwks?|crt|cer|der)")
 _PATH = re.compile(r"[\w .@-]*([/\\][\w .@-]*)+")
 _KEY_MARKS = re.compile(rb"--- ?BEGIN |kty\W*:|<RSAKeyValue|ssh-(rsa|dss|ed25519)|ecdsa-sha2-")
 
@@ -47,9 +45,7 @@ def _objection(key: str, shared: bool) -> str | None:
     if "PRIVATE KEY-----" in key:
         return "is a private one. The server needs only the public key"
     if _is_public_key(key):
-        return (
-            "is a public one, and so no secret. Give it as PEM, with its --jwt-algorithm" if shared else None
-        )
+        return "is a public one, not a secret. Give it as PEM, with its --jwt-algorithm" if shared else None
     if _URL.match(key):
         return "is a URL, and the server fetches no keys. Give the secret or the PEM public key itself"
     return "is the name of a file, which goes in --jwt-key-file" if _is_path(key) else None

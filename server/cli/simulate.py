@@ -1,7 +1,6 @@
 """`moguls simulate`: bots play each other, and the results are counted."""
 
 import json
-import os
 import sys
 import time
 from contextlib import redirect_stdout
@@ -21,7 +20,7 @@ from moguls.loadtest.simulate.report import render
 from moguls.loadtest.simulate.running import simulate, usable_cores
 from moguls.loadtest.simulate.summary import WIN_HEADINGS, Summary
 from moguls.protocol.values import MAX_ROUNDS
-from moguls.server.cli.files import board_option, load_board
+from moguls.server.cli.files import board_option, load_board, report_option
 
 
 def _lineup(context: click.Context, option: click.Parameter, text: str) -> tuple[str, ...]:
@@ -30,13 +29,6 @@ def _lineup(context: click.Context, option: click.Parameter, text: str) -> tuple
             return parse_lineup(text)
     except BadBot as error:
         raise click.BadParameter(str(error)) from None
-
-
-def _writable(context: click.Context, option: click.Parameter, path: Path | None) -> Path | None:
-    """Checked before the games are played, so that a slip does not waste them."""
-    if path and not path.exists() and not (path.parent.is_dir() and os.access(path.parent, os.W_OK)):
-        raise click.BadParameter(f"there is no folder {printable(str(path.parent))} that can be written to")
-    return path
 
 
 @click.command("simulate")
@@ -61,12 +53,7 @@ def _writable(context: click.Context, option: click.Parameter, path: Path | None
 )
 @click.option("--jobs", type=click.IntRange(1, 256), show_default="all cores", help="Processes to play in.")
 @click.option("--json", "as_json", is_flag=True, help="Print the results as one JSON object.")
-@click.option(
-    "--html",
-    type=click.Path(dir_okay=False, writable=True, readable=False, path_type=Path),
-    callback=_writable,
-    help="Write a report with game lengths, landing odds and return by district.",
-)
+@report_option("--html", "html", "Write a report with game lengths, landing odds and return by district.")
 def command(
     bots: tuple[str, ...],
     games: int,

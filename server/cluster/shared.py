@@ -8,7 +8,6 @@ import structlog
 import trio
 
 from moguls.protocol.server_messages import Listing
-from moguls.server.cluster.handover import pass_tables_on
 from moguls.server.cluster.interface import Cluster, LocalNode, Peer
 from moguls.server.cluster.isolation import others_may_be_playing
 from moguls.server.cluster.membership import BEAT_S, Membership
@@ -19,6 +18,7 @@ from moguls.server.store.rounds import Rounds
 
 LOCATE_S = 8.0  # Longer than a takeover.
 PASS_ON_S = 15.0
+TABLES_PER_PEER = 25
 LOOK_AGAIN_S = 1.0
 LISTINGS_WAIT_S = 1.0
 ISOLATION_CHECK_S = 1.0
@@ -69,9 +69,17 @@ class SharedCluster(Cluster):
         return stranded and await others_may_be_playing(urls) and membership.has_lapsed()
 
     async def pass_tables_on(self) -> None:
+        """A batch at a time: if all players returned at once, the last would wait for the rest."""
         self._leaving = True
         with trio.move_on_after(PASS_ON_S), suppress(StoreError):  # `hand_over` frees the rest.
-            await pass_tables_on(self._node, self._store, self._postgres, self._membership)
+            while tables := await self._node.stop_tables(TABLES_PER_PEER * self._takers()):
+                await self._store.call(self._postgres.release, tables)
+                # A peer's claim queues behind the reads for its returning players, and so sets the pace.
+                while self._takers() and await self._store.call(self._postgres.census.has_free_tables):  # noqa: ASYNC110
+                    await trio.sleep(0.1)
+
+    def _takers(self) -> int:
+        return 0 if self._store.paused else sum(not peer.draining for peer in self.peers())
 
     async def hand_over(self) -> None:
         self._beating.cancel()

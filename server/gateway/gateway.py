@@ -1,6 +1,7 @@
 """Gives each WebSocket a session, and keeps a fault in one from reaching any other."""
 
 import itertools
+from dataclasses import dataclass
 
 import structlog
 
@@ -21,19 +22,18 @@ from moguls.server.observe.metrics import Metrics
 _log = structlog.get_logger()
 
 
+@dataclass
 class Gateway:
-    def __init__(
-        self,
-        config: Config,
-        connections: Connections,
-        router: Router,
-        table_list: TableList,
-        metrics: Metrics,
-    ) -> None:
+    _config: Config
+    _connections: Connections
+    _router: Router
+    _table_list: TableList
+    _metrics: Metrics
+
+    def __post_init__(self) -> None:
+        config, self._numbers = self._config, itertools.count(1)
         self.spectators = Quota(max(1, config.max_connections // 2), -(-config.per_address // 2))
-        self._connections, self._router, self._table_list = connections, router, table_list
-        self._metrics, self._rate, self._by_address = metrics, config.rate, address_buckets(config)
-        self._numbers = itertools.count(1)
+        self._rate, self._by_address = config.rate, address_buckets(config)
 
     async def serve(self, websocket: WebSocket, codec: Codec, address: str) -> None:
         if self._connections.closing:
@@ -51,11 +51,9 @@ class Gateway:
             self._connections.remove(seat)
             self._table_list.unfollow(connection)
             code, cause = websocket.ending or (CloseCode.LOST, "cancelled")
-            ending = {"code": code, "cause": cause}
+            who, ending = connection.log_fields(), {"code": code, "cause": cause}
             if connection.player:
-                _log.info(
-                    "connection.closed", **connection.log_fields(), **ending, refusals=connection.refusals
-                )
+                _log.info("connection.closed", **who, **ending, refusals=connection.refusals)
             else:
                 _log.debug("connection.abandoned", conn=connection.conn, address=address, **ending)
         return None

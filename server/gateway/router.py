@@ -110,9 +110,8 @@ class Router:
             raise Elsewhere(url)
         if not self._matchmaker.accepting:
             self._prefer_quieter_node()
-        return await self._join(
-            seat, self._matchmaker.open(QUICK_SETTINGS, seat.connection.address, quick=True)
-        )
+        table = self._matchmaker.open(QUICK_SETTINGS, seat.connection.address, quick=True)
+        return await self._join(seat, table)
 
     def _prefer_quieter_node(self) -> None:
         self.store.require()  # Without it, what this node knows of the others is stale.
@@ -128,10 +127,7 @@ class Router:
                     with suppress(Elsewhere):
                         if await self._find(table) is None:
                             continue
-                    raise Refusal(
-                        ErrorCode.AT_A_TABLE,
-                        "You have a seat at another table. Connect again to return to it.",
-                    )
+                    raise Refusal(ErrorCode.AT_A_TABLE, "You sit at another table. Reconnect to return.")
 
     async def _stored_table(self, player: str) -> TableHandle | None:
         for stored in await self.store.call(self.store.sync.seats_of, player):

@@ -87,10 +87,8 @@ class Session:
             refusal = error if isinstance(error, Refusal) else Refusal(ErrorCode.UNAVAILABLE)
             connection.answer(request, refusal)
             if type(request) is sent.Hello and not connection.player:  # It may be a player trying to return.
-                conn, address = connection.conn, connection.address
-                _log.info(
-                    "hello.refused", conn=conn, address=address, code=refusal.code, cause=refusal.message
-                )
+                conn, address, code = connection.conn, connection.address, refusal.code
+                _log.info("hello.refused", conn=conn, address=address, code=code, cause=refusal.message)
 
     async def _carry_out(self, request: ClientMessage) -> None:
         seat, connection = self._seat, self._connection

@@ -58,9 +58,8 @@ class Acceptor:
         else:
             subprotocol = next((name for name in _subprotocols(request) if name in CODECS), None)
             session = partial(self._gateway.serve, codec=CODECS.get(subprotocol or "", CBOR), address=address)
-            serving = WebSocket(transport, self._heartbeat).serve(
-                request.raw, request.rest, subprotocol, session
-            )
+            websocket = WebSocket(transport, self._heartbeat)
+            serving = websocket.serve(request.raw, request.rest, subprotocol, session)
             del request  # Its headers would stay in memory for as long as the connection.
             with self.websockets.holding(address):
                 await serving

@@ -1,10 +1,9 @@
 """Every HTTP route but the WebSocket."""
 
-from collections.abc import Callable
-
 import trio
 from prometheus_client import CONTENT_TYPE_LATEST
 
+from moguls.server.actors.registry import Registry
 from moguls.server.addresses import is_loopback
 from moguls.server.config import Config
 from moguls.server.http.admin.api import PREFIX, Api
@@ -13,7 +12,7 @@ from moguls.server.http.records import RECORD_PATH, record_response
 from moguls.server.http.static import admin_page, web_client
 from moguls.server.limits import Buckets
 from moguls.server.net.http import HttpRequest, Response, text_response
-from moguls.server.observe.metrics import Levels, Metrics
+from moguls.server.observe.figures import Figures
 from moguls.server.store.async_store import AsyncStore
 from moguls.server.store.interface import StoreError
 
@@ -22,19 +21,12 @@ _NOT_FOUND = text_response(404, "There is nothing at this address.")
 
 class Pages:
     def __init__(
-        self,
-        config: Config,
-        bound_to: str,
-        store: AsyncStore,
-        metrics: Metrics,
-        levels: Callable[[], Levels],
-        unready: Callable[[], str | None],
-        admin: Api,
+        self, config: Config, bound_to: str, store: AsyncStore, registry: Registry, figures: Figures, api: Api
     ) -> None:
-        self._config, self._store, self._admin_api = config, store, admin
-        self._metrics, self._levels, self._unready = metrics, levels, unready
-        self._bearer = BearerCheck(metrics, by_address=bool(config.per_address))
-        self._open_metrics = is_loopback(bound_to) and config.metrics_token is None
+        self._config, self._store, self._registry = config, store, registry
+        self._figures, self._admin_api = figures, api
+        self._bearer = BearerCheck(figures.metrics, by_address=bool(config.per_address))
+        self._guarded = config.metrics_token is not None or not is_loopback(bound_to)  # Of /metrics.
         self._web_client, self._admin_page = web_client(), admin_page()
         self._record_rate = Buckets(config.per_address / 20, burst=config.per_address)
         self._record_readers = trio.CapacityLimiter(1)  # The store's other readers are for the players.
@@ -47,7 +39,7 @@ class Pages:
         if request.path == "/healthz":
             return text_response(200, "ok")
         if request.path == "/readyz":
-            cause = self._unready()
+            cause = "draining" if self._registry.draining else self._store.paused and "the store is away"
             return text_response(503, cause) if cause else text_response(200, "ready")
         if request.path == "/metrics":
             return self._scrape(request, address)
@@ -67,11 +59,9 @@ class Pages:
         return self._admin_page.answer(request) or _NOT_FOUND
 
     def _scrape(self, request: HttpRequest, address: str) -> Response:
-        tokens = self._config.metrics_token, self._config.admin_token
-        refusal = not self._open_metrics and self._bearer.refusal(
-            request, address, "--metrics-token", *tokens
-        )
-        return refusal or Response(200, self._metrics.render(self._levels()), CONTENT_TYPE_LATEST)
+        tokens, figures = (self._config.metrics_token, self._config.admin_token), self._figures
+        refusal = self._guarded and self._bearer.refusal(request, address, "--metrics-token", *tokens)
+        return refusal or Response(200, figures.metrics.render(figures.levels()), CONTENT_TYPE_LATEST)
 
     async def _record(self, table: str, steps: bool, address: str) -> Response:
         if not self._record_rate.take(address, trio.current_time()):

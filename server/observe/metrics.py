@@ -8,10 +8,11 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import accumulate
+from types import SimpleNamespace
+from typing import Any
 
-from prometheus_client import CollectorRegistry, ProcessCollector, generate_latest
+from prometheus_client import ProcessCollector, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily, Metric
-from prometheus_client.registry import Collector
 
 from moguls.engine import Reason
 from moguls.protocol.errors import ErrorCode
@@ -56,27 +57,24 @@ class Durations:
         return HistogramMetricFamily(f"moguls_{name}_seconds", about, buckets, self.total_s)
 
 
-class Metrics(Collector):
+class Metrics:
     def __init__(self) -> None:
         self.commands, self.commits, self.lags = Durations(), Durations(), Durations()
         # From zero, or else a rate would miss the first of each kind.
         self.refusals = Counter(dict.fromkeys(map(str, (*ErrorCode, *Reason, *_HTTP_REFUSALS)), 0))
         self.resignations = Counter[str](dict.fromkeys(_RESIGNATIONS, 0))
         self._writes = 0
-        self._levels: Levels | None = None
-        self._registry = CollectorRegistry()
-        self._registry.register(self)
-        ProcessCollector("moguls", registry=self._registry)
+        self._process = ProcessCollector("moguls", registry=None)
 
     def committed(self, seconds: float, writes: int) -> None:
         self._writes += writes
         self.commits.add(seconds)
 
     def render(self, levels: Levels) -> bytes:
-        self._levels = levels
-        return generate_latest(self._registry)
+        families = [*self._counts(), *_gauges(levels), *self._process.collect()]
+        return generate_latest(SimpleNamespace(collect=lambda: families))
 
-    def collect(self) -> Iterator[Metric]:
+    def _counts(self) -> Iterator[Metric]:
         for name, about, total in (
             ("commands", "Moves by players that were applied.", sum(self.commands.counts)),
             ("store_writes", "Writes committed.", self._writes),
@@ -84,24 +82,19 @@ class Metrics(Collector):
             ("log_dropped_lines", "Lines lost to a blocked or closed output.", dropped_lines()),
         ):
             yield CounterMetricFamily(f"moguls_{name}", about, total)
-        refusals = CounterMetricFamily(
-            "moguls_refusals", "Messages and connections refused.", labels=["code"]
-        )
-        yield _filled(refusals, self.refusals)
-        left = CounterMetricFamily(
-            "moguls_resignations", "Players who left a running game.", labels=["cause"]
-        )
-        yield _filled(left, self.resignations)
+        yield _labelled("refusals", "Messages and connections refused.", "code", self.refusals)
+        yield _labelled("resignations", "Players who left a running game.", "cause", self.resignations)
         yield self.commands.as_metric("command", "From a move's arrival to its update.")
         yield self.commits.as_metric("commit", "One commit to the store.")
         yield self.lags.as_metric("loop_lag", "How late the event loop runs a timer.")
-        if self._levels is not None:
-            yield from _gauges(self._levels)
 
 
-def _filled(family: CounterMetricFamily | GaugeMetricFamily, counts: Mapping[str, int]) -> Metric:
-    for label, count in counts.items():
-        family.add_metric([label], count)
+def _labelled(
+    name: str, about: str, label: str, counts: Mapping[str, int], kind: Any = CounterMetricFamily
+) -> Metric:
+    family: GaugeMetricFamily = kind(f"moguls_{name}", about, labels=[label])
+    for value, count in counts.items():
+        family.add_metric([value], count)
     return family
 
 
@@ -117,6 +110,4 @@ def _gauges(levels: Levels) -> Iterator[Metric]:
         ("inbox_depth", "Messages in the fullest inbox.", levels.deepest_inbox),
     ):
         yield GaugeMetricFamily(f"moguls_{name}", about, value)
-    yield _filled(
-        GaugeMetricFamily("moguls_tables", "Tables on this node.", labels=["status"]), levels.tables
-    )
+    yield _labelled("tables", "Tables on this node.", "status", levels.tables, GaugeMetricFamily)

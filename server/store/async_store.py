@@ -7,7 +7,6 @@ from typing import Any, TypeVar, TypeVarTuple
 import trio
 
 from moguls.protocol.errors import ErrorCode
-from moguls.server.observe.metrics import Metrics
 from moguls.server.refusal import Refusal
 from moguls.server.store.interface import Store, StoreError, Write
 from moguls.server.store.outages import OutageMonitor
@@ -25,16 +24,8 @@ _READERS = 4
 class AsyncStore:
     """`sync` is the store itself, whose methods are for `call`."""
 
-    def __init__(
-        self,
-        store: Store,
-        offload: Offload,
-        outages: OutageMonitor,
-        metrics: Metrics,
-        on_fenced: Callable[[set[str]], None],
-    ) -> None:
-        self.sync, self._offload, self._outages = store, offload, outages
-        self.writer = StoreWriter(lambda writes: offload(store.commit, writes), outages, metrics, on_fenced)
+    def __init__(self, store: Store, offload: Offload, outages: OutageMonitor, writer: StoreWriter) -> None:
+        self.sync, self._offload, self._outages, self.writer = store, offload, outages, writer
         self._readers = trio.CapacityLimiter(_READERS)
         self._probes = Rounds(self._probe, every_s=_PROBE_S, rest_s=0)
 

@@ -1,6 +1,7 @@
 """The one task that writes to the store. All that queues up during a commit goes into the next."""
 
 from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, field
 from functools import partial
 
 import trio
@@ -26,17 +27,14 @@ def _owner(write: Write) -> object:
     return getattr(write, "table", write)
 
 
+@dataclass
 class StoreWriter:
-    def __init__(
-        self,
-        commit: Callable[[list[Write]], Awaitable[set[str]]],
-        outages: OutageMonitor,
-        metrics: Metrics,
-        on_fenced: Callable[[set[str]], None],
-    ) -> None:
-        self._commit, self._outages, self._metrics, self._on_fenced = commit, outages, metrics, on_fenced
-        self._next = _GroupCommit()
-        self._wanted = trio.Event()
+    _commit: Callable[[list[Write]], Awaitable[set[str]]]
+    _outages: OutageMonitor
+    _metrics: Metrics
+    _on_fenced: Callable[[set[str]], None]
+    _next: _GroupCommit = field(default_factory=_GroupCommit)
+    _wanted: trio.Event = field(default_factory=trio.Event)
 
     async def commit(self, writes: Sequence[Write]) -> None:
         """Wait until one owner's writes are durable or fenced. Raises what the store rejects them with."""

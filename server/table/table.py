@@ -5,7 +5,6 @@ of each other, and collects what should happen outside in an `Outcome`.
 """
 
 from math import inf
-from typing import Literal
 
 import msgspec
 
@@ -13,14 +12,7 @@ from moguls.engine import Action, Board, Refused, Resign
 from moguls.engine.actions import Bankrupt
 from moguls.protocol import client_messages as sent
 from moguls.protocol.errors import ErrorCode
-from moguls.protocol.server_messages import (
-    Left,
-    LeftReason,
-    Notice,
-    ServerMessage,
-    Snapshot,
-    TableInfo,
-)
+from moguls.protocol.server_messages import Left, LeftReason, Notice, ServerMessage, Snapshot, TableInfo
 from moguls.protocol.values import Cause
 from moguls.server.refusal import Refusal
 from moguls.server.store.interface import DropTable, SaveTable
@@ -33,8 +25,6 @@ from moguls.server.table.presence import Presence
 from moguls.server.table.saved.formats import Head, Member, pack
 from moguls.server.table.saved.history import History
 from moguls.server.table.seats import Seats
-
-_BETWEEN_MESSAGES = Outcome()
 
 
 class Table:
@@ -49,11 +39,11 @@ class Table:
         self._start_timer = self._announce_timer = NO_TIMER
         self._now = self._changed_at = now
         self._draining = False
-        self._outcome = _BETWEEN_MESSAGES
+        self._outcome = Outcome()  # Of the message being handled.
 
     def handle(self, message: Message, now: float) -> Outcome:
-        self._now, outcome = now, Outcome()
-        self._outcome = outcome
+        self._now = now
+        self._outcome = outcome = Outcome()
         try:
             if type(message) is Command:
                 self._command(self._attendee(message.conn), message.request)
@@ -61,7 +51,6 @@ class Table:
                 self._dispatch(message)
         except (Refusal, Refused) as refusal:
             outcome.refusal = Refusal(refusal.code, refusal.message)
-        self._outcome = _BETWEEN_MESSAGES
         outcome.timer = self._next_timer()
         return outcome
 
@@ -177,9 +166,8 @@ class Table:
         if self._has_empty_seat(attendee):
             return self._return(attendee)
         presence, member = self._presence, self._seats.human(attendee.player)
-        if presence.spectators >= self._config.max_spectators and (
-            member or attendee.conn not in presence.attendees
-        ):
+        newcomer = member or attendee.conn not in presence.attendees
+        if newcomer and presence.spectators >= self._config.max_spectators:
             raise Refusal(ErrorCode.TOO_MANY_SPECTATORS)
         if member is not None:  # A player who is out gives up the seat, and stays to watch.
             presence.add(attendee, seated=False)
@@ -214,14 +202,12 @@ class Table:
             self._leave(attendee)
             return
         self._dismiss(attendee)
+        who, ending = attendee.log_fields(), {"code": departed.code, "cause": departed.cause}
         if departed.cause == "replaced":
             grace_s = max(grace_s, timing.REPLACED_GRACE_S)
-            self._log("player.replaced", **attendee.log_fields(), grace_s=grace_s)
+            self._log("player.replaced", **who, grace_s=grace_s)
         else:
-            ending = {"code": departed.code, "cause": departed.cause}
-            self._log(
-                "player.dropped", **attendee.log_fields(), **ending, grace_s=grace_s, address=attendee.address
-            )
+            self._log("player.dropped", **who, **ending, grace_s=grace_s, address=attendee.address)
             self._announce()
         self._presence.begin_grace(attendee.player, self._now + grace_s)
 
@@ -242,9 +228,7 @@ class Table:
             self._release(member, "disconnected")
 
     def _move_on(self, attendee: Attendee, rematch: str | None) -> None:
-        if (
-            self._presence.players.get(attendee.player, attendee) == attendee
-        ):  # Or else they are back already.
+        if self._presence.players.get(attendee.player) in (None, attendee):  # Or else they are back already.
             self._head.rematch = rematch or self._head.rematch
             self._leave(attendee)
 
@@ -254,12 +238,7 @@ class Table:
         elif attendee.conn in self._presence.attendees:
             self._dismiss(attendee, tell)
 
-    def _release(
-        self,
-        member: Member,
-        cause: Literal["left", "disconnected", "removed"],
-        tell: LeftReason | None = None,
-    ) -> None:
+    def _release(self, member: Member, cause: Cause, tell: LeftReason | None = None) -> None:
         """Take a member's seat for good, with a resignation if they are still in the game."""
         self._seats.release(member)
         self._presence.end_grace(member.player)
@@ -392,15 +371,10 @@ class Table:
     def _save(self, live: bool = True) -> None:
         head, self._changed_at = self._head, self._now
         players = tuple(member.player for member in self._seats.humans())
-        listing = (
-            None
-            if head.settings.private
-            else msgspec.json.encode(views.listing(self._head, self._presence.spectators))
-        )
+        listing = None if head.settings.private else msgspec.json.encode(views.listing(head, self._presence))
         date, out = self._config.wall_time(), tuple(filter(self._is_out, players))
-        self._outcome.writes.append(
-            SaveTable(head.table, head.status, live, pack(head), players, listing, date, out)
-        )
+        saved = SaveTable(head.table, head.status, live, pack(head), players, listing, date, out)
+        self._outcome.writes.append(saved)
 
     def _send(self, attendee: Attendee, message: ServerMessage | None) -> None:
         if message is not None:
@@ -413,12 +387,11 @@ class Table:
         """Tell everyone, and the public list, how the table now stands."""
         self._announce_timer = NO_TIMER
         self._broadcast(self._info())
-        self._outcome.listing = views.listing(self._head, self._presence.spectators)
+        self._outcome.listing = views.listing(self._head, self._presence)
 
     def _announce_soon(self) -> None:
-        self._announce_timer = min(
-            self._announce_timer, Timer(self._now + timing.SPECTATOR_NEWS_S, "announce")
-        )
+        if self._announce_timer is NO_TIMER:
+            self._announce_timer = Timer(self._now + timing.SPECTATOR_NEWS_S, "announce")
 
     def _log(self, event: str, level: str = "info", /, **fields: object) -> None:
         self._outcome.logs.append((level, event, {"table": self._head.table, "seq": self.seq, **fields}))

@@ -9,8 +9,9 @@ from moguls.server.table.presence import Presence
 from moguls.server.table.saved.formats import Head
 
 
-def listing(head: Head, spectators: int = 0) -> Listing:
+def listing(head: Head, presence: Presence | None = None) -> Listing:
     names = {member.player: member.name for member in head.members}
+    spectators = presence.spectators if presence else 0
     host = names.get(head.host or "") or next(iter(names.values()), "")
     return Listing(head.table, head.status, host, len(names), spectators, head.settings, head.quick)
 

@@ -220,3 +220,11 @@ def test_state_fields_of_a_later_release_still_count_towards_the_checksum(codec)
     state = samples.STATE | {"weather": "fine"}
     snapshot = codec.decode_from_server(frame(codec, samples.SNAPSHOT | {"state": state}))
     assert checksum(snapshot.state) == checksum(state) != checksum(samples.STATE)
+
+
+@pytest.mark.parametrize("codec", [CBOR, JSON], ids=["cbor", "json"])
+def test_remembered_moves_stay_right_and_bounded(codec):
+    for move_id in [*range(3), *range(3), *range(10_000)]:
+        data = codec.encode({"type": "act", "id": move_id, "action": {"type": "roll"}})
+        assert codec.decode_from_client(data).id == move_id
+    assert 0 < len(codec._moves) <= 8192

@@ -1,6 +1,7 @@
 """`/admin/api/…`: each request goes to this node's service, to another node's, or to them all."""
 
 import re
+from itertools import zip_longest
 from typing import Annotated, TypeVar, get_args
 
 import msgspec
@@ -12,9 +13,8 @@ from moguls.protocol.errors import ErrorCode
 from moguls.protocol.values import Id, Status, require_plain_text
 from moguls.server.actors.registry import Registry
 from moguls.server.cluster.interface import Cluster
-from moguls.server.http.admin.failure import Failure
 from moguls.server.http.admin.forwarding import forward
-from moguls.server.http.admin.service import LISTED_TABLES, AdminService, Document
+from moguls.server.http.admin.service import LISTED_TABLES, AdminService, Document, Failure
 from moguls.server.net.http import HttpRequest, Response, json_response
 from moguls.server.store.interface import StoreError
 
@@ -61,7 +61,7 @@ class Api:
             return json_response(await self._route(request, address))
         except (Failure, StoreError) as error:
             failure = error if isinstance(error, Failure) else Failure(503, ErrorCode.UNAVAILABLE, str(error))
-            failure.log(request, address)
+            _log_failure(failure, request, address)
             return json_response({"error": failure.code, "message": failure.message}, failure.status)
 
     async def _route(self, request: HttpRequest, address: str) -> Document:
@@ -85,17 +85,13 @@ class Api:
     async def _find(self, request: HttpRequest, address: str) -> Document:
         text, status = request.query.get("q", "").strip(), request.query.get("status", "").lower()
         if status not in ("", *get_args(Status)) or not text.replace("\u200d", "").isprintable():
-            raise Failure(
-                400, "bad_request", "`status` is lobby, running or finished, and `q` is plain text."
-            )
+            raise Failure(400, "bad_request", "`status` is lobby, running or finished; `q` is plain text.")
         found = await self._with_other_nodes(await self._service.find(text, status), request, address)
         if "here" in request.query:
             return found
         # Each node's newest in turn, so that a busy node does not crowd the others out.
-        ranked = [
-            (rank, table) for node in found["nodes"] for rank, table in enumerate(node.pop("tables", ()))
-        ]
-        tables = [table for _, table in sorted(ranked, key=lambda each: each[0])[:LISTED_TABLES]]
+        rows = zip_longest(*(node.pop("tables", ()) for node in found["nodes"]))
+        tables = [table for row in rows for table in row if table][:LISTED_TABLES]
         return {"total": sum(node.get("total", 0) for node in found["nodes"]), "tables": tables, **found}
 
     async def _drain(self, request: HttpRequest, address: str) -> Document:
@@ -107,7 +103,7 @@ class Api:
         return await self._forward(wish.node, request, address)
 
     async def _at_table(self, table: str, act: str, request: HttpRequest, address: str) -> Document:
-        table, handles = table.strip().lower(), self._registry.handles
+        table, handles, service = table.strip().lower(), self._registry.handles, self._service
         may_be_elsewhere = table not in handles and "here" not in request.query and _TABLE_ID.fullmatch(table)
         if may_be_elsewhere and (url := await self._cluster.locate(table)):
             return await self._forward(url, request, address)
@@ -115,10 +111,8 @@ class Api:
             sentence = "No such table is open. `moguls inspect` reads one that has closed."
             raise Failure(404, ErrorCode.NO_SUCH_TABLE, sentence)
         if act == "remove":
-            return await self._service.remove(handle, _body(request, _Removal).player, address)
-        return await (
-            self._service.close(handle, address) if act == "close" else self._service.inspect(handle)
-        )
+            return await service.remove(handle, _body(request, _Removal).player, address)
+        return await (service.close(handle, address) if act == "close" else service.inspect(handle))
 
     def _others(self, request: HttpRequest) -> list[str]:
         return [] if "here" in request.query else sorted({p.url for p in self._cluster.peers()})
@@ -134,7 +128,7 @@ class Api:
                 answers[url] = await self._forward(url, request, address)
             except Failure as failure:
                 answers[url] = {"node": url, "error": failure.code, "message": failure.message}
-                failure.log(request, address)
+                _log_failure(failure, request, address)
 
         async with trio.open_nursery() as nursery:
             for url in answers:
@@ -145,3 +139,8 @@ class Api:
         if request.method == "POST":
             _log.info("admin.forwarded", path=request.path, node=url, address=address)
         return await forward(url, request)
+
+
+def _log_failure(failure: Failure, request: HttpRequest, address: str) -> None:
+    if request.method == "POST":  # The page repeats its questions every few seconds.
+        _log.warning("admin.failed", path=request.path, code=failure.code, address=address)

@@ -8,8 +8,7 @@ import h11
 import msgspec
 import trio
 
-from moguls.server.http.admin.failure import Failure
-from moguls.server.http.admin.service import ASK_TIMEOUT_S, Document
+from moguls.server.http.admin.service import ASK_TIMEOUT_S, Document, Failure
 from moguls.server.net.http import HttpRequest
 
 FORWARD_TIMEOUT_S = ASK_TIMEOUT_S + 2  # Long enough to hear that a table did not answer.

@@ -1,7 +1,7 @@
 """What an operator can see and do on this one node. Each act is logged before it takes effect."""
 
 import time
-from collections.abc import Callable
+from dataclasses import dataclass
 from importlib.metadata import version
 from typing import Any
 
@@ -14,9 +14,7 @@ from moguls.protocol.server_messages import Notice
 from moguls.server.actors.handle import TableHandle
 from moguls.server.actors.registry import Registry
 from moguls.server.gateway.connections import Connections
-from moguls.server.http.admin.failure import Failure
-from moguls.server.http.admin.figures import Figures
-from moguls.server.observe.metrics import Levels, Metrics
+from moguls.server.observe.figures import Figures
 from moguls.server.refusal import Refusal
 from moguls.server.store.async_store import AsyncStore
 from moguls.server.table.messages import Close, Expel, Inspect, Message
@@ -26,50 +24,46 @@ Document = dict[str, Any]
 
 ASK_TIMEOUT_S = 5.0
 LISTED_TABLES = 100
+_VERSION = version("moguls")
 
 _log = structlog.get_logger()
 
 
+class Failure(Exception):
+    def __init__(self, status: int, code: str, message: str) -> None:
+        super().__init__(message)
+        self.status, self.code, self.message = status, str(code), message
+
+
+@dataclass
 class AdminService:
     """`url` is this node's name in every answer."""
 
-    def __init__(
-        self,
-        url: str,
-        registry: Registry,
-        connections: Connections,
-        store: AsyncStore,
-        metrics: Metrics,
-        levels: Callable[[], Levels],
-    ) -> None:
-        self.url, self.figures = url, Figures(metrics, levels)
-        self._registry, self._connections, self._store = registry, connections, store
-        self._metrics, self._levels = metrics, levels
-        self._version = version("moguls")
-        self._began_at = time.monotonic()
+    url: str
+    _registry: Registry
+    _connections: Connections
+    _store: AsyncStore
+    _figures: Figures
 
     def status(self) -> Document:
+        figures = self._figures
         return {
             "node": self.url,
-            "version": self._version,
-            "uptime_s": round(time.monotonic() - self._began_at),
-            **msgspec.to_builtins(self._levels()),
-            "resignations": self._metrics.resignations,
-            "samples": list(self.figures.samples),
+            "version": _VERSION,
+            "uptime_s": round(time.monotonic() - figures.began_at),
+            **msgspec.to_builtins(figures.levels()),
+            "resignations": figures.metrics.resignations,
+            "samples": list(figures.samples),
         }
 
     async def find(self, text: str, status: str) -> Document:
         """Newest first, by the start of an id, a player's id, or part of a host's or attendee's name."""
         wanted, by_player = text.casefold(), await self._tables_of_players(text) if text else set()
         listings = [
-            listing
-            for listing in (handle.listing for handle in reversed(self._registry.handles.values()))
-            if status in ("", listing.status)
-            and (
-                listing.table.startswith(wanted)
-                or listing.table in by_player
-                or wanted in listing.host.casefold()
-            )
+            table.listing
+            for name, table in reversed(self._registry.handles.items())
+            if status in ("", table.listing.status)
+            and (name.startswith(wanted) or name in by_player or wanted in table.listing.host.casefold())
         ]
         tables = [msgspec.to_builtins(each) | {"node": self.url} for each in listings[:LISTED_TABLES]]
         return {"node": self.url, "total": len(listings), "tables": tables}

@@ -1,9 +1,9 @@
 import pytest
 import trio
 
-from moguls.server.http.admin.figures import SAMPLE_S, p99_ms
 from moguls.server.http.admin.service import LISTED_TABLES
 from moguls.server.http.bearer import GUESS_EVERY_S, GUESSES_AT_ONCE
+from moguls.server.observe.figures import SAMPLE_S, p99_ms
 from moguls.server.table.lobby import QUICK_WAIT_S
 from tests.server.admin.calls import TOKEN, call
 from tests.support.games import begin, gather

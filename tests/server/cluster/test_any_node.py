@@ -8,6 +8,7 @@ import trio
 from moguls.protocol import connect
 from tests.server.admin.calls import TOKEN, call_process
 from tests.server.cluster.nodes import await_beats, cluster
+from tests.server.store.postgres import sql
 from tests.support.games import begin, gather, play_to_the_end
 
 
@@ -38,6 +39,37 @@ async def test_a_token_is_known_everywhere_and_leads_to_its_seat(nodes, guests):
     assert (await (await guests.dial(near)).ask("hello", "moved", token=first.token))["url"] == far.ws_url
     assert (await guests.resume(far, first)).seat == second.seat
     assert await second.close_code() == 4000
+
+
+async def test_a_second_connection_at_another_node_cannot_take_a_second_seat(nodes, guests):
+    near, far = nodes
+    first = await guests.greet(near)
+    second = await guests.greet(far, first.token)
+    await begin([first], bots=1, turn_seconds=0)
+    lobby = await gather([await guests.greet(far)])
+    for kind, fields in (("create", {}), ("quick_match", {}), ("join", {"table": lobby})):
+        assert await second.refusal(kind, **fields) == "at_a_table"
+    assert (await guests.resume(near, first)).seat == first.seat
+
+
+async def test_a_seat_taken_at_the_same_instant_elsewhere_does_not_hide_the_running_game(nodes, guests):
+    near, far = nodes
+    first = await guests.greet(near)
+    second = await guests.greet(far, first.token)
+    lobby = await gather([second])
+    sql(near.store, "DELETE FROM moguls.seats WHERE table_id = %s", lobby)  # As if it were not stored yet.
+    await begin([first], bots=1, turn_seconds=0)
+    await second.ask("add_bot", "table")
+    assert (await guests.resume(near, first)).table["table"] == first.table["table"]
+    await second.ask("leave", "left")
+    assert (await guests.resume(near, first)).table["table"] == first.table["table"]
+
+
+async def test_moved_carries_the_ref_in_place_of_an_answer(nodes, guests):
+    near, far = nodes
+    table, friend = await gather([await guests.greet(far)]), await guests.greet(near)
+    await friend.send("join", table=table, ref=7)
+    assert await friend.idle(1) == [{"type": "moved", "url": far.ws_url, "ref": 7}]
 
 
 async def test_a_private_link_works_everywhere_and_is_listed_nowhere(nodes, guests):

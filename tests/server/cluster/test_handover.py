@@ -4,7 +4,7 @@ import signal
 
 import psycopg
 
-from moguls.server.cluster.handover import TABLES_PER_PEER
+from moguls.server.cluster.shared import TABLES_PER_PEER
 from tests.server.cluster.nodes import cluster, eventually, tables_of
 from tests.support.games import act_plainly, begin
 from tests.support.process import TIMEOUT_S

@@ -13,8 +13,8 @@ import pytest
 import trio
 
 from moguls.engine.records import verify_record
-from moguls.server.http.admin.failure import Failure
 from moguls.server.http.admin.forwarding import forward
+from moguls.server.http.admin.service import Failure
 from moguls.server.net.http import HttpRequest
 from tests.server.admin.calls import TOKEN
 from tests.server.cluster.nodes import eventually

@@ -8,7 +8,8 @@ ROOT = Path(__file__).parents[3]
 LEVELS = {"debug": "debug", "info": "info", "warning": "warning", "error": "error", "exception": "error"}
 # What each `**` in a call to the log stands for.
 SPREADS = {
-    r".*log_fields\(\).*|self\._who\(member\)": {"conn", "player"},
+    r".*log_fields\(\).*|who|self\._who\(member\)": {"conn", "player"},
+    r"times": {"seconds", "queue_s", "commit_s"},
     r"ending": {"code", "cause"},
     r"context|self\._position\(\)": {"table", "seq"},
 }

@@ -6,13 +6,19 @@ import resource
 import signal
 
 import pytest
+from click.testing import CliRunner
 
+from moguls.server.cli import main
 from tests.server.store.make_fixture import FIXTURES
-from tests.server.store.postgres import new_database
+from tests.server.store.postgres import new_database, sql
 from tests.server.store.scenes import check_scenes, peers_of, set_scenes
 from tests.server.store.test_commands import moguls_store
 from tests.support.games import act_plainly, begin, plain_move, play_until
 from tests.support.process import ServerProcess
+
+
+def inspect(location, table):
+    return CliRunner().invoke(main, ["inspect", table, "--store", str(location)]).output
 
 
 async def check_store(location, scenes):
@@ -44,7 +50,7 @@ async def test_a_backup_taken_while_bots_play_restores_every_kind_of_table(tmp_p
 
 
 @pytest.mark.parametrize("kind", ["sqlite", "copied to postgres"])
-@pytest.mark.parametrize("name", sorted(path.stem for path in FIXTURES.glob("*.json")))
+@pytest.mark.parametrize("name", sorted(path.stem for path in FIXTURES.glob("format-*.json")))
 async def test_the_store_of_an_earlier_release_opens_and_plays_on(tmp_path, name, kind):
     location = path = tmp_path / "old.db"
     path.write_bytes(gzip.decompress((FIXTURES / f"{name}.db.gz").read_bytes()))
@@ -52,6 +58,23 @@ async def test_the_store_of_an_earlier_release_opens_and_plays_on(tmp_path, name
         location = new_database()
         assert moguls_store("copy", path, location)[0] == 0
     await check_store(location, json.loads((FIXTURES / f"{name}.json").read_text()))
+
+
+@pytest.mark.parametrize("name", sorted(path.stem for path in FIXTURES.glob("postgres-*.json")))
+async def test_the_database_of_an_earlier_release_opens_and_plays_on(name):
+    url, scenes = new_database(), json.loads((FIXTURES / f"{name}.json").read_text())
+    sql(url, gzip.decompress((FIXTURES / f"{name}.sql.gz").read_bytes()).decode())
+    assert "Seat 0" in inspect(url, scenes["closed"]["table"])
+    await check_store(url, scenes)
+
+
+@pytest.mark.parametrize("name", sorted(path.stem for path in FIXTURES.glob("format-*.json")))
+def test_the_commands_that_only_read_take_an_older_file_as_it_is(tmp_path, name):
+    path, scenes = tmp_path / "old.db", json.loads((FIXTURES / f"{name}.json").read_text())
+    path.write_bytes(stored := gzip.decompress((FIXTURES / f"{name}.db.gz").read_bytes()))
+    assert moguls_store("backup", path, tmp_path / "backup.db")[0] == 0
+    assert "Seat 0" in inspect(tmp_path / "backup.db", scenes["closed"]["table"])
+    assert path.read_bytes() == stored
 
 
 async def test_a_full_disk_pauses_the_game_and_loses_nothing(tmp_path):

@@ -1,6 +1,7 @@
-"""The last few minutes of a node's figures, for the plots."""
+"""A node's figures as they stand, and their last few minutes for the admin page's plots."""
 
 import time
+from bisect import bisect_left
 from collections import deque
 from collections.abc import Callable, Sequence
 from itertools import accumulate
@@ -40,17 +41,13 @@ def p99_ms(counts: Sequence[int]) -> float | None:
     """The bound that 99 in 100 stayed within, or the last bound if there is none."""
     if not (total := sum(counts)):
         return None
-    within = (
-        bound for bound, seen in zip(BOUNDS_S, accumulate(counts), strict=False) if seen >= 0.99 * total
-    )
-    return next(within, BOUNDS_S[-1]) * 1000
+    return BOUNDS_S[min(bisect_left(list(accumulate(counts)), 0.99 * total), len(BOUNDS_S) - 1)] * 1000
 
 
 class Figures:
     def __init__(self, metrics: Metrics, levels: Callable[[], Levels]) -> None:
         self.samples: deque[Sample] = deque(maxlen=SAMPLES)
-        self._metrics = metrics
-        self._levels = levels
+        self.metrics, self.levels, self.began_at = metrics, levels, time.monotonic()
 
     async def run(self) -> None:
         before = self._totals()
@@ -61,12 +58,12 @@ class Figures:
             before = now
 
     def _totals(self) -> _Totals:
-        metrics = self._metrics
+        metrics = self.metrics
         durations = [list(each.counts) for each in (metrics.commands, metrics.commits, metrics.lags)]
         return _Totals(trio.current_time(), time.process_time(), metrics.refusals.total(), durations)
 
     def _between(self, before: _Totals, now: _Totals) -> Sample:
-        seconds, levels = now.at - before.at, self._levels()
+        seconds, levels = now.at - before.at, self.levels()
         commands, commits, lags = (
             [new - old for old, new in zip(earlier, later, strict=True)]
             for earlier, later in zip(before.durations, now.durations, strict=True)
