@@ -23,6 +23,7 @@ class Poller:
 
     def __init__(self) -> None:
         self._epoll = select.epoll()
+        self._buffer = memoryview(bytearray(READ_BYTES))
         self._readers: dict[int, tuple[socket.socket, Callable[[bytes], bool], Task]] = {}
 
     async def run(self) -> None:
@@ -55,7 +56,7 @@ class Poller:
     def _read(self, fd: int) -> None:
         sock, take, task = self._readers[fd]
         try:
-            data = sock.recv(READ_BYTES)
+            data = self._buffer[: sock.recv_into(self._buffer)].tobytes()
         except BlockingIOError:
             return
         except OSError:

@@ -63,7 +63,7 @@ class WebSocket:
         self._message_bytes: int | None = None  # Of the message that the library has a part of.
         self._extra_frames = Bucket(ODD_FRAMES_PER_S, burst=ODD_FRAMES_AT_ONCE)
         self.ending: Ending | None = None
-        self.heard_at = 0.0
+        self.heard_at = self._put_off_at = 0.0
 
     async def serve(
         self,
@@ -145,8 +145,9 @@ class WebSocket:
             self._end(CloseCode.LOST, "link_lost")
             return True
         self.heard_at = now = trio.current_time()
-        if self._silence.deadline < now + self._heartbeat.interval_s * 0.75:  # Cheaper than waking the task.
+        if now > self._put_off_at:  # Putting the ping off, now and then, is cheaper than waking the task.
             self._silence.deadline = now + self._heartbeat.interval_s
+            self._put_off_at = now + self._heartbeat.interval_s / 4
         self._buffer += data
         self._read_plain_messages()
         return self._result is not None or bool(self._buffer)

@@ -6,35 +6,54 @@ from collections.abc import Sequence
 import msgspec
 from msgspec import Struct
 
-from moguls.server.store import interface
-from moguls.server.store.interface import AppendMove, Guest, SaveTable, StoredSeat, StoredTable, Write
+from moguls.server.store.interface import (
+    RECENT_MOVES,
+    AppendMove,
+    DropTable,
+    Guest,
+    SaveBoard,
+    SaveTable,
+    StoredSeat,
+    StoredTable,
+    Write,
+)
 
 # Older ones are forgotten, so that memory levels off however many games are played.
 FINISHED_TABLES_KEPT = 200
 
+_encode_into = msgspec.msgpack.Encoder().encode_into
 _decode_moves = msgspec.msgpack.Decoder(list[tuple[int, bytes]]).decode
 
 
 class _Table(Struct):
-    """`tail` holds the moves since the checkpoint, and `chapters` the earlier ones, by their last `seq`."""
+    """`tail` holds the moves since the checkpoint, and `chapters` the earlier ones, compressed."""
 
     saved: SaveTable
-    chapters: dict[int, bytes] = {}
-    tail: list[tuple[int, bytes]] = []
+    chapters: list[tuple[int, bytes]] = []
+    tail: bytearray = bytearray()
     checkpoint: bytes | None = None
+    checkpoint_seq: int = 0
     seq: int = 0
 
     def append(self, move: AppendMove) -> None:
-        if move.seq > self.seq:
-            self.seq = move.seq
-            self.tail.append((move.seq, move.entry))
-            if move.checkpoint is not None:
-                self.chapters[move.seq] = zlib.compress(msgspec.msgpack.encode(self.tail), 1)
-                self.tail, self.checkpoint = [], move.checkpoint
+        if move.seq <= self.seq:
+            return
+        self.seq = move.seq
+        _encode_into((move.seq, move.entry), self.tail, -1)
+        if move.checkpoint is not None:
+            self.chapters.append((move.seq - self.checkpoint_seq, zlib.compress(self.tail, 1)))
+            self.tail = bytearray()
+            self.checkpoint, self.checkpoint_seq = move.checkpoint, move.seq
 
     def stored(self, after: int) -> StoredTable:
-        chapters = (_decode_moves(zlib.decompress(body)) for at, body in self.chapters.items() if at > after)
-        entries = [move for moves in (*chapters, self.tail) for move in moves if move[0] > after]
+        parts, count = [bytes(self.tail)], self.seq - self.checkpoint_seq
+        for moves, packed in reversed(self.chapters):
+            if self.seq - count <= after:
+                break
+            parts.append(zlib.decompress(packed))
+            count += moves
+        array = b"\xdd" + count.to_bytes(4) + b"".join(reversed(parts))  # MessagePack's "array 32"
+        entries = [move for move in _decode_moves(array) if move[0] > after]
         return StoredTable(self.saved.table, self.saved.status, self.saved.head, self.checkpoint, entries)
 
 
@@ -63,11 +82,11 @@ class MemoryStore:
                         table.append(write)
                 case SaveTable():
                     self._save(write)
-                case interface.DropTable():
+                case DropTable():
                     self._remove(write.table)
                 case Guest():
                     self._guests[write.token_hash] = write
-                case interface.SaveBoard():
+                case SaveBoard():
                     self._boards[write.digest] = write.body
         return set()
 
@@ -93,9 +112,7 @@ class MemoryStore:
     def claim(self) -> list[StoredTable]:
         tables = [self._live[name] for name in self._unclaimed if name in self._live]
         self._unclaimed = []
-        return [
-            table.stored(after=max(table.chapters, default=0) - interface.RECENT_MOVES) for table in tables
-        ]
+        return [table.stored(after=table.checkpoint_seq - RECENT_MOVES) for table in tables]
 
     def read(self, table: str) -> StoredTable | None:
         found = self._live.get(table) or self._finished.get(table)

@@ -51,6 +51,7 @@ class Table:
                 self._dispatch(message)
         except (Refusal, Refused) as refusal:
             outcome.refusal = Refusal(refusal.code, refusal.message)
+        del self._outcome  # An idle table would keep it all in memory.
         outcome.timer = self._next_timer()
         return outcome
 
