@@ -49,7 +49,7 @@ groups:
           > 10 + max_over_time(moguls_connections[10m]) / 5
         labels: {severity: warning}
         annotations:
-          summary: Unusually many players have lost their seats with their links.
+          summary: Unusually many players have lost their seats with their connections.
 
       - alert: MogulsNearlyFull
         expr: >-

@@ -106,7 +106,7 @@ tests:
         exp_alerts:
           - exp_labels: {job: moguls, severity: warning}
             exp_annotations:
-              summary: Unusually many players have lost their seats with their links.
+              summary: Unusually many players have lost their seats with their connections.
 
   - interval: 1m
     input_series:

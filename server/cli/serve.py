@@ -59,7 +59,7 @@ def _refuse_empty_variables() -> None:
 @board_option
 @_option("grace", "grace_s", "How long a lost player's seat is kept.", values.SECONDS)
 @_option("bot-delay", "bot_delay_s", "The pause before each move of a bot.", values.SECONDS)
-@_option("ping-interval", "ping_interval_s", "Ping a link that is silent this long.", values.SOME_SECONDS)
+@_option("ping-interval", "ping_interval_s", "Ping a client that is silent this long.", values.SOME_SECONDS)
 @_option("pong-timeout", "pong_timeout_s", "Drop it after this much more.", values.SOME_SECONDS)
 @_option("keep-days", "keep_days", "How long finished games stay in the store.", values.NUMBER)
 @_option("rate", "rate", "Messages a second for a connection; 0 for no limit.", values.NUMBER)

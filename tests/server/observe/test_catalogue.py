@@ -80,6 +80,14 @@ def test_the_fixed_limits_have_the_numbers_of_the_code():
             assert getattr(importlib.import_module(f"moguls.{module}"), name) in numbers(row(start)), name
 
 
+def test_the_architecture_shows_the_actors_real_loop():
+    source = [line.strip() for line in (ROOT / "server/actors/actor.py").read_text().splitlines()]
+    blocks = re.findall(r"(?s)```python\n(.*?)```", (ROOT / "docs/architecture.md").read_text())
+    assert len(blocks) == 2
+    for block in blocks:
+        assert "\n".join(map(str.strip, block.splitlines())) in "\n".join(source)
+
+
 async def test_every_metric_is_listed(world):
     served = {
         name + "_total" * (family.type == "counter")
