@@ -7,7 +7,7 @@ from contextlib import ExitStack
 
 import click
 
-from moguls.server.cli.reading.source import Entry, Source
+from moguls.server.cli.reading.source import LogLine, Source
 from moguls.server.cli.reading.summary import Summary
 from moguls.server.cli.reading.timeline import Timeline, tell
 from moguls.server.observe.writing.formats import as_json, escaped
@@ -50,7 +50,7 @@ def _open(name: str, opened: ExitStack) -> Source:
     return Source("standard input" if name == "-" else name, file)
 
 
-def _print_timeline(timeline: Timeline, entries: Iterable[Entry], as_data: bool, with_source: bool) -> bool:
+def _print_timeline(timeline: Timeline, entries: Iterable[LogLine], as_data: bool, with_source: bool) -> bool:
     found = False
     for step in timeline.follow(entries):
         found = True
@@ -59,7 +59,7 @@ def _print_timeline(timeline: Timeline, entries: Iterable[Entry], as_data: bool,
     return found
 
 
-def _print_summary(entries: Iterable[Entry], sources: list[Source], as_data: bool) -> bool:
+def _print_summary(entries: Iterable[LogLine], sources: list[Source], as_data: bool) -> bool:
     summary = Summary()
     for entry in entries:
         summary.add(entry)

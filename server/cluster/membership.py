@@ -20,7 +20,7 @@ _log = structlog.get_logger()
 
 
 class Membership:
-    """`peers` are the other nodes that are beating, and `silent` those that may be dead; both by epoch."""
+    """`peers` are the other live nodes, and `silent` those that have missed heartbeats; both by epoch."""
 
     def __init__(self, postgres: PostgresStore) -> None:
         self.peers: dict[int, Peer] = {}
@@ -29,7 +29,7 @@ class Membership:
         self._lease: Lease | None = None
         self._forfeited: Lease | None = None
         self._beaten = trio.Event()
-        self._twins: dict[int, int] = {}
+        self._same_url: dict[int, int] = {}
         self._thread = trio.CapacityLimiter(1)
 
     @property
@@ -53,7 +53,7 @@ class Membership:
         await self._beaten.wait()
 
     async def run(self, store: AsyncStore, report: Callable[[], Peer]) -> None:
-        """Beats from the event loop, so that a node whose loop is stuck loses its tables."""
+        """Sends heartbeats from the event loop, so that a node whose loop is stuck loses its tables."""
         while True:
             with suppress(StoreError):  # The outage monitor reports a store that is away.
                 await self._beat(store, report())
@@ -90,11 +90,11 @@ class Membership:
             elif peer.url != own_url:
                 self.peers[epoch] = peer
             else:
-                self._note_twin(epoch, own_url)
+                self._note_same_url(epoch, own_url)
 
-    def _note_twin(self, epoch: int, url: str) -> None:
-        """This node's own last run falls silent at once. One that does not is a mistake in `--advertise`."""
+    def _note_same_url(self, epoch: int, url: str) -> None:
+        """This node's previous run soon falls silent. If it does not, two nodes share an `--advertise`."""
         self.silent.add(epoch)
-        self._twins[epoch] = beats = self._twins.get(epoch, 0) + 1
+        self._same_url[epoch] = beats = self._same_url.get(epoch, 0) + 1
         if beats == 2 * SILENT_AFTER_S / BEAT_S:
             _log.error("cluster.same_url", url=url, cause="Each node needs its own --advertise.")

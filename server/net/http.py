@@ -102,7 +102,7 @@ def _request(head: h11.Request, body: bytes, raw: bytes, rest: bytes) -> HttpReq
         name, value = raw_name.decode("latin-1"), raw_value.decode("latin-1")
         headers[name] = f"{headers[name]}, {value}" if name in headers else value
     try:
-        # With no host before it, `//x/metrics` would read as `/metrics`, which a proxy has not seen it as.
+        # Without a host in front, `//x/metrics` would parse as `/metrics`, and slip past a proxy's rules.
         target = urlsplit(("//host" if head.target.startswith(b"/") else "") + head.target.decode("ascii"))
     except ValueError as error:
         raise BadRequest("That is no valid address.") from error

@@ -55,7 +55,7 @@ class Transport:
             pass
 
     async def finish(self, timeout_s: float = CLOSE_TIMEOUT_S) -> None:
-        """Send what is left, then let the peer hang up: a close with bytes unread could wipe out ours."""
+        """Send what is left, and wait for the peer to close. Closing with input unread sends a reset."""
         with trio.move_on_after(timeout_s), suppress(*_BROKEN):
             if self._emptied is not None:
                 await self._emptied.wait()

@@ -58,9 +58,9 @@ class WebSocket:
         self._library: WebSocketConnection | None = None
         self._buffer = b""
         self._result: Any = None
-        self._frame: frames.Header | None = None  # The frame that the library has a part of.
+        self._frame: frames.Header | None = None  # The frame that is being fed to the library.
         self._frame_left = 0
-        self._message_bytes: int | None = None  # Of the message that the library has a part of.
+        self._message_bytes: int | None = None  # The size so far of the message that it is reading.
         self._extra_frames = Bucket(ODD_FRAMES_PER_S, burst=ODD_FRAMES_AT_ONCE)
         self.ending: Ending | None = None
         self.heard_at = self._put_off_at = 0.0

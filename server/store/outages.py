@@ -10,7 +10,7 @@ from moguls.server.clock import PlayClock
 from moguls.server.store.interface import StoreError
 
 T = TypeVar("T")
-Path = Literal["read", "write"]
+Access = Literal["read", "write"]
 
 _RETRY_S = 0.5
 _SLOW_S = 0.25  # What a call takes beyond this is not held against the players.
@@ -23,44 +23,44 @@ class OutageMonitor:
     """Reads and writes can fail apart. The store is away while either does."""
 
     def __init__(self, clock: PlayClock, on_pause: Callable[[bool], None]) -> None:
-        self.failing: set[Path] = set()
+        self.failing: set[Access] = set()
         self._clock, self._on_pause = clock, on_pause
-        self._began_at: dict[Path, float] = {}
-        self._answered_at: dict[Path, float] = {"read": clock.now(), "write": clock.now()}
+        self._began_at: dict[Access, float] = {}
+        self._answered_at: dict[Access, float] = {"read": clock.now(), "write": clock.now()}
         self._away_since = 0.0
 
-    async def retry(self, path: Path, attempt: Callable[[], Awaitable[T]]) -> T:
-        """Repeat `attempt` until it succeeds. Each path has one of these under way at most."""
+    async def retry(self, access: Access, attempt: Callable[[], Awaitable[T]]) -> T:
+        """Repeat `attempt` until it succeeds. One read and one write may be under way at a time."""
         clock = self._clock
-        self._began_at[path] = clock.now()
+        self._began_at[access] = clock.now()
         while True:
             try:
                 result = await attempt()
                 break
             except Exception as error:
-                self._fail(path, str(error), exc_info=not isinstance(error, StoreError))
+                self._fail(access, str(error), exc_info=not isinstance(error, StoreError))
                 await trio.sleep(_RETRY_S)
-        clock.set_back(self._began_at.pop(path) + _SLOW_S)
-        self._answered_at[path] = clock.now()
-        if self.failing == {path}:
+        clock.set_back(self._began_at.pop(access) + _SLOW_S)
+        self._answered_at[access] = clock.now()
+        if self.failing == {access}:
             _log.info("store.back", seconds=round(trio.current_time() - self._away_since, 3))
             clock.resume()
             clock.recovered_at = clock.now()
             self._on_pause(False)
-        self.failing.discard(path)
+        self.failing.discard(access)
         return result
 
     async def watch_for_hangs(self) -> None:
         while True:
             await trio.sleep(1)
-            for path, began_at in self._began_at.items():
+            for access, began_at in self._began_at.items():
                 if self._clock.now() - began_at > _STUCK_S:
-                    self._fail(path, f"A {path} is taking too long.")
+                    self._fail(access, f"A {access} is taking too long.")
 
-    def _fail(self, path: Path, cause: str, exc_info: bool = False) -> None:
+    def _fail(self, access: Access, cause: str, exc_info: bool = False) -> None:
         if not self.failing:
             _log.error("store.away", cause=cause, exc_info=exc_info)
             self._away_since = trio.current_time()
-            self._clock.stop(at=self._answered_at[path])  # It may have begun at any moment since.
+            self._clock.stop(at=self._answered_at[access])  # It may have begun at any moment since.
             self._on_pause(True)
-        self.failing.add(path)
+        self.failing.add(access)

@@ -19,7 +19,7 @@ _EVENT = re.compile(r"[a-z_]{1,30}\.[a-z_]{1,30}")
 _decode = msgspec.json.Decoder(dict[str, Any]).decode
 
 
-class Entry(NamedTuple):
+class LogLine(NamedTuple):
     """`fields` is the whole line. Nothing in it is trusted to have its documented type."""
 
     at: datetime
@@ -48,7 +48,7 @@ class Source:
         self.damage: str | None = None
         self._file = file
 
-    def __iter__(self) -> Iterator[Entry]:
+    def __iter__(self) -> Iterator[LogLine]:
         try:
             with _as_text(self._file) as text:
                 for line in _lines(text):
@@ -84,7 +84,7 @@ def _lines(text: io.TextIOWrapper) -> Iterator[str]:
         yield start
 
 
-def _entry(line: str, source: str, wrapped: bool = False) -> Entry | None:
+def _entry(line: str, source: str, wrapped: bool = False) -> LogLine | None:
     fields = _object(line, line.find("{")) or _object(line, line.rfind(_OUR_START))
     if not isinstance(event := fields.get("event"), str):
         inner = next((fields[key] for key in _WRAPPERS if isinstance(fields.get(key), str)), None)
@@ -94,7 +94,7 @@ def _entry(line: str, source: str, wrapped: bool = False) -> Entry | None:
         at = at.astimezone(UTC) if at.tzinfo else at.replace(tzinfo=UTC)
     except (KeyError, TypeError, ValueError, OverflowError):
         return None
-    return Entry(at, event, fields, source) if _EVENT.fullmatch(event) else None
+    return LogLine(at, event, fields, source) if _EVENT.fullmatch(event) else None
 
 
 def _object(line: str, start: int) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from typing import Any
 
 from msgspec import Struct, field
 
-from moguls.server.cli.reading.source import Entry
+from moguls.server.cli.reading.source import LogLine
 from moguls.server.observe.writing.formats import escaped
 
 KINDS_KEPT = 100  # Past this many, a new kind of anything is counted as "other".
@@ -47,7 +47,7 @@ class Summary(Struct):
     unasked: list[Resignation] = []
     slow_tables: list[SlowTable] = []
 
-    def add(self, entry: Entry) -> None:
+    def add(self, entry: LogLine) -> None:
         self.lines += 1
         self.first, self.last = min(self.first or entry.at, entry.at), max(self.last or entry.at, entry.at)
         _count(self.events, entry.event)
@@ -106,7 +106,7 @@ def _count(counts: dict[str, int], kind: str, more: int = 1) -> None:
     counts[kind if kind in counts or len(counts) < KINDS_KEPT else "other"] += more
 
 
-def _trouble(entry: Entry) -> str:
+def _trouble(entry: LogLine) -> str:
     detail = entry.text("cause") or _raised(entry.fields.get("exception")) or entry.text("message")
     return f"{entry.event}: {detail}" if detail else entry.event
 

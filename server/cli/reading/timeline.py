@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from moguls.server.cli.reading.seat import Seat, ending
-from moguls.server.cli.reading.source import Entry
+from moguls.server.cli.reading.player_story import PlayerStory, ending
+from moguls.server.cli.reading.source import LogLine
 from moguls.server.observe.writing.formats import as_pairs, escaped, traceback_rows
 
 _FOLLOWED_PLAYERS = 200  # A name may be shared by any number. The latest to have it are followed.
@@ -17,7 +17,7 @@ _WITH_AN_ENDING = ("connection.closed", "player.dropped")
 class Step(NamedTuple):
     """`who` is the name of the line's player, and `why` explains a resignation."""
 
-    entry: Entry
+    entry: LogLine
     who: str = ""
     why: str = ""
 
@@ -28,15 +28,15 @@ class Timeline:
     def __init__(self, table: str | None, player: str | None) -> None:
         self._table = table and table.strip().lower()
         self._player = player and player.strip()
-        self._seats: dict[str, Seat] = {}
+        self._seats: dict[str, PlayerStory] = {}
         self._table_is_open = False
 
-    def follow(self, entries: Iterable[Entry]) -> Iterator[Step]:
+    def follow(self, entries: Iterable[LogLine]) -> Iterator[Step]:
         for entry in entries:
             if step := self._step(entry):
                 yield step
 
-    def _step(self, entry: Entry) -> Step | None:
+    def _step(self, entry: LogLine) -> Step | None:
         table, player = entry.text("table"), entry.text("player")
         if table and self._table and table != self._table:
             self._seats.pop(player, None)
@@ -50,7 +50,7 @@ class Timeline:
         self._note_leaving(entry, table, player)
         return Step(entry, seats[0].name if seats and player else "", why) if shown else None
 
-    def _seats_in(self, entry: Entry, table: str, player: str) -> list[Seat]:
+    def _seats_in(self, entry: LogLine, table: str, player: str) -> list[PlayerStory]:
         seats = self._seats
         if entry.event in _BY_ADDRESS:
             return [seat for seat in seats.values() if seat.away and seat.address == entry.text("address")]
@@ -59,13 +59,13 @@ class Timeline:
             if each not in seats and self._is_wanted(each, entry.text("name")) and (table or not self._table):
                 if len(seats) >= _FOLLOWED_PLAYERS:
                     del seats[next(iter(seats))]
-                seats[each] = Seat()
+                seats[each] = PlayerStory()
         return [seats[each] for each in named if each in seats]
 
     def _is_wanted(self, player: str, name: str) -> bool:
         return self._player in (None, player) or (self._player or "").casefold() == name.casefold()
 
-    def _bears_on_them(self, entry: Entry, table: str, player: str) -> bool:
+    def _bears_on_them(self, entry: LogLine, table: str, player: str) -> bool:
         if table and not self._player:
             return True
         if table:
@@ -73,7 +73,7 @@ class Timeline:
         at_play = self._table_is_open or any(seat.table for seat in self._seats.values())
         return at_play and entry.event.startswith(_FOR_EVERYONE)
 
-    def _note_leaving(self, entry: Entry, table: str, player: str) -> None:
+    def _note_leaving(self, entry: LogLine, table: str, player: str) -> None:
         closed = entry.event == "table.closed"
         if table == self._table and not self._player:
             self._table_is_open = not closed

@@ -1,4 +1,4 @@
-"""Moving house: everything in an SQLite store goes into PostgreSQL, in one transaction."""
+"""Copies everything in an SQLite store into PostgreSQL, in one transaction."""
 
 import sqlite3
 from collections import defaultdict

@@ -19,7 +19,7 @@ from moguls.server.store.location import describe
 CONNECTION_WAIT_S = 1.0
 
 _DEFAULTS = {"connect_timeout": "3", "application_name": "moguls", "client_encoding": "utf8"}
-# Every query finds its rows by key, and a plan made while the tables were small must not say otherwise.
+# Every query should use an index, even if its plan was made while the tables were small.
 _SESSION = """
     SELECT set_config('statement_timeout', %s, false),
            set_config('default_transaction_isolation', 'read committed', false),

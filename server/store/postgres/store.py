@@ -55,7 +55,7 @@ class PostgresStore:
             if not read_only:
                 migrate(connection)
             elif not format_of(connection):
-                raise StoreError(f"The database {describe(url)} has no Moguls store.")
+                raise StoreError(f"The database {describe(url)} has no store of Moguls.")
         self._reads = Database(url, connections=4, patience_s=4)
         self.census = Census(self._reads)
         self._writes = Database(url, connections=1, patience_s=4)
@@ -122,7 +122,7 @@ class PostgresStore:
     def claim(self) -> list[StoredTable]:
         with self._lock:
             lease = self.lease()
-            if self._lost:  # Their old selves must stop before they can be taken again.
+            if self._lost:  # Their old actors must stop before they can be claimed again.
                 return []
             take = "SELECT moguls.take(%s::int8, %s::int8, %s::int)"
             [(taken,)] = self._writes.run(take, [lease.epoch, self._claim, CLAIMED_AT_ONCE])

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from moguls.server.cli.reading.source import Entry
+from moguls.server.cli.reading.source import LogLine
 
 _LOSSES = {
     "link_lost": "broke with no close frame",
@@ -25,7 +25,7 @@ def clock(at: datetime) -> str:
     return f"{at:%H:%M:%S}"
 
 
-def ending(entry: Entry) -> str:
+def ending(entry: LogLine) -> str:
     """How a connection ended, to follow the words "the connection"."""
     cause, code = entry.text("cause"), int(entry.number("code"))
     if cause == "closed":
@@ -34,17 +34,17 @@ def ending(entry: Entry) -> str:
 
 
 @dataclass(slots=True)
-class Seat:
+class PlayerStory:
     name: str = ""
     table: str = ""
     address: str = ""
-    away: Entry | None = None  # The line with which the grace began.
-    attempt: Entry | None = None  # The latest sign of a try to come back.
-    closed: Entry | None = None
-    removal: Entry | None = None
-    timeouts: list[Entry] = field(default_factory=list)
+    away: LogLine | None = None  # The line with which the grace began.
+    attempt: LogLine | None = None  # The latest sign of a try to come back.
+    closed: LogLine | None = None
+    removal: LogLine | None = None
+    timeouts: list[LogLine] = field(default_factory=list)
 
-    def note(self, entry: Entry) -> None:
+    def note(self, entry: LogLine) -> None:
         match entry.event:
             case "player.connected":
                 self.name, self.address, self.closed = entry.text("name"), entry.text("address"), None
@@ -73,7 +73,7 @@ class Seat:
             case "player.resigned" | "player.left":
                 self.away = None
 
-    def why(self, resignation: Entry) -> str:
+    def why(self, resignation: LogLine) -> str:
         """Call it before `note` is told of the resignation."""
         match resignation.text("cause"):
             case "resigned":
@@ -95,13 +95,13 @@ class Seat:
         return "The lines that led to it are not in this log."
 
 
-def _loss(away: Entry) -> str:
+def _loss(away: LogLine) -> str:
     if away.event == "table.awaiting":
         return "the table was restored after a restart or a takeover"
     return f"their connection {_LOSSES['replaced'] if away.event == 'player.replaced' else ending(away)}"
 
 
-def _attempt(attempt: Entry | None) -> str:
+def _attempt(attempt: LogLine | None) -> str:
     if attempt is None:
         return "This log shows no try to return."
     signs = {
