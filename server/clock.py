@@ -1,5 +1,6 @@
 """The time that tables go by. It leaves out the server's own trouble, which so costs no seat and no move."""
 
+import time
 from math import inf
 
 import structlog
@@ -15,17 +16,27 @@ class PlayClock:
 
     def __init__(self) -> None:
         self.stops = 0  # It stands still while there are any.
-        self.recovered_at = -inf  # When the last stall or outage ended.
+        self.recovered_at = -inf  # When the last stall, outage or slow read ended.
         self._now = self._read_at = trio.current_time()
+        self._skew_s = time.time() - time.monotonic()
 
     def now(self) -> float:
         read_before, self._read_at = self._read_at, trio.current_time()
         if (elapsed_s := self._read_at - read_before) > STALL_S:
-            _log.warning("server.stalled", seconds=round(elapsed_s, 3))
-            self.recovered_at = self._now
+            self._note_stall(elapsed_s)
         elif not self.stops:
             self._now += elapsed_s
         return self._now
+
+    def notice_suspend(self) -> None:
+        """Trio's clock stands still while the machine sleeps, so only the date shows that it did."""
+        skew_before, self._skew_s = self._skew_s, time.time() - time.monotonic()
+        if (slept_s := self._skew_s - skew_before) > STALL_S:
+            self._note_stall(slept_s)
+
+    def _note_stall(self, seconds: float) -> None:
+        _log.warning("server.stalled", seconds=round(seconds, 3))
+        self.recovered_at = self._now
 
     def set_back(self, to: float) -> None:
         self._now = min(self.now(), to)

@@ -112,7 +112,7 @@ class Node:
         await self.cluster.pass_tables_on()
         self._restorer.stopped = True
         for table in self.registry.handles.values():
-            table.stop()  # First, so that none takes the closing of its connections for departures.
+            table.close()  # First, so that none takes the closing of its connections for departures.
         self.connections.close_all()
         with trio.move_on_after(STOP_TIMEOUT_S):
             async with self._restorer.busy:  # A claim that is under way has to end too.
@@ -141,8 +141,9 @@ class Node:
         return table in self.registry.handles
 
     def report(self, url: str) -> Peer:
-        tables, connections = len(self.registry.handles), self.acceptor.websockets.total
-        return Peer(url, tables, connections, self._matchmaker.accepting, self.registry.draining)
+        registry, connections = self.registry, self.acceptor.websockets.total
+        accepting, broken = self._matchmaker.accepting, sorted(registry.broken)
+        return Peer(url, len(registry.handles), connections, accepting, registry.draining, broken)
 
     async def stop_tables(self, most: int) -> list[str]:
         return await self.registry.stop_some(most)

@@ -17,10 +17,9 @@ from moguls.server.clock import PlayClock
 from moguls.server.cluster.interface import Cluster
 from moguls.server.connection import broadcast
 from moguls.server.observe.metrics import Metrics
-from moguls.server.refusal import Refusal
 from moguls.server.store.async_store import AsyncStore
 from moguls.server.table.messages import Command, ExtendGrace, Joined, Message, Timer
-from moguls.server.table.outcome import Dismiss, Outcome
+from moguls.server.table.outcome import Admit, Dismiss, Outcome, Send
 from moguls.server.table.table import Table
 
 SLOW_S = 0.25
@@ -47,14 +46,14 @@ class TableActor:
                 if not self._handle.ended:
                     await self._process(envelope)
             except Exception:
-                self._break(envelope)
+                self._break()
             self._answer(envelope)
             del envelope  # An idle table would keep its whole outcome in memory.
         self._alarm.reset()
-        if self._handle.ended and self._handle.closed == ErrorCode.UNAVAILABLE:
+        if self._handle.ended == "lost":
             _log.warning("table.lost", **self._position())
-        for seat in self._handle.seats.values():  # Their table goes on elsewhere, or after the restart.
-            seat.connection.websocket.close(CloseCode.RESTART, "restart")
+        while self._handle.seats:  # Their table goes on elsewhere, or after the restart.
+            self._handle.seats.popitem()[1].connection.websocket.close(CloseCode.RESTART, "restart")
 
     async def _process(self, envelope: Envelope) -> None:
         message, began_at = envelope.message, trio.current_time()
@@ -68,7 +67,7 @@ class TableActor:
         if not self._handle.ended:
             self._deliver(outcome, envelope)
             if type(message) is Command and type(message.request) is Act and not outcome.refusal:
-                self._time_move(began_at - envelope.sent_at, trio.current_time() - began_at)
+                self._time_move(began_at - message.sent_at, trio.current_time() - began_at)
         elif envelope.sender is not None:  # Another node has the table, and perhaps this change with it.
             envelope.sender.connection.websocket.close(CloseCode.RESTART, "restart")
 
@@ -78,20 +77,19 @@ class TableActor:
         if timer.kind in ("grace", "turn"):
             await self._store.check()  # An outage that nobody has noticed yet sets the clock back.
         now, until = self._clock.now(), self._clock.recovered_at + LEAST_RESTART_GRACE_S
-        return ExtendGrace(until) if timer.kind == "grace" and now < until else timer
+        return ExtendGrace(until, timer) if timer.kind == "grace" and now < until else timer
 
     def _deliver(self, outcome: Outcome, envelope: Envelope) -> None:
         handle, envelope.outcome = self._handle, outcome
-        if type(envelope.message) is not Command and envelope.sender and not outcome.refusal:  # An arrival.
-            envelope.sender.admitted(handle)
         for delivery in outcome.deliveries:
-            if isinstance(delivery, Dismiss):
-                if seat := handle.seats.pop(delivery.conn, None):
-                    seat.dismissed()
-            elif delivery.to is None:
+            if isinstance(delivery, Send) and delivery.to is None:
                 broadcast(delivery.message, map(_connection_of, handle.seats.values()))
-            elif seat := handle.seats.get(delivery.to):
-                seat.connection.send(delivery.message)
+            elif isinstance(delivery, Admit) and envelope.sender:
+                envelope.sender.admitted(handle)
+            elif isinstance(delivery, Send) and delivery.to in handle.seats:
+                handle.seats[delivery.to].connection.send(delivery.message)
+            elif isinstance(delivery, Dismiss) and delivery.conn in handle.seats:
+                handle.seats.pop(delivery.conn).dismissed()
         for level, event, fields in outcome.logs:
             getattr(_log, level)(event, **fields)
             if event == "player.resigned":
@@ -99,7 +97,7 @@ class TableActor:
         if outcome.listing is not None:
             self._publish(handle, outcome.listing)
         if outcome.closed:
-            handle.end(ErrorCode.NO_SUCH_TABLE)
+            handle.close("closed")
         self._alarm.set(outcome.timer)
 
     def _answer(self, envelope: Envelope) -> None:
@@ -109,8 +107,10 @@ class TableActor:
             handle.joining -= type(message) is Joined
             envelope.handled.set()
         elif type(message) is Command and envelope.sender is not None:
-            refusal = outcome.refusal if outcome else Refusal(handle.closed or ErrorCode.UNAVAILABLE)
-            if refusal or message.request.ref is not None:
+            refusal = outcome.refusal if outcome else handle.refusal()
+            # Without a `ref`, success needs no answer, and `table_broken` has been one for a move.
+            told = refusal is None or (handle.ended == "broken" and type(message.request) is Act)
+            if message.request.ref is not None or not told:
                 envelope.sender.connection.answer(message.request, refusal, **self._position())
 
     def _time_move(self, queue_s: float, commit_s: float) -> None:
@@ -120,17 +120,15 @@ class TableActor:
             times = {name: round(value, 3) for name, value in times.items()}
             _log.warning("table.slow", **self._position(), **times, inbox=self._handle.depth - 1)
 
-    def _break(self, envelope: Envelope) -> None:
+    def _break(self) -> None:
         """A fault ends this table and nothing else. The store keeps what was shown, for the next start."""
         _log.exception("table.broken", **self._position())
-        self._handle.end(ErrorCode.NO_SUCH_TABLE)
+        self._handle.close("broken")
         while self._handle.seats:
             _, seat = self._handle.seats.popitem()
             seat.connection.refuse(Error(ErrorCode.TABLE_BROKEN, ErrorCode.TABLE_BROKEN.sentence))
             seat.connection.send(Left("broken"))
             seat.dismissed()
-        told = type(envelope.message) is Command and envelope.message.request.ref is None
-        envelope.outcome = Outcome() if told else None  # Only a request with a `ref` needs its own error.
 
     def _position(self) -> dict[str, object]:
         return {"table": self._handle.id, "seq": self._table.seq}

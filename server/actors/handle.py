@@ -1,7 +1,7 @@
 """How the rest of the server reaches a table: by its handle, and for a connection through its seat."""
 
 from math import inf
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import trio
 from msgspec import Struct
@@ -23,19 +23,18 @@ class Envelope(Struct, gc=False):
 
     message: Message
     sender: "Seat | None" = None
-    sent_at: float = 0.0
     handled: trio.Event | None = None
     outcome: Outcome | None = None
 
 
 class TableHandle:
-    """`listing` is what the table last published. Once it is `closed`, senders are refused with that code."""
+    """`listing` is what the table last published."""
 
     def __init__(self, listing: Listing) -> None:
         self.id, self.listing = listing.table, listing
         self.seats: dict[int, Seat] = {}  # By connection, those that get the table's messages.
-        self.closed: ErrorCode | None = None
-        self.ended = False  # Then even the messages in the inbox are refused.
+        self.closed = False  # To new messages.
+        self.ended: Literal["closed", "broken", "lost"] | None = None  # Then queued ones are refused too.
         self.depth = self.joining = 0  # The messages that are not dealt with yet, and the joins among them.
         # Only `offer` is bounded, since a departure or a timer must always get in.
         self._channel, self.inbox = trio.open_memory_channel[Envelope](inf)
@@ -43,36 +42,36 @@ class TableHandle:
     def post(self, message: Message) -> None:
         self._put(Envelope(message))
 
-    def offer(self, command: Command, sender: "Seat", sent_at: float) -> bool:
+    def offer(self, command: Command, sender: "Seat") -> bool:
         """Post a command if there is room. The actor answers the client."""
-        return self.depth < INBOX_COMMANDS and self._put(Envelope(command, sender, sent_at))
+        return self.depth < INBOX_COMMANDS and self._put(Envelope(command, sender))
 
     async def ask(self, message: Message, sender: "Seat | None" = None) -> Any:
         """Post a message and wait for its answer. Raises Refusal."""
-        envelope = Envelope(message, sender, trio.current_time(), handled := trio.Event())
+        envelope = Envelope(message, sender, handled := trio.Event())
         if self._put(envelope):
             self.joining += type(message) is Joined
             await handled.wait()
         if envelope.outcome is None:
-            raise Refusal(self.closed or ErrorCode.UNAVAILABLE)
+            raise self.refusal()
         if refusal := envelope.outcome.refusal:
             raise Refusal(refusal.code, refusal.message)
         return envelope.outcome.answer
 
-    def stop(self) -> None:
-        """Let the actor finish its inbox and return. The table stays in the store."""
-        self.closed = self.closed or ErrorCode.UNAVAILABLE
+    def close(self, ended: Literal["closed", "broken", "lost"] | None = None) -> None:
+        """Unless the table has `ended`, its actor finishes the inbox, and leaves it in the store as it is."""
+        self.closed, self.ended = True, ended or self.ended
         self._channel.close()
 
-    def end(self, code: ErrorCode) -> None:
-        self.closed, self.ended = code, True
-        self._channel.close()
+    def refusal(self) -> Refusal:
+        """For a message that the table will never handle."""
+        return Refusal(ErrorCode.UNAVAILABLE if self.ended in (None, "lost") else ErrorCode.NO_SUCH_TABLE)
 
     def _put(self, envelope: Envelope) -> bool:
-        if self.closed is None:
+        if not self.closed:
             self._channel.send_nowait(envelope)
             self.depth += 1
-        return self.closed is None
+        return not self.closed
 
 
 class Seat:
@@ -115,7 +114,7 @@ class Seat:
         self._count_as_spectator(watching and self.table is not None)
 
     def admitted(self, table: TableHandle) -> None:
-        """The actor calls this, so that the old table is told even if the connection has ended meanwhile."""
+        """Completes `move_to`. The actor calls it, since the session may have been cancelled by now."""
         if self._origin is not None and self._origin is not table:
             self._origin.seats.pop(self.connection.conn, None)
             self._origin.post(self._farewell)

@@ -6,7 +6,6 @@ from heapq import nsmallest
 import trio
 
 from moguls.engine import Board
-from moguls.protocol.errors import ErrorCode
 from moguls.protocol.server_messages import Listing
 from moguls.protocol.values import Status
 from moguls.server.actors.actor import TableActor
@@ -27,6 +26,7 @@ class Registry:
         self.handles: dict[str, TableHandle] = {}
         self.public: dict[Status, dict[str, Listing]] = {"lobby": {}, "running": {}, "finished": {}}
         self.quick_lobbies: dict[str, TableHandle] = {}
+        self.broken: set[str] = set()  # This node's, but stopped by a fault or unreadable.
         self.quota = quota
         self.draining = self.stopping = False
         self._nursery, self._new_actor = nursery, new_actor
@@ -39,6 +39,7 @@ class Registry:
         handle = TableHandle(views.listing(head))
         self._nursery.start_soon(self._run, self._new_actor(handle, head, board, history), handle, address)
         self.handles[handle.id] = handle
+        self.broken.discard(handle.id)
         self.quota.add(address)
         self.publish(handle, handle.listing)
         return handle
@@ -48,6 +49,8 @@ class Registry:
             await actor.run()
         finally:
             self.quota.remove(address)
+            if handle.ended == "broken":
+                self.broken.add(handle.id)
             if self.handles.get(handle.id) is handle:  # Unless the table was lost, and has come back since.
                 self._unlist(self.handles.pop(handle.id))
             self._one_ended.unpark_all()
@@ -75,13 +78,13 @@ class Registry:
         for table in tables:
             if handle := self.handles.pop(table, None):
                 self._unlist(handle)
-                handle.end(ErrorCode.UNAVAILABLE)
+                handle.close("lost")
 
     async def stop_some(self, most: int) -> list[str]:
         """Returns the tables that have stopped. Lobbies go first, since they can no longer start here."""
         handles = nsmallest(most, self.handles.values(), key=lambda handle: handle.listing.status != "lobby")
         for handle in handles:
-            handle.stop()
+            handle.close()
         for handle in handles:
             while self.handles.get(handle.id) is handle:
                 await self._one_ended.park()

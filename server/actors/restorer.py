@@ -37,6 +37,7 @@ class Restorer:
                     raise
                 except Exception as error:
                     _log.error("table.unreadable", table=stored.table, cause=str(error))
+                    self._registry.broken.add(stored.table)
                 self._claimed.pop(stored.table, None)
         return adopted
 

@@ -12,7 +12,7 @@ from moguls.server.table.messages import NO_TIMER, Timer
 
 _TICK_S = 0.25  # The clock has to be read this often.
 _LATE_S = 0.05
-_LONGEST_S = 30.0  # A call cannot be taken back, and would keep a closed table's inbox in memory.
+_LONGEST_S = 30.0  # A scheduled call cannot be cancelled, and keeps its table's handle in memory.
 
 
 class Scheduler:
@@ -28,6 +28,7 @@ class Scheduler:
 
     async def run(self) -> None:
         while True:
+            self.clock.notice_suspend()
             now = self.clock.now()
             while self._calls and self._calls[0][0] <= now:
                 heapq.heappop(self._calls)[2]()
@@ -45,27 +46,25 @@ class Scheduler:
 class Alarm:
     """Posts a table's timer when it is due. Most moves only put the timer off, which costs nothing here."""
 
-    __slots__ = ("_check_at", "_post", "_scheduler", "_timer")
-
     def __init__(self, scheduler: Scheduler, post: Callable[[Timer], None]) -> None:
         self._scheduler, self._post = scheduler, post
-        self._timer = NO_TIMER
-        self._check_at = inf
+        self.reset()
+
+    def reset(self) -> None:
+        self._timer, self._check_at, self._posted = NO_TIMER, inf, False
 
     def set(self, timer: Timer) -> None:
+        """Once one timer has been posted, no other is until `reset`."""
         self._timer = timer
-        if timer.at < self._check_at:
+        if timer.at < self._check_at and not self._posted:
             if timer.at <= (now := self._scheduler.clock.now()):
-                self._check_at = -inf  # No other is posted until `reset`.
+                self._posted = True
                 self._post(timer)
             else:
                 self._check_at = min(timer.at, now + _LONGEST_S)
                 self._scheduler.call_at(self._check_at, self._check)
 
-    def reset(self) -> None:
-        self._timer, self._check_at = NO_TIMER, inf
-
     def _check(self) -> None:
-        if -inf < self._check_at <= self._scheduler.clock.now():  # Otherwise another call has replaced this.
+        if self._check_at <= self._scheduler.clock.now():  # If not, another call has replaced this one.
             self._check_at = inf
             self.set(self._timer)

@@ -14,9 +14,9 @@ from cryptography.hazmat.primitives.serialization import load_der_public_key
 from moguls.server.config import SignIn
 
 _LEAST_SECRET_BYTES = 32
-_URL = re.compile(r"[a-z][a-z0-9+.-]*://|[\w-]+(\.[\w-]+)*(\.[a-z]{2,}|\.\d+|:\d+)/", re.IGNORECASE)
-_FILE_NAME = re.compile(r"(?i)(~|\.\.?|[a-z]:|\$[{}\w]+)[/\\].*|.*\.(pem|key|pub|txt|json|jwks?|crt|cer|der)")
-_PATH = re.compile(r"[\w .@-]*([/\\][\w .@-]*)+")
+_URL = re.compile(r"(?i)://|(https?|file):/|^[\w.-]+(\.[a-z]{2,}|\.\d+|:\d+)/|^[\w.-]+\.(com|net|org|io)$")
+_FILE_NAME = re.compile(r"(?i)(~\w*|\.\.?|[a-z]:|[$%][{}\w%]+)[/\\].*|.*\.(pem|key|pub|txt|json|crt|cer|der)")
+_PATH = re.compile(r"[\w.@-]*([/\\][\w.@-]*)+")
 _KEY_MARKS = re.compile(rb"--- ?BEGIN |kty\W*:|<RSAKeyValue|ssh-(rsa|dss|ed25519)|ecdsa-sha2-")
 
 
@@ -46,7 +46,7 @@ def _objection(key: str, shared: bool) -> str | None:
         return "is a private one. The server needs only the public key"
     if _is_public_key(key):
         return "is a public one, not a secret. Give it as PEM, with its --jwt-algorithm" if shared else None
-    if _URL.match(key):
+    if _URL.search(key):
         return "is a URL, and the server fetches no keys. Give the secret or the PEM public key itself"
     return "is the name of a file, which goes in --jwt-key-file" if _is_path(key) else None
 
@@ -67,7 +67,8 @@ def _is_public_key(key: str) -> bool:
 
 
 def _is_path(key: str) -> bool:
-    # Random base64 has slashes too, but over half of it is capitals and digits.
-    wordy = _PATH.fullmatch(key) and len(re.findall(r"[A-Z\d]", key)) < len(key) / 4
+    # Random base64 has slashes too. But it has no other marks, and mixes small letters with the rest.
+    small = len(re.findall("[a-z/]", key)) / max(len(key), 1)
+    wordy = _PATH.fullmatch(key) and (re.search(r"[_.@\\-]", key) or small > 0.75 or key.isupper())
     place = re.match(r"/?[^/]+/|.*", key, re.DOTALL)
     return bool(wordy or _FILE_NAME.fullmatch(key) or (place and os.path.exists(place[0])))  # noqa: PTH110

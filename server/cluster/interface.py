@@ -16,6 +16,7 @@ class Peer(Struct):
     connections: int
     accepting: bool  # Whether it would open a new table.
     draining: bool = False  # Then it adopts none either.
+    broken: list[str] = []  # Tables that it owns but cannot run.
 
 
 class LocalNode(Protocol):

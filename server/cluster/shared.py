@@ -14,7 +14,7 @@ from moguls.server.cluster.membership import BEAT_S, Membership
 from moguls.server.store.async_store import AsyncStore
 from moguls.server.store.interface import StoreError
 from moguls.server.store.postgres import PostgresStore
-from moguls.server.store.rounds import Rounds
+from moguls.server.store.shared_work import SharedWork
 
 LOCATE_S = 8.0  # Longer than a takeover.
 PASS_ON_S = 15.0
@@ -36,8 +36,8 @@ class SharedCluster(Cluster):
         assert isinstance(store.sync, PostgresStore)
         self._store, self._postgres, self._node, self._url = store, store.sync, node, url
         self._membership = Membership(store.sync)
-        self._adoption = Rounds(self._adopt, every_s=BEAT_S / 2)
-        self._listing = Rounds(self._read_listings)
+        self._adoption = SharedWork(self._adopt, every_s=BEAT_S / 2)
+        self._listing = SharedWork(self._read_listings)
         self._listings: list[tuple[int, Listing]] = []  # Each with its node's epoch.
         self._beating = trio.CancelScope()
         self._leaving = False
@@ -104,8 +104,8 @@ class SharedCluster(Cluster):
         while owned := await self._store.call(self._postgres.census.ownership, table):
             if self._node.runs(table):
                 break
-            if owned.epoch in membership.peers:
-                return membership.peers[owned.epoch].url
+            if owned.epoch is not None and (peer := membership.peers.get(owned.epoch)):
+                return None if table in peer.broken else peer.url
             if owned.epoch is None or (owned.epoch == membership.epoch and self._leaving):
                 with trio.move_on_after(LOOK_AGAIN_S):  # Another node may get it while we adopt others.
                     await self._adoption.next()

@@ -32,7 +32,7 @@ class Elsewhere(Exception):
 
 @dataclass(slots=True)
 class Router:
-    """Its methods raise Refusal, StoreError or Elsewhere, and have then changed nothing."""
+    """Its methods raise Refusal, StoreError or Elsewhere, and the connection is then still where it was."""
 
     store: AsyncStore
     _registrar: Registrar
@@ -46,7 +46,7 @@ class Router:
         connection = seat.connection
         who = await self._registrar.identify(hello, connection.address)
         try:
-            stored = None if who.new else await self._stored_table(who.player)
+            stored, out = (None, True) if who.new else await self._stored_seat(who.player)
         except Elsewhere as elsewhere:
             _log.info("hello.moved", conn=connection.conn, player=who.player, url=elsewhere.url)
             raise
@@ -55,7 +55,8 @@ class Router:
         await self._connections.identify(seat, who.player, who.name)
         _log.info("player.connected", **connection.log_fields(), name=who.name, address=connection.address)
         joined = self._connections.last_joined.get(who.player)
-        for table in filter(None, dict.fromkeys((None if joined and joined.closed else joined, stored))):
+        joined = None if joined and joined.closed else joined
+        for table in filter(None, dict.fromkeys((joined, stored) if out else (stored, joined))):
             try:
                 welcome = Welcome(who.player, who.token, who.name, table.id)
                 return await seat.move_to(table, Returned(_attendee(seat), welcome))
@@ -73,12 +74,16 @@ class Router:
             await self._require_no_other_game(seat)
             return await self._join(seat, self._matchmaker.rematch(here, terms, address), rematch=True)
         if here is not None:
+            if isinstance(request, Join | Watch):
+                with suppress(Elsewhere):
+                    await self._require(request.table)  # A wrong id is the more useful refusal.
             try:
                 await here.ask(CheckFree(conn))
             except Refusal:
                 if seat.table is not None:  # Unless the table has closed meanwhile.
                     raise
-        await self._require_no_other_game(seat)
+        if not isinstance(request, Watch):
+            await self._require_no_other_game(seat)
         match request:
             case Create(settings, anywhere):
                 if anywhere:
@@ -103,7 +108,8 @@ class Router:
         while table := self._matchmaker.quick_lobby():
             try:
                 return await self._join(seat, table)
-            except Refusal as refusal:  # Otherwise it has filled, started or closed, and another will do.
+            except Refusal as refusal:
+                # If it has only filled, started or closed meanwhile, another will do.
                 if refusal.code == ErrorCode.REMOVED or self.store.paused:
                     raise
         if url := self._cluster.node_with_quick_match():
@@ -129,11 +135,12 @@ class Router:
                             continue
                     raise Refusal(ErrorCode.AT_A_TABLE, "You sit at another table. Reconnect to return.")
 
-    async def _stored_table(self, player: str) -> TableHandle | None:
-        for stored in await self.store.call(self.store.sync.seats_of, player):
-            if table := await self._find(stored.table):
-                return table
-        return None
+    async def _stored_seat(self, player: str) -> tuple[TableHandle | None, bool]:
+        """The table of the player's most pressing seat, and whether they are out of its game."""
+        for name, out in await self.store.call(self.store.sync.seats_of, player):
+            if table := await self._find(name):
+                return table, out
+        return None, True
 
     async def _require(self, name: str) -> TableHandle:
         name = name.strip().lower()  # Ids are in lower case, and people pass them on by hand.

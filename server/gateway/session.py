@@ -34,7 +34,7 @@ class Session:
         self._router, self._table_list = router, table_list
 
     async def run(self) -> None:
-        """Never returns: the end of the WebSocket cancels it."""
+        """Runs until the end of the WebSocket cancels it."""
         websocket, hello_by = self._connection.websocket, trio.current_time() + HELLO_TIMEOUT_S
         while not self._connection.player:
             with trio.move_on_at(hello_by) as waiting:
@@ -70,8 +70,9 @@ class Session:
     def _post(self, request: ClientMessage) -> bool:
         if type(request) not in _POSTED or (table := self._seat.table) is None:
             return False
-        command = Command(self._connection.conn, cast("TableRequest", request))
-        return table.offer(command, self._seat, self._connection.websocket.heard_at)
+        connection = self._connection
+        command = Command(connection.conn, cast("TableRequest", request), connection.websocket.heard_at)
+        return table.offer(command, self._seat)
 
     async def _serve(self, request: ClientMessage) -> None:
         connection = self._connection
@@ -83,12 +84,17 @@ class Session:
                 if self._seat.table is not None:  # Or else the other node would send the player back here.
                     await self._seat.table.ask(Command(connection.conn, sent.Leave()))
                 connection.send(Moved(elsewhere.url, request.ref))
-        except (Refusal, StoreError) as error:
-            refusal = error if isinstance(error, Refusal) else Refusal(ErrorCode.UNAVAILABLE)
-            connection.answer(request, refusal)
-            if type(request) is sent.Hello and not connection.player:  # It may be a player trying to return.
-                conn, address, code = connection.conn, connection.address, refusal.code
-                _log.info("hello.refused", conn=conn, address=address, code=code, cause=refusal.message)
+        except Refusal as refusal:
+            self._refuse(request, refusal)
+        except StoreError:
+            self._refuse(request, Refusal(ErrorCode.UNAVAILABLE))
+
+    def _refuse(self, request: ClientMessage, refusal: Refusal) -> None:
+        connection, code = self._connection, refusal.code
+        connection.answer(request, refusal)
+        if type(request) is sent.Hello and not connection.player:  # It may be a player trying to return.
+            conn, address = connection.conn, connection.address
+            _log.info("hello.refused", conn=conn, address=address, code=code, cause=refusal.message)
 
     async def _carry_out(self, request: ClientMessage) -> None:
         seat, connection = self._seat, self._connection
@@ -108,5 +114,5 @@ class Session:
                 self._table_list.unfollow(connection)
             case _ if seat.table is None:
                 raise Refusal(ErrorCode.NOT_AT_A_TABLE)
-            case _:  # With a full inbox too: then this connection is not read until the table has caught up.
-                await seat.table.ask(Command(connection.conn, request), seat)
+            case _:  # `leave`, or a command that found the inbox full. Reading waits for its answer.
+                await seat.table.ask(Command(connection.conn, request, connection.websocket.heard_at), seat)

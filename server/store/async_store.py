@@ -10,7 +10,7 @@ from moguls.protocol.errors import ErrorCode
 from moguls.server.refusal import Refusal
 from moguls.server.store.interface import Store, StoreError, Write
 from moguls.server.store.outages import OutageMonitor
-from moguls.server.store.rounds import Rounds
+from moguls.server.store.shared_work import SharedWork
 from moguls.server.store.writer import StoreWriter
 
 T = TypeVar("T")
@@ -27,7 +27,7 @@ class AsyncStore:
     def __init__(self, store: Store, offload: Offload, outages: OutageMonitor, writer: StoreWriter) -> None:
         self.sync, self._offload, self._outages, self.writer = store, offload, outages, writer
         self._readers = trio.CapacityLimiter(_READERS)
-        self._probes = Rounds(self._probe, every_s=_PROBE_S, rest_s=0)
+        self._probes = SharedWork(self._probe, every_s=_PROBE_S, rest_s=0)
 
     @property
     def paused(self) -> bool:

@@ -40,7 +40,10 @@ class OutageMonitor:
             except Exception as error:
                 self._fail(access, str(error), exc_info=not isinstance(error, StoreError))
                 await trio.sleep(_RETRY_S)
-        clock.set_back(self._began_at.pop(access) + _SLOW_S)
+        if clock.now() > (due := self._began_at.pop(access) + _SLOW_S):
+            clock.set_back(due)
+            if access == "read":  # A `hello` that was sent in time may still be waiting for its reads.
+                clock.recovered_at = due
         self._answered_at[access] = clock.now()
         if self.failing == {access}:
             _log.info("store.back", seconds=round(trio.current_time() - self._away_since, 3))

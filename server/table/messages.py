@@ -43,6 +43,7 @@ class Returned(Struct):
 class Command(Struct, gc=False):
     conn: int
     request: TableRequest
+    sent_at: float = 0.0  # By a clock that never stops.
 
 
 class Departed(Struct):
@@ -85,9 +86,10 @@ class Restored(Struct):
 
 
 class ExtendGrace(Struct):
-    """The server has been in trouble, so no grace period ends before `until`."""
+    """Sent in place of a grace `timer` when the server has just been in trouble."""
 
     until: float
+    timer: Timer
 
 
 class Drain(Struct):

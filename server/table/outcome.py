@@ -16,6 +16,10 @@ class Send(Struct, gc=False):
     to: int | None = None  # A connection, or else all that are at the table.
 
 
+class Admit(Struct, gc=False):
+    """The connection that sent the message is at the table from now on."""
+
+
 class Dismiss(Struct, gc=False):
     """This connection is at the table no longer."""
 
@@ -26,7 +30,7 @@ class Outcome(Struct, gc=False):
     """Nobody may learn of the rest until `writes` are stored. A refusal comes with nothing but the timer."""
 
     writes: list[Write] = []
-    deliveries: list[Send | Dismiss] = []  # In order.
+    deliveries: list[Send | Admit | Dismiss] = []  # In order.
     logs: list[tuple[str, str, dict[str, Any]]] = []  # Level, event and fields.
     listing: Listing | None = None  # Absent unless it may have changed.
     timer: Timer = NO_TIMER  # Replaces the one before.

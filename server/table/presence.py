@@ -2,6 +2,8 @@
 
 from moguls.server.table.messages import NO_TIMER, Attendee, Timer
 
+MAX_EXTENSION_S = 30.0  # So that a server that is always in trouble still ends each grace period.
+
 
 class Presence:
     def __init__(self, now: float) -> None:
@@ -9,7 +11,7 @@ class Presence:
         self.players: dict[str, Attendee] = {}  # By player, those of them who have a seat.
         self.last_left_at = now
         self.timer = NO_TIMER  # For the first grace period to end.
-        self._grace_ends: dict[str, float] = {}
+        self._grace_ends: dict[str, tuple[float, float]] = {}  # By player, as extended and as first set.
 
     @property
     def spectators(self) -> int:
@@ -33,10 +35,11 @@ class Presence:
         self.last_left_at = now
 
     def begin_grace(self, player: str, until: float) -> None:
-        self._set_grace({**self._grace_ends, player: until})
+        self._set_grace({**self._grace_ends, player: (until, until)})
 
     def extend_grace(self, until: float) -> None:
-        self._set_grace({player: max(end, until) for player, end in self._grace_ends.items()})
+        ends = self._grace_ends.items()
+        self._set_grace({p: (max(end, min(until, due + MAX_EXTENSION_S)), due) for p, (end, due) in ends})
 
     def end_grace(self, player: str) -> None:
         self._set_grace({other: end for other, end in self._grace_ends.items() if other != player})
@@ -44,6 +47,6 @@ class Presence:
     def first_overdue(self) -> str:
         return min(self._grace_ends, key=self._grace_ends.__getitem__)
 
-    def _set_grace(self, ends: dict[str, float]) -> None:
+    def _set_grace(self, ends: dict[str, tuple[float, float]]) -> None:
         self._grace_ends = ends
-        self.timer = Timer(min(ends.values()), "grace") if ends else NO_TIMER
+        self.timer = Timer(min(ends.values())[0], "grace") if ends else NO_TIMER

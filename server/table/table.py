@@ -20,7 +20,7 @@ from moguls.server.table import lobby, messages, timing, views
 from moguls.server.table.chat import ChatLog
 from moguls.server.table.match import Match
 from moguls.server.table.messages import NO_TIMER, Attendee, Command, Message, Timer
-from moguls.server.table.outcome import Dismiss, Outcome, RematchTerms, Report, Send
+from moguls.server.table.outcome import Admit, Dismiss, Outcome, RematchTerms, Report, Send
 from moguls.server.table.presence import Presence
 from moguls.server.table.saved.formats import Head, Member, pack
 from moguls.server.table.saved.history import History
@@ -46,7 +46,7 @@ class Table:
         self._outcome = outcome = Outcome()
         try:
             if type(message) is Command:
-                self._command(self._attendee(message.conn), message.request)
+                self._command(message)
             else:
                 self._dispatch(message)
         except (Refusal, Refused) as refusal:
@@ -62,9 +62,7 @@ class Table:
     def _dispatch(self, message: Message) -> None:
         match message:
             case Timer():
-                # A message that was ahead of it in the inbox may have replaced it.
-                if message == self._next_timer() and message.at <= self._now:
-                    self._timer_fired(message)
+                self._timer_fired(message)
             case messages.Joined(attendee):
                 self._join(attendee)
             case messages.Watched(attendee):
@@ -81,8 +79,9 @@ class Table:
                 self._outcome.answer = self._rematch_terms(self._attendee(conn))
             case messages.Restored():
                 self._await_everyone()
-            case messages.ExtendGrace(until):
+            case messages.ExtendGrace(until, timer):
                 self._presence.extend_grace(until)
+                self._timer_fired(timer)
             case messages.Drain(draining):
                 self._draining = draining
             case messages.Inspect():
@@ -92,14 +91,14 @@ class Table:
             case messages.Close():
                 self._close("closed")
 
-    def _command(self, attendee: Attendee, request: messages.TableRequest) -> None:
-        match = self._match
+    def _command(self, command: Command) -> None:
+        attendee, request, match = self._attendee(command.conn), command.request, self._match
         if type(request) is sent.Act and match is not None:
             if attendee.player not in self._presence.players:
                 raise Refusal(ErrorCode.NOT_SEATED)
             self._move(match, match.seats[attendee.player], request.action, None, request.id)
         elif type(request) is sent.Say:
-            self._broadcast(self._chat.say(self._member(attendee), request.text, self._now))
+            self._broadcast(self._chat.say(self._member(attendee), request.text, command.sent_at))
         elif type(request) is sent.Leave:
             self._leave(attendee, "left")
         elif type(request) in (sent.Act, sent.Ping, sent.Sync):
@@ -154,7 +153,7 @@ class Table:
 
     def _join(self, attendee: Attendee) -> None:
         self._require_free(attendee.conn)
-        if self._has_empty_seat(attendee):
+        if self._is_absent_member(attendee):
             return self._return(attendee)
         self._seats.add_human(attendee.player, attendee.name)
         self._save()
@@ -164,7 +163,7 @@ class Table:
 
     def _watch(self, attendee: Attendee) -> None:
         self._require_free(attendee.conn)
-        if self._has_empty_seat(attendee):
+        if self._is_absent_member(attendee):
             return self._return(attendee)
         presence, member = self._presence, self._seats.human(attendee.player)
         newcomer = member or attendee.conn not in presence.attendees
@@ -179,14 +178,15 @@ class Table:
         if self._seats.human(attendee.player) is None:
             raise Refusal(ErrorCode.NOT_SEATED)
         self._log("player.returned", **attendee.log_fields())
-        self._send(attendee, welcome)
-        self._admit(attendee, seated=True)
+        self._admit(attendee, seated=True, welcome=welcome)
 
-    def _has_empty_seat(self, attendee: Attendee) -> bool:
+    def _is_absent_member(self, attendee: Attendee) -> bool:
         return attendee.player not in self._presence.players and bool(self._seats.human(attendee.player))
 
-    def _admit(self, attendee: Attendee, seated: bool) -> None:
+    def _admit(self, attendee: Attendee, seated: bool, welcome: ServerMessage | None = None) -> None:
         self._presence.add(attendee, seated)
+        self._outcome.deliveries.append(Admit())
+        self._send(attendee, welcome)
         if seated:
             self._announce()
         else:
@@ -229,7 +229,8 @@ class Table:
             self._release(member, "disconnected")
 
     def _move_on(self, attendee: Attendee, rematch: str | None) -> None:
-        if self._presence.players.get(attendee.player) in (None, attendee):  # Or else they are back already.
+        # The player may be back in this seat already, on a new connection.
+        if self._presence.players.get(attendee.player) in (None, attendee):
             self._head.rematch = rematch or self._head.rematch
             self._leave(attendee)
 
@@ -320,6 +321,8 @@ class Table:
         return min(timer, Timer(at, "expiry"))
 
     def _timer_fired(self, timer: Timer) -> None:
+        if timer != self._next_timer() or timer.at > self._now:
+            return  # It has been replaced while it waited in the inbox, or the clock has been set back.
         match timer.kind, self._match:
             case "bot", Match(awaited=int(seat)) as match:
                 self._move_bot(match, seat)

@@ -51,3 +51,13 @@ async def test_play_leaves_no_cycles_behind(world, sockets):
         pass
     await play_until(peers, lambda state: state["round"] == 20)
     assert gc.collect() < peers[0].seq / 10
+
+
+async def test_refusals_and_pings_away_from_a_table_leave_no_cycles_behind(world, sockets):
+    peer = await world.player()
+    while gc.collect():
+        pass
+    for _ in range(100):
+        await peer.refusal("join", table="nowhere")
+        await peer.catch_up()
+    assert gc.collect() < 50

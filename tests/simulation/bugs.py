@@ -166,20 +166,23 @@ def the_old_table_is_left_before_the_new_one_says_yes(patch):
 
 @caught_by("unchanged")
 def a_refused_hello_closes_the_earlier_connection(patch):
-    stored_table = Router._stored_table
+    stored_seat = Router._stored_seat
 
     async def replacing_first(router, player):
         if earlier := router._connections.players.get(player):
             earlier.connection.websocket.close(4000, "replaced")
-        return await stored_table(router, player)
+        return await stored_seat(router, player)
 
-    patch.setattr(Router, "_stored_table", replacing_first)
+    patch.setattr(Router, "_stored_seat", replacing_first)
 
 
 @caught_by("seat")
 def the_old_seat_is_kept_after_a_change_of_table(patch):
+    admitted = Seat.admitted
+
     def without_a_farewell(seat, table):
-        seat.table = table
+        seat._origin = None
+        admitted(seat, table)
 
     patch.setattr(Seat, "admitted", without_a_farewell)
 

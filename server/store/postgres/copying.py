@@ -14,7 +14,7 @@ from moguls.server.store.location import describe
 from moguls.server.store.postgres.database import session
 from moguls.server.store.postgres.schema import migrate
 from moguls.server.store.sqlite import file
-from moguls.server.store.sqlite.journal import Tails, Unreadable, read_table
+from moguls.server.store.sqlite.journal import DamagedRows, Tails, read_table
 
 TABLES_AT_ONCE = 100
 
@@ -54,7 +54,7 @@ def _copy(db: sqlite3.Connection, postgres: psycopg.Connection[TupleRow]) -> Cop
         for table, status, live, *rest in some:
             try:
                 _add_game(rows, db, table, tails.of(table))
-            except Unreadable as error:
+            except DamagedRows as error:
                 copied.unreadable.append(str(error))
                 continue
             rows["tables"].append((table, None, status, bool(live), *rest))  # No owner, so a node claims it.
@@ -78,7 +78,7 @@ def _add_game(
     assert stored is not None
     rows["journal"] += [(table, seq, entry) for seq, entry in stored.entries]
     seats = db.execute("SELECT * FROM seats WHERE table_id = ?", [table])
-    rows["seats"] += [(player, table, any(out)) for player, _, *out in seats]  # Format 1 has no `is_out`.
+    rows["all_seats"] += [(player, table, any(out)) for player, _, *out in seats]  # Format 1 has no `out`.
     filed = db.execute("SELECT table_id, seq, body FROM checkpoints WHERE table_id = ?", [table]).fetchall()
     unfiled = [(table, move.seq, move.checkpoint) for move in tail if move.checkpoint is not None]
     rows["checkpoints"] += (filed + unfiled)[-1:]

@@ -7,7 +7,6 @@ from contextlib import contextmanager
 from typing import Any, LiteralString, TypeVar
 
 import psycopg
-from psycopg import errors
 from psycopg.abc import PQGen
 from psycopg.conninfo import conninfo_to_dict
 from psycopg.rows import TupleRow
@@ -30,7 +29,8 @@ _SESSION = """
                       replace(current_setting('synchronous_commit'), 'off', 'on'), false)
 """
 
-_BAD_DATA = (psycopg.DataError, psycopg.IntegrityError, errors.ProgramLimitExceeded, errors.RaiseException)
+# Besides bad data, the SQLSTATEs that blame a write: a constraint, a size, a trigger, or a damaged row.
+_BAD_WRITE = ("23", "54", "P0", "XX001", "XX002")
 
 _T = TypeVar("_T")
 
@@ -83,7 +83,8 @@ def _explained(url: str) -> Iterator[None]:
         raise StoreError(f"The database {describe(url)} cannot be reached.") from None
     except psycopg.Error as error:
         cause = error.diag.message_primary or " ".join(str(error).partition("\n")[0].split())
-        kind = BadWrite if isinstance(error, _BAD_DATA) else StoreError
+        bad = isinstance(error, psycopg.DataError) or str(error.sqlstate).startswith(_BAD_WRITE)
+        kind = BadWrite if bad else StoreError
         raise kind(f"The database {describe(url)} cannot be used: {cause}") from None
 
 
@@ -124,7 +125,7 @@ class Database:
         with _explained(self._url):
             try:
                 return self._run(sql, values)
-            except (PoolTimeout, _NoAnswer, errors.QueryCanceled):
+            except (PoolTimeout, _NoAnswer, psycopg.errors.QueryCanceled):
                 raise
             except psycopg.OperationalError:  # A deadlock, or connections from before a restart.
                 self._pool.drain()

@@ -52,8 +52,13 @@ _TABLES = """
     CREATE TABLE moguls.boards (digest text PRIMARY KEY, body bytea NOT NULL);
 """
 _SEVERAL_SEATS = """
-    ALTER TABLE moguls.seats DROP CONSTRAINT seats_pkey, ADD PRIMARY KEY (player, table_id),
+    ALTER TABLE moguls.seats RENAME TO all_seats;
+    ALTER TABLE moguls.all_seats DROP CONSTRAINT seats_pkey, ADD PRIMARY KEY (player, table_id),
         ADD is_out boolean NOT NULL DEFAULT false;
+    -- Nodes of format 1 expect one seat for each player.
+    CREATE VIEW moguls.seats AS SELECT DISTINCT ON (player) player, table_id
+    FROM moguls.all_seats JOIN moguls.tables ON id = table_id
+    ORDER BY player, is_out, status <> 'running', saved_at DESC, id;
 """
 MIGRATIONS = [_TABLES, _SEVERAL_SEATS]
 
@@ -89,7 +94,7 @@ _FUNCTIONS = """
     CREATE OR REPLACE FUNCTION moguls.forget(ids text[]) RETURNS integer LANGUAGE plpgsql AS $$
     BEGIN
         DELETE FROM moguls.tables WHERE id = ANY (ids);
-        DELETE FROM moguls.seats WHERE table_id = ANY (ids);
+        DELETE FROM moguls.all_seats WHERE table_id = ANY (ids);
         DELETE FROM moguls.journal WHERE table_id = ANY (ids);
         DELETE FROM moguls.checkpoints WHERE table_id = ANY (ids);
         RETURN cardinality(ids);
@@ -116,8 +121,8 @@ _FUNCTIONS = """
             WHERE t.epoch = me RETURNING id)
         SELECT coalesce(array_agg(id), '{}') INTO saved FROM written;
 
-        DELETE FROM moguls.seats WHERE table_id = ANY (saved);
-        INSERT INTO moguls.seats SELECT player, "table", coalesce(player = ANY ("out"), false)
+        DELETE FROM moguls.all_seats WHERE table_id = ANY (saved);
+        INSERT INTO moguls.all_seats SELECT player, "table", coalesce(player = ANY ("out"), false)
         FROM jsonb_to_recordset(batch -> 'saved')
             AS ("table" text, live boolean, members text[], "out" text[]), unnest(members) AS player
         WHERE live AND "table" = ANY (saved);

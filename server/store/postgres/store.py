@@ -29,7 +29,7 @@ _READ = """
     WHERE id = ANY (%s::text[])
 """
 _SEATS_OF = """
-    SELECT id, is_out FROM moguls.seats JOIN moguls.tables ON id = table_id WHERE player = %s
+    SELECT id, is_out FROM moguls.all_seats JOIN moguls.tables ON id = table_id WHERE player = %s
     ORDER BY is_out, status <> 'running', saved_at DESC, id
 """
 _RELEASE = "UPDATE moguls.tables SET epoch = NULL WHERE id = ANY (%s::text[]) AND epoch = %s AND live"
@@ -40,7 +40,7 @@ _SWEEP_TABLES = """
 _SWEEP_GUESTS = """
     DELETE FROM moguls.guests WHERE token_hash = ANY (ARRAY(
         SELECT token_hash FROM moguls.guests AS g
-        WHERE seen_at < %s AND NOT EXISTS (SELECT FROM moguls.seats WHERE player = g.player)
+        WHERE seen_at < %s AND NOT EXISTS (SELECT FROM moguls.all_seats WHERE player = g.player)
         LIMIT 1000 FOR UPDATE SKIP LOCKED)) RETURNING 1
 """
 

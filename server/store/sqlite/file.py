@@ -31,9 +31,9 @@ _CAUSES = {
 def explain(path: Path, error: sqlite3.Error | OSError) -> StoreError:
     if isinstance(error, OSError):
         return StoreError(f"The store {path} cannot be opened: {error.strerror}.")
-    cause = _CAUSES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF, "cannot be used")
-    kind = BadWrite if isinstance(error, _BAD_DATA) else StoreError
-    return kind(f"The store {path} {cause} ({error}).")
+    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+    kind = BadWrite if isinstance(error, _BAD_DATA) or code == sqlite3.SQLITE_CORRUPT else StoreError
+    return kind(f"The store {path} {_CAUSES.get(code, 'cannot be used')} ({error}).")
 
 
 @contextmanager

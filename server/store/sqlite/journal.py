@@ -38,7 +38,7 @@ _UNFILED = """
 """
 
 
-class Unreadable(Exception):
+class DamagedRows(Exception):
     """One table's rows make no sense."""
 
 
@@ -147,5 +147,5 @@ def read_table(
             entries.update(_decode_chapter(zlib.decompress(packed)))
         wanted = sorted(entry for entry in entries.items() if entry[0] > after)
     except (zlib.error, msgspec.DecodeError, TypeError) as error:
-        raise Unreadable(f"The stored moves of table {table} are damaged ({error}).") from error
+        raise DamagedRows(f"The stored moves of table {table} are damaged ({error}).") from error
     return StoredTable(table, status, head, checkpoint, wanted)

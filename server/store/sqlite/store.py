@@ -12,7 +12,7 @@ import structlog
 from moguls.server.store.batch import Batch
 from moguls.server.store.interface import Guest, StoredSeat, StoredTable, StoreError, Write
 from moguls.server.store.sqlite import file
-from moguls.server.store.sqlite.journal import Tails, Unreadable, read_table
+from moguls.server.store.sqlite.journal import DamagedRows, Tails, read_table
 from moguls.server.store.sqlite.statements import Statement, delete, for_rows, run_atomically
 
 CLAIMED_AT_ONCE = 250
@@ -92,7 +92,7 @@ class SqliteStore:
     def _restore(self, db: sqlite3.Connection, table: str) -> StoredTable | None:
         try:
             return read_table(db, table, self._tails.of(table), whole=False)
-        except Unreadable as error:
+        except DamagedRows as error:
             log.error("table.unreadable", table=table, cause=str(error))
         except sqlite3.DatabaseError as error:
             if getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) != sqlite3.SQLITE_CORRUPT:
@@ -107,7 +107,7 @@ class SqliteStore:
             self._reader.execute("BEGIN")  # One snapshot, although moves are being filed meanwhile.
             try:
                 return read_table(self._reader, table, whole=True)
-            except Unreadable as error:
+            except DamagedRows as error:
                 raise StoreError(str(error)) from error
             finally:
                 self._reader.rollback()

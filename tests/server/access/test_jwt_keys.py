@@ -78,6 +78,9 @@ def test_a_public_key_is_no_secret(form):
         ' "HTTPS://tenant.example.com/realms/game/certs"\n',
         "tenant.eu.example.com/.well-known/openid-configuration",
         "keycloak:8080/realms/game/protocol/openid-connect/certs",
+        "<https://tenant.example.com/.well-known/jwks>",
+        "jwks_uri=https:/tenant.example.com/realms/game",
+        "the-tenant-of-the-game.eu.example.com",
         "file:///run/secrets/the-signing-key-of-the-game",
     ],
 )
@@ -91,6 +94,10 @@ def test_a_url_is_no_secret(url):
         "/nowhere/secrets/the-signing-key-of-the-game",
         "/etc/3F9A0C1D5E7B2468ACE013579BDF2468",
         "secrets/production/the_signing_key_of_the_game",
+        "/nowhere/AWS/PROD/JWT_SIGNING_SECRET_KEY",
+        "SECRETS/PRODUCTION/MOGULS/JWTSECRET",
+        "~moguls/3F9A0C1D5E7B2468ACE013579BDF2468",
+        r"%APPDATA%\Moguls\3F9A0C1D5E7B2468ACE0135",
         "~/3F9A0C1D5E7B2468ACE013579BDF2468",
         "$CREDENTIALS_DIRECTORY/JWT_SIGNING_KEY",
         r"C:\Users\Ann\AppData\Roaming\Moguls\JWT",
@@ -108,7 +115,7 @@ def test_what_a_key_file_holds_is_judged_too(tmp_path):
 
 def test_real_secrets_are_accepted():
     chance = random.Random(1)
-    secrets = ["correct horse battery staple, twice over", "x7!/kd:9$Qw#z@1/pL0&vB^4(nM)8_rT+6=yU"]
+    secrets = ["correct horse battery staple and/or more", "x7!/kd:9$Qw#z@1/pL0&vB^4(nM)8_rT+6=yU"]
     for size in (24, 32, 48, 64) * 250:
         data = chance.randbytes(size)
         secrets += [data.hex(), base64.b64encode(data).decode(), base64.urlsafe_b64encode(data).decode()]

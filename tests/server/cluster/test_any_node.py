@@ -57,12 +57,35 @@ async def test_a_seat_taken_at_the_same_instant_elsewhere_does_not_hide_the_runn
     first = await guests.greet(near)
     second = await guests.greet(far, first.token)
     lobby = await gather([second])
-    sql(near.store, "DELETE FROM moguls.seats WHERE table_id = %s", lobby)  # As if it were not stored yet.
+    sql(
+        near.store, "DELETE FROM moguls.all_seats WHERE table_id = %s", lobby
+    )  # As if it were not stored yet.
     await begin([first], bots=1, turn_seconds=0)
     await second.ask("add_bot", "table")
     assert (await guests.resume(near, first)).table["table"] == first.table["table"]
     await second.ask("leave", "left")
     assert (await guests.resume(near, first)).table["table"] == first.table["table"]
+
+
+async def test_a_broken_table_does_not_hold_its_players_at_its_node(nodes, guests):
+    near, far = nodes
+    [player] = await begin([await guests.greet(near)], bots=1, turn_seconds=0)
+    table = player.table["table"]
+    sql(near.store, f"ALTER TABLE moguls.journal ADD CHECK (table_id <> '{table}') NOT VALID")
+    await player.send("act", id=1, action={"type": "resign"})
+    near.logs.remove(near.wait_for("table.broken", table=table))
+    await_beats(near.store)
+    await gather([await guests.greet(far, player.token)])
+
+
+async def test_a_node_of_format_1_sees_one_seat_for_each_player_and_the_right_one(nodes, guests):
+    near, far = nodes
+    first = await guests.greet(near)
+    second = await guests.greet(far, first.token)
+    await begin([first, await guests.greet(near), await guests.greet(near)], turn_seconds=0)
+    await first.act("resign")
+    lobby = await gather([second])
+    assert sql(near.store, "SELECT table_id FROM moguls.seats WHERE player = %s", first.player) == [(lobby,)]
 
 
 async def test_moved_carries_the_ref_in_place_of_an_answer(nodes, guests):

@@ -37,3 +37,14 @@ async def test_nodes_that_stop_together_leave_their_tables_to_the_next_start(gue
         assert nodes[0].events("server.restored")[-1]["tables"] == 2
         for player in players:
             assert (await guests.resume(nodes[0], player)).state == player.state
+
+
+async def test_a_running_game_that_moves_here_comes_before_the_table_last_joined_here(guests):
+    with cluster(2) as (near, far):
+        first = await guests.greet(near)
+        second = await guests.greet(far, first.token)
+        await begin([first, await guests.greet(near), await guests.greet(near)], turn_seconds=0)
+        await first.act("resign")
+        await begin([second], bots=1, turn_seconds=0)
+        far.stop()
+        assert (await guests.resume(near, first)).table["table"] == second.table["table"]

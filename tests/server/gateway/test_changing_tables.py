@@ -75,6 +75,7 @@ async def test_joining_or_watching_ones_own_table_again_gets_at_a_table(world, s
     await seat(peers)
     for kind in ("join", "watch"):
         assert await peers[1].refusal(kind, table=peers[1].table["table"]) == "at_a_table"
+        assert await peers[1].refusal(kind, table="nowhere") == "no_such_table"
 
 
 @pytest.mark.parametrize("place", [watching, out_of_the_game, after_the_game])

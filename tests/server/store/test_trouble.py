@@ -20,15 +20,20 @@ async def game(hello, **settings):
     return await begin([await hello(name="Ann"), await hello(name="Bob")], **settings)
 
 
-@pytest.mark.parametrize("kind", ["sqlite", "postgres"])
+@pytest.mark.parametrize("kind", ["sqlite", "postgres", "damaged postgres"])
 async def test_a_write_that_the_store_rejects_breaks_only_its_table(kind, tmp_path):
-    store = new_database() if kind == "postgres" else tmp_path / "a.db"
+    store = new_database() if "postgres" in kind else tmp_path / "a.db"
     with ServerProcess("--store", store) as server:
         async with peers_of(server) as hello:
             (doomed, _), (other, _) = await game(hello), await game(hello)
             table = doomed.table["table"]
             if kind == "postgres":
                 sql(store, f"ALTER TABLE moguls.journal ADD CHECK (table_id <> '{table}')")
+            elif kind == "damaged postgres":
+                fail = "BEGIN RAISE 'a bad page' USING ERRCODE = 'data_corrupted'; END"
+                sql(store, f"CREATE FUNCTION fail() RETURNS trigger LANGUAGE plpgsql AS $$ {fail} $$")
+                rule = f"FOR EACH ROW WHEN (new.table_id = '{table}') EXECUTE FUNCTION fail()"
+                sql(store, f"CREATE TRIGGER picky BEFORE INSERT ON moguls.journal {rule}")
             else:
                 with closing(sqlite3.connect(store)) as db:
                     rule = f"WHEN new.table_id = '{table}' BEGIN SELECT raise(ABORT, 'no'); END"

@@ -6,7 +6,7 @@ from moguls.engine import default_board
 from moguls.protocol import client_messages as sent
 from moguls.protocol.values import Settings
 from moguls.server.table.messages import Attendee, Command, Departed, Joined
-from moguls.server.table.outcome import Send
+from moguls.server.table.outcome import Dismiss, Send
 from moguls.server.table.saved.formats import Head
 from moguls.server.table.table import Table
 from moguls.server.table.timing import TableConfig
@@ -59,4 +59,5 @@ def summary(outcome):
     return [type(write).__name__ for write in outcome.writes], [
         (type(each.message).__name__, each.to) if isinstance(each, Send) else ("Dismiss", each.conn)
         for each in outcome.deliveries
+        if isinstance(each, Send | Dismiss)
     ]

@@ -72,12 +72,12 @@ def test_two_timers_for_the_same_instant_are_told_apart_by_their_kinds():
     assert table.now == GRACE_S
 
 
-@pytest.mark.parametrize(("until", "ends_at"), [(10, GRACE_S), (70, 70)])
-def test_a_grace_is_extended_but_never_shortened(until, ends_at):
+@pytest.mark.parametrize(("until", "ends_at"), [(10, GRACE_S), (70, 70), (1000, GRACE_S + 30)])
+def test_a_grace_is_extended_within_bounds_and_never_shortened(until, ends_at):
     table = Driver(turn_seconds=0)
     table.start(ANN, BOB)
     table.drop(ANN)
-    assert table.handle(told.ExtendGrace(until)).timer == Timer(ends_at, "grace")
+    assert table.handle(told.ExtendGrace(until, table.timer)).timer == Timer(ends_at, "grace")
 
 
 def test_a_quick_match_waits_out_a_drain_and_then_fills_up_with_bots():

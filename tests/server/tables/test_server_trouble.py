@@ -1,5 +1,7 @@
 """The server's own trouble costs no seat and no move, and one table's trouble is its own."""
 
+import time
+
 import pytest
 import trio
 
@@ -89,6 +91,46 @@ async def test_while_reads_fail_the_grace_waits_and_the_node_is_not_ready(read, 
         back = await world.come_back(away)
         assert (world.resignations(), (await world.http("/readyz"))[0]) == ([], 200)
         assert back.seen[0]["name"] != "New"
+
+
+@pytest.mark.parametrize("early_s", [0.1, 0.5, 0.9])
+@pytest.mark.parametrize("hang_s", [0.6, 1.5, 2.5])
+async def test_a_hello_that_was_sent_in_time_outlasts_slow_reads(early_s, hang_s, autojump_clock):
+    store, clear_at = ShakyStore(), 0
+
+    async def hanging(call, *args):
+        await trio.sleep_until(0 if call == store.commit else clear_at)
+        return call(*args)
+
+    async with open_world(store, offload=hanging, grace_s=10.3, ping_interval_s=1e6) as world:
+        away, _ = await begin(await world.players(2), turn_seconds=0)
+        await away.reset()
+        await trio.sleep(10.3 - early_s)
+        clear_at = trio.current_time() + hang_s
+        await world.come_back(away)
+        assert world.resignations() == []
+
+
+async def test_reads_that_are_always_slow_do_not_keep_a_grace_open_for_ever(autojump_clock):
+    store = ShakyStore()
+
+    async def slow(call, *args):
+        await trio.sleep(0 if call == store.commit else 0.5)
+        return call(*args)
+
+    async with open_world(store, offload=slow, grace_s=10, ping_interval_s=1e6) as world:
+        away, staying = await begin(await world.players(2), turn_seconds=0)
+        await away.reset()
+        await staying.expect("update", within=60, cause="disconnected")
+
+
+async def test_a_suspended_machine_is_a_stall_too(monkeypatch, autojump_clock):
+    async with open_world(grace_s=1) as world:
+        away, _ = await begin(await world.players(2))
+        await away.reset()
+        monkeypatch.setattr(time, "time", lambda before=time.time: before() + 600)
+        await trio.sleep(4)
+        assert (round(world.events("server.stalled")[0]["seconds"]), world.resignations()) == (600, [])
 
 
 async def test_one_unreadable_game_is_no_outage(monkeypatch, autojump_clock):

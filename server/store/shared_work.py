@@ -9,8 +9,8 @@ import trio
 from moguls.server.store.interface import StoreError
 
 
-class Rounds:
-    """Does `work` when it is wanted, or else after `every_s`. A round that the store fails is done again."""
+class SharedWork:
+    """Does `work` when it is wanted, or else after `every_s`. A run that the store fails is done again."""
 
     def __init__(
         self, work: Callable[[], Awaitable[None]], every_s: float = inf, rest_s: float = 0.1
@@ -23,7 +23,7 @@ class Rounds:
         self._wanted.set()
 
     async def next(self) -> None:
-        """Wait for the end of a round that has not begun yet."""
+        """Wait for the end of a run that has not begun yet."""
         self.request()
         await self._done.wait()
 
