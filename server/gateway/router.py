@@ -17,7 +17,8 @@ from moguls.server.gateway.connections import Connections
 from moguls.server.gateway.identity import Registrar
 from moguls.server.refusal import Refusal
 from moguls.server.store.async_store import AsyncStore
-from moguls.server.table.messages import Attendee, CheckFree, CheckRematch, Joined, Returned, Watched
+from moguls.server.store.interface import StoredSeat
+from moguls.server.table.messages import Attendee, CheckFree, CheckRematch, Joined, MovedOn, Returned, Watched
 
 _log = structlog.get_logger()
 
@@ -45,8 +46,9 @@ class Router:
     async def greet(self, seat: Seat, hello: Hello) -> None:
         connection = seat.connection
         who = await self._registrar.identify(hello, connection.address)
+        seats = [] if who.new else await self.store.call(self.store.sync.seats_of, who.player)
         try:
-            stored, out = (None, True) if who.new else await self._stored_seat(who.player)
+            stored, out = await self._first_running(seats)
         except Elsewhere as elsewhere:
             _log.info("hello.moved", conn=connection.conn, player=who.player, url=elsewhere.url)
             raise
@@ -59,7 +61,8 @@ class Router:
         for table in filter(None, dict.fromkeys((joined, stored) if out else (stored, joined))):
             try:
                 welcome = Welcome(who.player, who.token, who.name, table.id)
-                return await seat.move_to(table, Returned(_attendee(seat), welcome))
+                await seat.move_to(table, Returned(_attendee(seat), welcome))
+                return self._give_up_old_seats(seat, seats)
             except Refusal as refusal:
                 if refusal.code == ErrorCode.UNAVAILABLE:  # The seat is still there, but its table is moving.
                     return connection.websocket.close(CloseCode.RESTART, "restart")
@@ -135,12 +138,18 @@ class Router:
                             continue
                     raise Refusal(ErrorCode.AT_A_TABLE, "You sit at another table. Reconnect to return.")
 
-    async def _stored_seat(self, player: str) -> tuple[TableHandle | None, bool]:
-        """The table of the player's most pressing seat, and whether they are out of its game."""
-        for name, out in await self.store.call(self.store.sync.seats_of, player):
+    async def _first_running(self, seats: list[StoredSeat]) -> tuple[TableHandle | None, bool]:
+        """The first of their tables that a node runs, and whether the player is out of its game."""
+        for name, out in seats:
             if table := await self._find(name):
                 return table, out
         return None, True
+
+    def _give_up_old_seats(self, seat: Seat, seats: list[StoredSeat]) -> None:
+        """A server that ends in the middle of a change of tables leaves the old seat behind."""
+        for name, out in seats:
+            if out and (table := self._registry.handles.get(name)) and table is not seat.table:
+                table.post(MovedOn(_attendee(seat)))
 
     async def _require(self, name: str) -> TableHandle:
         name = name.strip().lower()  # Ids are in lower case, and people pass them on by hand.

@@ -166,14 +166,16 @@ def the_old_table_is_left_before_the_new_one_says_yes(patch):
 
 @caught_by("unchanged")
 def a_refused_hello_closes_the_earlier_connection(patch):
-    stored_seat = Router._stored_seat
+    greet = Router.greet
 
-    async def replacing_first(router, player):
-        if earlier := router._connections.players.get(player):
-            earlier.connection.websocket.close(4000, "replaced")
-        return await stored_seat(router, player)
+    async def replacing_first(router, seat, hello):
+        if hello.token is not None:
+            who = await router._registrar.identify(hello, "")
+            if earlier := router._connections.players.get(who.player):
+                earlier.connection.websocket.close(4000, "replaced")
+        await greet(router, seat, hello)
 
-    patch.setattr(Router, "_stored_seat", replacing_first)
+    patch.setattr(Router, "greet", replacing_first)
 
 
 @caught_by("seat")

@@ -3,7 +3,9 @@
 import pytest
 import trio
 
+from moguls.server.actors.handle import Seat
 from tests.support.games import begin, catch_up, gather
+from tests.support.world import ShakyStore, open_world
 
 
 async def watching(world, peer):
@@ -102,3 +104,20 @@ async def test_a_spectator_may_take_a_seat_at_the_same_table_and_a_player_who_is
     await guest.act("resign")
     assert "seat" not in await guest.ask("watch", "snapshot", table=table)
     assert (guest.table["spectators"], world.node.gateway.spectators.total) == (1, 1)
+
+
+async def test_a_crash_in_the_middle_leaves_the_player_at_the_new_table_alone(monkeypatch, autojump_clock):
+    async with open_world(store := ShakyStore()) as world:
+        await out_of_the_game(world, peer := await world.player())
+        with monkeypatch.context() as patches:
+            patches.setattr(Seat, "admitted", lambda seat, table: None)
+            await peer.send("create")
+            await trio.sleep(1)
+        assert len(store.seats_of(peer.player)) == 2
+    async with open_world(store, seed=2) as world:
+        back = await world.come_back(peer)
+        await trio.sleep(1)
+        assert (back.table["status"], store.seats_of(peer.player)) == (
+            "lobby",
+            [(back.table["table"], False)],
+        )

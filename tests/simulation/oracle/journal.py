@@ -81,7 +81,7 @@ class Journal:
                 oracle.require(
                     not other.has_stake(player), "seat", f"{player} is at {story.id} and {other.id}"
                 )
-                other.moved_on[player] = now()
+                other.moved_on.setdefault(player, now())
 
     def _append(self, story, move):
         oracle, where = self._oracle, f"move {move.seq} of {story.id}"

@@ -77,5 +77,6 @@ class WireJudge:
     def dropped(self, connection):
         """The server has ended a connection that its client meant to keep."""
         replaced = connection.close_code == 4000 and len(connection.person.connections) > 1
-        excused = replaced or connection.lost_at is not None or not self._oracle.weather.up
+        silent = connection.close_code == 1008 and not connection.greeted  # It gave up after a refused hello.
+        excused = replaced or silent or connection.lost_at is not None or not self._oracle.weather.up
         self._require(excused, "wire", f"{connection.person.name} was dropped with {connection.close_code}")
