@@ -11,6 +11,7 @@ async def world(request):
     assert isinstance(trio.lowlevel.current_clock(), MockClock)
     mark = request.node.get_closest_marker("config")
     async with open_world(**{"ping_interval_s": 1e6, **(mark.kwargs if mark else {})}) as world:
+        await trio.sleep(1e-7)  # The first sweep counts the guests, and should end before any arrives.
         yield world
 
 
