@@ -29,5 +29,4 @@ def countdown(head: Head, now: float) -> Timer:
     """A quick match starts a while after its first player came, and soon after its last."""
     if not head.quick or head.status != "lobby":
         return NO_TIMER
-    full = len(head.members) >= head.settings.max_players
-    return Timer(now + (QUICK_FULL_WAIT_S if full else QUICK_WAIT_S), "start")
+    return Timer(now + (QUICK_FULL_WAIT_S if head.full else QUICK_WAIT_S), "start")

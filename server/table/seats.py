@@ -19,10 +19,6 @@ class Seats:
         self._head = head
         self._new_id = new_id
 
-    @property
-    def full(self) -> bool:
-        return len(self._head.members) >= self._head.settings.max_players
-
     def humans(self) -> list[Member]:
         return [member for member in self._head.members if member.bot is None and not member.released]
 
@@ -35,14 +31,14 @@ class Seats:
             raise Refusal(ErrorCode.REMOVED)
         if head.status != "lobby":
             raise Refusal(ErrorCode.ALREADY_STARTED)
-        if self.full:
+        if head.full:
             raise Refusal(ErrorCode.TABLE_FULL)
         head.members.append(Member(player, name))
         if head.host is None and not head.quick:
             head.host = player
 
     def add_bot(self, level: Level) -> Member:
-        if self.full:
+        if self._head.full:
             raise Refusal(ErrorCode.TABLE_FULL)
         taken = {member.name for member in self._head.members}
         bot = Member(self._new_id(), next(name for name in _BOT_NAMES.split() if name not in taken), level)
@@ -52,7 +48,7 @@ class Seats:
     def shuffle(self) -> None:
         """Number the seats for the start. A quick match first gets bots for its empty ones."""
         head = self._head
-        while head.quick and not self.full:
+        while head.quick and not head.full:
             self.add_bot("normal")
         for seat, index in enumerate(seat_order(head.seed, len(head.members))):
             head.members[index].seat = seat

@@ -53,6 +53,10 @@ class Head(Struct, omit_defaults=True):
         return f"Head({self.table})"  # Never the secret.
 
     @property
+    def full(self) -> bool:
+        return len(self.members) >= self.settings.max_players
+
+    @property
     def seed(self) -> Seed:
         return Seed(self.secret, tuple(member.entropy for member in self.members if member.entropy))
 
