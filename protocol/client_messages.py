@@ -5,7 +5,17 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from moguls.engine.actions import Action
-from moguls.protocol.values import Id, Level, MoveId, Name, Ref, Settings, Status, require_plain_text
+from moguls.protocol.values import (
+    GraceSeconds,
+    Id,
+    Level,
+    MoveId,
+    Name,
+    Ref,
+    Settings,
+    Status,
+    require_plain_text,
+)
 
 
 class _Message(Struct, frozen=True, omit_defaults=True, tag_field="type", kw_only=True):
@@ -33,7 +43,7 @@ class Create(_Message, frozen=True, tag="create"):
 
 
 class Join(_Message, frozen=True, tag="join"):
-    """Take a seat at a table that has not started."""
+    """Take a seat at a table that has not started, or your own again at a finished one."""
 
     table: Id
 
@@ -51,11 +61,21 @@ class Watch(_Message, frozen=True, tag="watch"):
 
 
 class QuickMatch(_Message, frozen=True, tag="quick_match"):
-    """Sit at a four-seat table that starts by itself, with bots in the empty seats."""
+    """Sit at a four-seat table that starts by itself, with bots in the empty seats.
+
+    `grace_alone_seconds` becomes the table's grace if no other person comes.
+    """
+
+    grace_alone_seconds: GraceSeconds | None = None
 
 
 class Rematch(_Message, frozen=True, tag="rematch"):
-    """Move from a finished table to a new one with the same settings and bots."""
+    """Move from a finished table to a new one with the same settings and bots.
+
+    With `anew`, another is opened if the first has started or been abandoned.
+    """
+
+    anew: bool = False
 
 
 class Leave(_Message, frozen=True, tag="leave"):
@@ -69,7 +89,7 @@ class AddBot(_Message, frozen=True, tag="add_bot"):
 
 
 class Remove(_Message, frozen=True, tag="remove"):
-    """Host only, before the start: remove a player or a bot."""
+    """Host only: remove a spectator or, before the start, a player, a bot or the hold on a seat."""
 
     player: Id
 

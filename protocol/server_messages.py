@@ -6,13 +6,16 @@ from msgspec import Struct
 
 from moguls.engine.documents import Legal, State
 from moguls.engine.events import Event
-from moguls.protocol.values import Cause, Level, Ref, Settings, Status
+from moguls.protocol.values import Cause, Level, OutBecause, Ref, Settings, Status
 
 LeftReason = Literal["left", "removed", "expired", "closed", "broken"]
 
 
 class SeatInfo(Struct, frozen=True, omit_defaults=True):
-    """A player or a bot at a table. `seat` and `colour` appear once the game has begun."""
+    """A player or a bot at a table. `seat` and `colour` appear once the game has begun.
+
+    An absent player's grace ends `grace_ms` after the message was sent.
+    """
 
     player: str
     name: str
@@ -21,17 +24,39 @@ class SeatInfo(Struct, frozen=True, omit_defaults=True):
     entropy: str | None = None
     seat: int | None = None
     colour: str | None = None
+    grace_ms: int | None = None
+    out_because: OutBecause | None = None
 
 
-class Deadline(Struct, frozen=True):
-    """The turn clock moves for `seat` this long after the message was sent."""
+class Person(Struct, frozen=True):
+    """Someone who has no seat at the table."""
+
+    player: str
+    name: str
+
+
+class Deadline(Struct, frozen=True, omit_defaults=True):
+    """The turn clock moves for `seat` this long after the message was sent or, if `final`, resigns it.
+
+    `missed` counts the turns in a row in which the seat has timed out.
+    """
 
     seat: int
     in_ms: int
+    missed: int = 0
+    final: bool = False
+
+
+class PastCause(Struct, frozen=True):
+    """Why the server moved for the person at `seat`. That move's events begin at `past[at]`."""
+
+    at: int
+    seat: int
+    cause: Cause
 
 
 class Listing(Struct, frozen=True, omit_defaults=True):
-    """One public table. `host` is a name, and `players` counts bots too."""
+    """One public table. `host` is a name, and `players` counts bots and held seats too."""
 
     table: str
     status: Status
@@ -67,7 +92,8 @@ class TableInfo(_Message, frozen=True, tag="table"):
     """The table as it now stands. `seats` is in joining order in the lobby, then in seat order.
 
     `host` is a player id. `starts_in_ms` counts a quick match down. A finished table reveals its
-    `secret`, and names its `rematch` table once someone has asked for one.
+    `secret`, and names its `rematch` table once someone has asked for one. A rematch holds seats for the
+    `expected` players. `watchers` are the latest spectators, and `expires_in_ms` warns of the table's end.
     """
 
     table: str
@@ -80,6 +106,9 @@ class TableInfo(_Message, frozen=True, tag="table"):
     starts_in_ms: int | None = None
     secret: str | None = None
     rematch: str | None = None
+    expected: list[Person] = []
+    watchers: list[Person] = []
+    expires_in_ms: int | None = None
 
 
 class Snapshot(_Message, frozen=True, tag="snapshot"):
@@ -99,6 +128,7 @@ class Snapshot(_Message, frozen=True, tag="snapshot"):
     seat: int | None = None
     last_id: int | None = None
     deadline: Deadline | None = None
+    past_causes: list[PastCause] = []
 
 
 class Update(_Message, frozen=True, tag="update"):

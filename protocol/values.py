@@ -15,6 +15,7 @@ LEAST_RESTART_GRACE_S = 5.0  # Longer than our clients ever wait between two tri
 Level = Literal["easy", "normal", "hard"]
 Status = Literal["lobby", "running", "finished"]
 Cause = Literal["bot", "clock", "left", "disconnected", "idle", "removed"]
+OutBecause = Literal["bankrupt", "resigned", "left", "disconnected", "idle", "removed"]
 
 # JavaScript counts exactly only this far.
 MoveId = Annotated[int, Meta(ge=0, le=2**53 - 1)]
@@ -22,6 +23,7 @@ Ref = Annotated[int, Meta(ge=-(2**63), le=2**63 - 1)] | Annotated[str, Meta(max_
 Id = Annotated[str, Meta(min_length=1, max_length=128)]
 Name = Annotated[str, Meta(min_length=1, max_length=MAX_NAME_CHARS)]
 TurnSeconds = Annotated[int, Meta(ge=0, le=86_400)] | Annotated[float, Meta(ge=0, le=86_400)]
+GraceSeconds = Annotated[int, Meta(ge=0, le=2**53 - 1)] | Annotated[float, Meta(ge=0, le=2**53 - 1)]
 
 # Controls, line separators and direction overrides: each can make text pose as something else.
 _NOT_PLAIN = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -43,7 +45,10 @@ def require_plain_text(field: str, text: str) -> None:
 
 
 class Settings(Struct, frozen=True, kw_only=True):
-    """How a table plays. `round_limit` is absent for none, and `turn_seconds` is 0 for no clock."""
+    """How a table plays. `round_limit` is absent for none, and `turn_seconds` is 0 for no clock.
+
+    The server keeps `grace_seconds` within its own bounds, and shows the value in force.
+    """
 
     start_cash: Literal[1000, 1500, 2000] = 1500
     round_limit: Annotated[int, Meta(ge=1, le=MAX_ROUNDS)] | UnsetType = UNSET
@@ -51,3 +56,4 @@ class Settings(Struct, frozen=True, kw_only=True):
     max_players: Annotated[int, Meta(ge=2, le=MAX_PLAYERS)] = MAX_PLAYERS
     turn_seconds: TurnSeconds = 90
     private: bool = False
+    grace_seconds: GraceSeconds | UnsetType = UNSET

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from moguls.engine import Board, default_board
 from moguls.server.addresses import Network
 
+USUAL_MAX_GRACE_S = 86_400.0
+
 
 @dataclass(frozen=True, slots=True)
 class SignIn:
@@ -25,6 +27,7 @@ class Config:
     board: Board = field(default_factory=default_board)
 
     grace_s: float = 60.0
+    max_grace_s: float | None = None  # Then it follows from `grace_s`.
     bot_delay_s: float = 0.8
     ping_interval_s: float = 15.0
     pong_timeout_s: float = 25.0
@@ -43,3 +46,9 @@ class Config:
     sign_in: SignIn | None = None
     admin_token: str | None = field(default=None, repr=False)
     metrics_token: str | None = field(default=None, repr=False)
+
+    @property
+    def longest_grace_s(self) -> float:
+        if self.max_grace_s is None:
+            return self.grace_s and max(self.grace_s, USUAL_MAX_GRACE_S)
+        return self.max_grace_s

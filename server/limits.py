@@ -66,10 +66,12 @@ class Quota:
     def is_full(self) -> bool:
         return 0 < self._overall <= self.total
 
+    def is_full_for(self, address: str | None) -> bool:
+        """Whether the address has reached its own limit."""
+        return address is not None and 0 < self._per_address <= self._counts.get(address, 0)
+
     def has_room(self, address: str | None) -> bool:
-        if self.is_full:
-            return False
-        return address is None or not 0 < self._per_address <= self._counts.get(address, 0)
+        return not (self.is_full or self.is_full_for(address))
 
     def add(self, address: str | None) -> None:
         self.total += 1

@@ -61,7 +61,7 @@ class Node:
         self, config: Config, store: Store, offload: Offload, chance: Chance, nursery: trio.Nursery, host: str
     ) -> None:
         self._config, self._nursery = config, nursery
-        limits = config.grace_s, config.bot_delay_s, config.max_spectators
+        limits = config.grace_s, config.longest_grace_s, config.bot_delay_s, config.max_spectators
         self._table_config = TableConfig(*limits, chance.new_id, time.time)
         self.metrics, self.lag, self.clock = Metrics(), LagMonitor(), PlayClock()
         self._scheduler = Scheduler(self.clock)
@@ -72,7 +72,7 @@ class Node:
 
         self.registry = Registry(nursery, Quota(config.max_tables, config.per_address), self._new_actor)
         self._restorer = Restorer(self.registry, self.store, config.board)
-        self._matchmaker = Matchmaker(self.registry, self.store, self.lag, config.board, chance)
+        self._matchmaker = Matchmaker(self.registry, self.store, self.lag, self.clock, config.board, chance)
 
         self.connections, self._guests = Connections(), Guests(config, self.store, chance)
         registrar = SiteUsers(config.sign_in) if config.sign_in else self._guests
@@ -84,7 +84,7 @@ class Node:
         self._figures, url = Figures(self.metrics, self.levels), config.advertise or "this node"
         admin = AdminService(url, self.registry, self.connections, self.store, self._figures)
         api = Api(admin, self.registry, self.cluster)
-        pages = Pages(config, host, self.store, self.registry, self._figures, api)
+        pages = Pages(config, host, self.store, self.registry, self.cluster, self._figures, api)
         self.acceptor = Acceptor(config, self.gateway, pages, self.metrics)
 
     async def start(self) -> None:

@@ -9,7 +9,7 @@ import trio
 
 from moguls.protocol.client_messages import Act
 from moguls.protocol.errors import CloseCode, ErrorCode
-from moguls.protocol.server_messages import Error, Left, Listing
+from moguls.protocol.server_messages import Error, Left
 from moguls.protocol.values import LEAST_RESTART_GRACE_S
 from moguls.server.actors.handle import Envelope, TableHandle
 from moguls.server.actors.timers import Alarm
@@ -19,7 +19,7 @@ from moguls.server.connection import broadcast
 from moguls.server.observe.metrics import Metrics
 from moguls.server.store.async_store import AsyncStore
 from moguls.server.table.messages import Command, ExtendGrace, Joined, Message, Timer
-from moguls.server.table.outcome import Admit, Dismiss, Outcome, Send
+from moguls.server.table.outcome import Admit, Dismiss, Outcome, Send, Summary
 from moguls.server.table.table import Table
 
 SLOW_S = 0.25
@@ -37,7 +37,7 @@ class TableActor:
     _store: AsyncStore
     _cluster: Cluster
     _metrics: Metrics
-    _publish: Callable[[TableHandle, Listing], None]
+    _publish: Callable[[TableHandle, Summary], None]
 
     async def run(self) -> None:
         """Returns once the table has closed, stopped, broken or gone to another node."""
@@ -94,8 +94,8 @@ class TableActor:
             getattr(_log, level)(event, **fields)
             if event == "player.resigned":
                 self._metrics.resignations[fields["cause"]] += 1
-        if outcome.listing is not None:
-            self._publish(handle, outcome.listing)
+        if outcome.summary is not None:
+            self._publish(handle, outcome.summary)
         if outcome.closed:
             handle.close("closed")
         self._alarm.set(outcome.timer)

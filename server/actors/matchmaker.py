@@ -1,6 +1,5 @@
 """Opening tables, and bringing players together for quick matches and rematches."""
 
-from collections.abc import Sequence
 from weakref import WeakKeyDictionary
 
 import msgspec
@@ -9,10 +8,11 @@ import structlog
 from moguls.engine import Board, commitment
 from moguls.engine.chance import SECRET_BYTES
 from moguls.protocol.errors import ErrorCode
-from moguls.protocol.values import Level, Settings
+from moguls.protocol.values import Settings
 from moguls.server.actors.handle import TableHandle
 from moguls.server.actors.registry import Registry
 from moguls.server.chance import Chance
+from moguls.server.clock import PlayClock
 from moguls.server.observe.lag import LagMonitor
 from moguls.server.refusal import Refusal
 from moguls.server.store.async_store import AsyncStore
@@ -27,9 +27,15 @@ _log = structlog.get_logger()
 
 class Matchmaker:
     def __init__(
-        self, registry: Registry, store: AsyncStore, lag: LagMonitor, board: Board, chance: Chance
+        self,
+        registry: Registry,
+        store: AsyncStore,
+        lag: LagMonitor,
+        clock: PlayClock,
+        board: Board,
+        chance: Chance,
     ) -> None:
-        self._registry, self._store, self._lag = registry, store, lag
+        self._registry, self._store, self._lag, self._clock = registry, store, lag, clock
         self._board, self._chance = board, chance
         self._rematches: WeakKeyDictionary[TableHandle, str] = WeakKeyDictionary()  # By the finished table.
 
@@ -37,10 +43,12 @@ class Matchmaker:
     def accepting(self) -> bool:
         """Whether an address that has no tables could open one."""
         registry = self._registry
-        return not (self._store.paused or registry.draining or self._lag.overloaded or registry.quota.is_full)
+        if self._store.paused or registry.draining or self._lag.overloaded:
+            return False
+        return not registry.quota.is_full or registry.longest_waiting(self._clock.now()) is not None
 
     def open(
-        self, settings: Settings, address: str, bots: Sequence[Level] = (), quick: bool = False
+        self, settings: Settings, address: str, quick: bool = False, rematch: RematchTerms | None = None
     ) -> TableHandle:
         """A new lobby, which the caller has to join at once. It is what a busy server refuses first."""
         self._store.require()
@@ -48,13 +56,15 @@ class Matchmaker:
             raise Refusal(ErrorCode.DRAINING)
         if self._lag.overloaded:
             raise Refusal(ErrorCode.OVERLOADED)
-        if not (quota := self._registry.quota).has_room(address):
-            whose = "This server" if quota.is_full else "Your address"
+        if not self._registry.make_room(address, self._clock.now()):
+            whose = "This server" if self._registry.quota.is_full else "Your address"
             raise Refusal(ErrorCode.TOO_MANY_TABLES, f"{whose} has as many tables as it may.")
         secret = self._chance.random_bytes(SECRET_BYTES)
         head = Head(self._chance.new_id(), "lobby", settings, self._board.digest, secret, quick=quick)
-        for level in bots:
-            Seats(head, self._chance.new_id).add_bot(level)
+        if rematch is not None:
+            head.expected = rematch.players
+            for level in rematch.bots:
+                Seats(head, self._chance.new_id).add_bot(level)
         shown = msgspec.to_builtins(settings)
         _log.info("table.created", table=head.table, settings=shown, commitment=commitment(secret))
         return self._registry.launch(head, self._board, address)
@@ -69,10 +79,16 @@ class Matchmaker:
                 return table
         return None
 
-    def rematch(self, finished: TableHandle, terms: RematchTerms, address: str) -> TableHandle:
-        """The lobby that all who ask at `finished` go to."""
-        table = self._registry.handles.get(self._rematches.get(finished) or terms.table or "")
-        if table is None or table.listing.status != "lobby" or table.closed:
-            table = self.open(terms.settings, address, terms.bots)
-            self._rematches[finished] = table.id
+    def rematch(self, finished: TableHandle, terms: RematchTerms, address: str, anew: bool) -> TableHandle:
+        """The lobby that all who ask at `finished` go to. Only with `anew` does a second follow the first."""
+        earlier = self._rematches.get(finished) or terms.table
+        table = self._registry.handles.get(earlier or "")
+        if table is not None and table.listing.status == "lobby" and not table.closed:
+            return table
+        if earlier and not anew:
+            if table is not None and table.listing.status != "lobby":
+                raise Refusal(ErrorCode.ALREADY_STARTED, "The rematch has started without you.")
+            raise Refusal(ErrorCode.NO_SUCH_TABLE, "The rematch has been abandoned, or is over already.")
+        table = self.open(terms.settings, address, rematch=terms)
+        self._rematches[finished] = table.id
         return table

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from heapq import nsmallest
+from math import inf
 
 import trio
 
@@ -12,7 +13,8 @@ from moguls.server.actors.actor import TableActor
 from moguls.server.actors.handle import TableHandle
 from moguls.server.limits import Quota
 from moguls.server.table import views
-from moguls.server.table.messages import Drain
+from moguls.server.table.messages import Drain, GiveWay
+from moguls.server.table.outcome import Summary
 from moguls.server.table.saved.formats import Head
 from moguls.server.table.saved.history import History
 
@@ -30,43 +32,69 @@ class Registry:
         self.quota = quota
         self.draining = self.stopping = False
         self._nursery, self._new_actor = nursery, new_actor
+        self._openers: dict[TableHandle, str | None] = {}  # The address that each counts against.
+        self._waiting_at: dict[TableHandle, float] = {}  # Of the tables that nobody attends.
         self._one_ended = trio.lowlevel.ParkingLot()
 
     def launch(
         self, head: Head, board: Board, address: str | None, history: History | None = None
     ) -> TableHandle:
         """`address` is that of whoever opened the table, for the quota."""
-        handle = TableHandle(views.listing(head))
-        self._nursery.start_soon(self._run, self._new_actor(handle, head, board, history), handle, address)
+        handle = TableHandle(views.listing(head, head.settings))
+        self._nursery.start_soon(self._run, self._new_actor(handle, head, board, history), handle)
         self.handles[handle.id] = handle
         self.broken.discard(handle.id)
         self.quota.add(address)
-        self.publish(handle, handle.listing)
+        self._openers[handle] = address
+        self.publish(handle, Summary(handle.listing))
         return handle
 
-    async def _run(self, actor: TableActor, handle: TableHandle, address: str | None) -> None:
+    async def _run(self, actor: TableActor, handle: TableHandle) -> None:
         try:
             await actor.run()
         finally:
-            self.quota.remove(address)
+            self.quota.remove(self._openers.pop(handle))
             if handle.ended == "broken":
                 self.broken.add(handle.id)
             if self.handles.get(handle.id) is handle:  # Unless the table was lost, and has come back since.
                 self._unlist(self.handles.pop(handle.id))
             self._one_ended.unpark_all()
 
-    def publish(self, handle: TableHandle, listing: Listing) -> None:
-        if listing.status != handle.listing.status or listing.settings.private:
+    def publish(self, handle: TableHandle, summary: Summary) -> None:
+        listing = summary.listing
+        if listing.status != handle.listing.status or not summary.listed:
             self._unlist(handle)
         handle.listing = listing
         if listing.quick and listing.status == "lobby":
             self.quick_lobbies[handle.id] = handle
-        if listing.players and not listing.settings.private:
+        if summary.listed:
             self.public[listing.status][handle.id] = listing
+        if summary.waiting_at < inf:
+            self._waiting_at[handle] = summary.waiting_at
+        else:
+            self._waiting_at.pop(handle, None)
 
     def _unlist(self, handle: TableHandle) -> None:
         self.public[handle.listing.status].pop(handle.id, None)
         self.quick_lobbies.pop(handle.id, None)
+        self._waiting_at.pop(handle, None)
+
+    def longest_waiting(self, now: float, address: str | None = None) -> TableHandle | None:
+        """The table that has been unattended for longest: of all, or of those that `address` opened."""
+        waiting = self._waiting_at
+        tables = (
+            each for each, at in waiting.items() if at <= now and address in (None, self._openers[each])
+        )
+        return min(tables, key=waiting.__getitem__, default=None)
+
+    def make_room(self, address: str, now: float) -> bool:
+        """Whether `address` may open a table. If need be a waiting one is told to end, and soon will."""
+        if self.quota.has_room(address):
+            return True
+        if table := self.longest_waiting(now, address if self.quota.is_full_for(address) else None):
+            del self._waiting_at[table]
+            table.post(GiveWay())
+        return table is not None
 
     def drain(self, draining: bool) -> None:
         self.draining = draining

@@ -58,6 +58,12 @@ def _refuse_empty_variables() -> None:
 @_option("advertise", "advertise", "The ws:// or wss:// URL at which clients reach this node.", values.WS_URL)
 @board_option
 @_option("grace", "grace_s", "How long a lost player's seat is kept.", values.SECONDS)
+@_option(
+    "max-grace",
+    "max_grace_s",
+    "The longest that a table may ask for; a day, or 0 with --grace 0.",
+    values.SECONDS,
+)
 @_option("bot-delay", "bot_delay_s", "The pause before each move of a bot.", values.SECONDS)
 @_option("ping-interval", "ping_interval_s", "Ping a client that is silent this long.", values.SOME_SECONDS)
 @_option("pong-timeout", "pong_timeout_s", "Drop it after this much more.", values.SOME_SECONDS)
@@ -104,6 +110,8 @@ def command(
     key = jwt_key if jwt_key_file is None else jwt_key_file
     signing = sign_in(key, jwt_algorithm, jwt_audience, jwt_issuer)
     config = Config(board=load_board(board), origins=frozenset(origins), sign_in=signing, **fields)
+    if config.longest_grace_s < config.grace_s:
+        raise click.UsageError(f"--max-grace cannot be below --grace, which is {config.grace_s:g}.")
     with logging_to_stdout(log_level, log_format):
         try:
             serve(config)

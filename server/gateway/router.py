@@ -71,11 +71,7 @@ class Router:
     async def change_table(self, seat: Seat, request: Create | Join | Watch | QuickMatch | Rematch) -> None:
         here, conn, address = seat.table, seat.connection.conn, seat.connection.address
         if isinstance(request, Rematch):
-            if here is None:
-                raise Refusal(ErrorCode.NOT_AT_A_TABLE)
-            terms = await here.ask(CheckRematch(conn))
-            await self._require_no_other_game(seat)
-            return await self._join(seat, self._matchmaker.rematch(here, terms, address), rematch=True)
+            return await self._rematch(seat, request.anew)
         if here is not None:
             if isinstance(request, Join | Watch):
                 with suppress(Elsewhere):
@@ -96,21 +92,36 @@ class Router:
                 return await self._join(seat, await self._require(table))
             case Watch(table):
                 return await seat.move_to(await self._require(table), Watched(_attendee(seat)))
-            case QuickMatch():
-                return await self._quick_match(seat)
+            case QuickMatch(grace_alone_s):
+                return await self._quick_match(seat, grace_alone_s)
 
-    async def _join(self, seat: Seat, table: TableHandle, rematch: bool = False) -> None:
+    async def _join(
+        self, seat: Seat, table: TableHandle, grace_alone_s: float | None = None, rematch: bool = False
+    ) -> None:
         self.store.require()
         self._connections.last_joined[seat.connection.player] = table
-        await seat.move_to(table, Joined(_attendee(seat)), rematch)
+        await seat.move_to(table, Joined(_attendee(seat), grace_alone_s), rematch)
 
-    async def _quick_match(self, seat: Seat) -> None:
+    async def _rematch(self, seat: Seat, anew: bool) -> None:
+        if (here := seat.table) is None:
+            raise Refusal(ErrorCode.NOT_AT_A_TABLE)
+        terms = await here.ask(CheckRematch(seat.connection.conn))
+        await self._require_no_other_game(seat)
+        if terms.table and not anew:
+            try:
+                await self._find(terms.table)
+            except Elsewhere:  # After `moved` the player would be at no table, and could not ask again.
+                raise Refusal(ErrorCode.REMATCH_ELSEWHERE) from None
+        table = self._matchmaker.rematch(here, terms, seat.connection.address, anew)
+        await self._join(seat, table, rematch=True)
+
+    async def _quick_match(self, seat: Seat, grace_alone_s: float | None) -> None:
         self.store.require()
         if self._matchmaker.quick_lobby() is None:
             await self._cluster.refresh_listings()
         while table := self._matchmaker.quick_lobby():
             try:
-                return await self._join(seat, table)
+                return await self._join(seat, table, grace_alone_s)
             except Refusal as refusal:
                 # If it has only filled, started or closed meanwhile, another will do.
                 if refusal.code == ErrorCode.REMOVED or self.store.paused:
@@ -120,7 +131,7 @@ class Router:
         if not self._matchmaker.accepting:
             self._prefer_quieter_node()
         table = self._matchmaker.open(QUICK_SETTINGS, seat.connection.address, quick=True)
-        return await self._join(seat, table)
+        return await self._join(seat, table, grace_alone_s)
 
     def _prefer_quieter_node(self) -> None:
         self.store.require()  # Without it, what this node knows of the others is stale.

@@ -1,30 +1,46 @@
 """Every HTTP route but the WebSocket."""
 
+import re
+from collections.abc import Awaitable, Callable
+
 import trio
 from prometheus_client import CONTENT_TYPE_LATEST
 
 from moguls.server.actors.registry import Registry
 from moguls.server.addresses import is_loopback
+from moguls.server.cluster.interface import Cluster
 from moguls.server.config import Config
 from moguls.server.http.admin.api import PREFIX, Api
 from moguls.server.http.bearer import BearerCheck
 from moguls.server.http.records import RECORD_PATH, record_response
 from moguls.server.http.static import admin_page, web_client
 from moguls.server.limits import Buckets
-from moguls.server.net.http import HttpRequest, Response, text_response
+from moguls.server.net.http import HttpRequest, Response, json_response, text_response
 from moguls.server.observe.figures import Figures
 from moguls.server.store.async_store import AsyncStore
 from moguls.server.store.interface import StoreError
 
 _NOT_FOUND = text_response(404, "There is nothing at this address.")
+_TABLE_PATH = re.compile(r"/tables/(?P<table>[0-9A-Za-z]{1,64})")
+
+
+def _status_response(table: str, status: str) -> Response:
+    return json_response({"table": table, "status": status})
 
 
 class Pages:
     def __init__(
-        self, config: Config, bound_to: str, store: AsyncStore, registry: Registry, figures: Figures, api: Api
+        self,
+        config: Config,
+        bound_to: str,
+        store: AsyncStore,
+        registry: Registry,
+        cluster: Cluster,
+        figures: Figures,
+        api: Api,
     ) -> None:
         self._config, self._store, self._registry = config, store, registry
-        self._figures, self._admin_api = figures, api
+        self._cluster, self._figures, self._admin_api = cluster, figures, api
         self._bearer = BearerCheck(figures.metrics, by_address=bool(config.per_address))
         self._guarded = config.metrics_token is not None or not is_loopback(bound_to)  # Of /metrics.
         self._web_client, self._admin_page = web_client(), admin_page()
@@ -44,7 +60,12 @@ class Pages:
         if request.path == "/metrics":
             return self._scrape(request, address)
         if found := RECORD_PATH.fullmatch(request.path):
-            return await self._record(found["table"].lower(), bool(found["steps"]), address)
+            table, steps, store = found["table"].lower(), bool(found["steps"]), self._store
+            return await self._read(lambda: store.call(record_response, store.sync, table, steps), address)
+        if found := _TABLE_PATH.fullmatch(request.path):
+            if handle := self._registry.handles.get(table := found["table"].lower()):
+                return _status_response(table, handle.listing.status)
+            return await self._read(lambda: self._stored_status(table), address)
         return self._web_client.answer(request) or _NOT_FOUND
 
     async def _admin(self, request: HttpRequest, address: str) -> Response:
@@ -63,11 +84,17 @@ class Pages:
         refusal = self._guarded and self._bearer.refusal(request, address, "--metrics-token", *tokens)
         return refusal or Response(200, figures.metrics.render(figures.levels()), CONTENT_TYPE_LATEST)
 
-    async def _record(self, table: str, steps: bool, address: str) -> Response:
+    async def _stored_status(self, table: str) -> Response:
+        stored = await self._store.call(self._store.sync.read, table)
+        if stored and (stored.status == "finished" or await self._cluster.locate(table)):
+            return _status_response(table, stored.status)
+        return text_response(404, "There is no such table.")
+
+    async def _read(self, read: Callable[[], Awaitable[Response]], address: str) -> Response:
         if not self._record_rate.take(address, trio.current_time()):
             return text_response(429, "Too many records at once. Try again shortly.", {"Retry-After": "1"})
         try:
             async with self._record_readers:
-                return await self._store.call(record_response, self._store.sync, table, steps)
+                return await read()
         except StoreError:
             return text_response(503, "The store cannot be read just now.", {"Retry-After": "1"})

@@ -29,9 +29,10 @@ def record_response(store: Store, table: str, steps: bool) -> Response:
             return json_response(history.record(board))
         moves = [
             {"seq": seq, "seat": entry.seat, "events": entry.events, "patch": entry.patch}
+            | ({"cause": entry.cause} if entry.cause else {})
             for seq, entry in history.entries.items()
         ]
-        seats, opening = views.seats(history.head, connected=()), history.position(0).state
+        seats, opening = views.seats(history.head), history.position(0).state
         return json_response(
             {"table": table, "seats": seats, "board": board.document, "state": opening, "steps": moves}
         )

@@ -1,10 +1,12 @@
-"""Before the start: what players may change, and when a quick match begins."""
+"""Before the start: what players may change, how long it waits for them, and when a quick match begins."""
 
 from moguls.engine.actions import MIN_PLAYERS
 from moguls.protocol import client_messages as sent
 from moguls.protocol.errors import ErrorCode
 from moguls.server.refusal import Refusal
+from moguls.server.table import timing
 from moguls.server.table.messages import NO_TIMER, TableRequest, Timer
+from moguls.server.table.presence import Presence
 from moguls.server.table.saved.formats import Head, Member
 
 QUICK_WAIT_S = 15.0
@@ -15,7 +17,7 @@ def check_request(head: Head, member: Member, request: TableRequest, draining: b
     match request:
         case sent.Configure() | sent.Remove() | sent.Start() if member.player != head.host:
             raise Refusal(ErrorCode.NOT_HOST)
-        case sent.Configure(settings) if settings.max_players < len(head.members):
+        case sent.Configure(settings) if settings.max_players < head.seats_taken:
             raise Refusal(ErrorCode.TOO_FEW_SEATS)
         case sent.Remove(player) if player == member.player:
             raise Refusal(ErrorCode.NO_SUCH_PLAYER)
@@ -23,6 +25,20 @@ def check_request(head: Head, member: Member, request: TableRequest, draining: b
             raise Refusal(ErrorCode.TOO_FEW_PLAYERS)
         case sent.Start() if draining:
             raise Refusal(ErrorCode.DRAINING)
+
+
+def holds_seats(head: Head, presence: Presence, config: timing.TableConfig) -> bool:
+    """An empty lobby keeps its seats past the grace, since nobody waits and its link should still work."""
+    empty = head.status == "lobby" and not presence.players
+    return empty and not head.quick and config.grace_at(head.settings) > 0
+
+
+def host_timer(head: Head, presence: Presence, config: timing.TableConfig) -> Timer:
+    """However long an absent host's seat is kept, the others do not wait longer than usual for the role."""
+    since = presence.away_since.get(head.host or "")
+    if since is None or head.status != "lobby" or not presence.players:
+        return NO_TIMER
+    return Timer(since + max(config.grace_s, timing.REPLACED_GRACE_S), "host")
 
 
 def countdown(head: Head, now: float) -> Timer:

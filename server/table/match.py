@@ -1,13 +1,14 @@
 """A game in progress, with its bots, its turn clock and its journal. The rules are the engine's."""
 
 import zlib
+from collections.abc import Container
 from math import inf
 
-from moguls.engine import Action, Board, Game
+from moguls.engine import Action, Board, Event, Game
 from moguls.engine.bots import make_bot
 from moguls.protocol.checksum import checksum
 from moguls.protocol.errors import ErrorCode
-from moguls.protocol.server_messages import Deadline, Pong, SeatInfo, Snapshot, Update
+from moguls.protocol.server_messages import Deadline, PastCause, Pong, SeatInfo, Snapshot, Update
 from moguls.protocol.values import Cause
 from moguls.server.refusal import Refusal
 from moguls.server.store.interface import RECENT_MOVES, AppendMove
@@ -37,7 +38,7 @@ class Match:
             self.seq, self._last_ids = saved.seq, saved.last_ids
         self.clock = TurnClock(head.settings.turn_seconds)
         self._table, self._board, self._bot_delay_s = head.table, board, bot_delay_s
-        self._pong = Pong()
+        self._pong, self._clock_waits = Pong(), False
         # The latest journal entries, still packed, which takes less memory and time than their events would.
         self._past = [pack(entry) for entry in history.entries.values()][-RECENT_MOVES:] if history else []
         self._bots = {
@@ -71,6 +72,14 @@ class Match:
         write = AppendMove(self._table, seq, entry, None if seq % CHECKPOINT_MOVES else self.checkpoint())
         return write, Update(seq, seat, events, patch, game.legal(), move_id, cause, self._deadline(now))
 
+    def note_present(self, present: Container[str], now: float) -> None:
+        """The turn clock waits for the only person in the game, whose absence holds nobody up."""
+        people = [each.player for each in self.members if each.bot is None and self.is_playing(each.player)]
+        if (waits := len(people) == 1 and people[0] not in present) != self._clock_waits:
+            self._clock_waits = waits
+            self.clock.restart()
+            self._schedule(now, after_bot=False)
+
     def is_playing(self, player: str) -> bool:
         return not self.game.over and not self.game.is_out(self.seats[player])
 
@@ -85,7 +94,7 @@ class Match:
         return pack(Checkpoint(self.seq, self.game.state(), self.game.hidden(), self._last_ids))
 
     def snapshot(self, seats: list[SeatInfo], seat: int | None, now: float) -> Snapshot:
-        state = self.game.state()
+        state, (past, causes) = self.game.state(), self._recent_events()
         return Snapshot(
             table=self._table,
             seq=self.seq,
@@ -94,11 +103,21 @@ class Match:
             state=state,
             legal=self.game.legal(),
             checksum=checksum(state),
-            past=[event for entry in self._past for event in unpack(entry, Entry).events],
+            past=past,
             seat=seat,
             last_id=None if seat is None else self._last_ids[seat],
             deadline=self._deadline(now),
+            past_causes=causes,
         )
+
+    def _recent_events(self) -> tuple[list[Event], list[PastCause]]:
+        events: list[Event] = []
+        causes = []
+        for entry in (unpack(packed, Entry) for packed in self._past):
+            if entry.cause is not None and entry.cause != "bot":
+                causes.append(PastCause(len(events), entry.seat, entry.cause))
+            events += entry.events
+        return events, causes
 
     def pong(self) -> Pong:
         if self._pong.seq != self.seq:  # Kept, since everyone pings at once when a table is slow.
@@ -111,9 +130,12 @@ class Match:
         if self.awaited in self._bots:
             self.timer = Timer(now + max(self._bot_delay_s, _LEAST_BOT_DELAY_S * after_bot), "bot")
         else:
-            self.timer = Timer(self.clock.due, "turn")
+            self.timer = Timer(inf if self._clock_waits else self.clock.due, "turn")
 
     def _deadline(self, now: float) -> Deadline | None:
         if self.awaited is None or self.timer.kind == "bot" or self.timer.at == inf:
             return None
-        return Deadline(self.awaited, max(0, round((self.timer.at - now) * 1000)))
+        in_ms, missed = max(0, round((self.timer.at - now) * 1000)), self.clock.missed(self.awaited)
+        return Deadline(
+            self.awaited, in_ms, missed, missed > 0 and self.clock.is_final(self.game, self.awaited)
+        )

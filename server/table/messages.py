@@ -10,7 +10,7 @@ from moguls.protocol.server_messages import Welcome
 
 _ForTheLobby = sent.AddBot | sent.Remove | sent.Configure | sent.AddEntropy | sent.Start
 TableRequest = _ForTheLobby | sent.Act | sent.Ping | sent.Sync | sent.Say | sent.Leave
-TimerKind = Literal["announce", "bot", "expiry", "grace", "start", "turn"]
+TimerKind = Literal["announce", "bot", "expiry", "grace", "host", "start", "turn", "warning"]
 
 
 class Attendee(Struct, frozen=True):
@@ -27,6 +27,7 @@ class Attendee(Struct, frozen=True):
 
 class Joined(Struct):
     attendee: Attendee
+    grace_alone_s: float | None = None
 
 
 class Watched(Struct):
@@ -98,6 +99,10 @@ class Drain(Struct):
     draining: bool
 
 
+class GiveWay(Struct):
+    """A new table needs the room. The table ends, unless someone has come back to it meanwhile."""
+
+
 class Inspect(Struct):
     """From the operator. Answered with a `Report`."""
 
@@ -116,4 +121,4 @@ NO_TIMER = Timer(inf, "expiry")
 
 Arrival = Joined | Watched | Returned
 _FromSession = Arrival | Command | Departed | MovedOn | CheckFree | CheckRematch
-Message = _FromSession | Timer | Restored | ExtendGrace | Drain | Inspect | Expel | Close
+Message = _FromSession | Timer | Restored | ExtendGrace | Drain | GiveWay | Inspect | Expel | Close

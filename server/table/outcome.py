@@ -1,10 +1,11 @@
 """What comes of one message: values that say what to store, send and schedule."""
 
+from math import inf
 from typing import Any, NamedTuple
 
 from msgspec import Struct
 
-from moguls.protocol.server_messages import Listing, ServerMessage, Snapshot, TableInfo
+from moguls.protocol.server_messages import Listing, Person, ServerMessage, Snapshot, TableInfo
 from moguls.protocol.values import Level, Settings
 from moguls.server.refusal import Refusal
 from moguls.server.store.interface import Write
@@ -26,13 +27,21 @@ class Dismiss(Struct, gc=False):
     conn: int
 
 
+class Summary(NamedTuple):
+    """What the node knows of a table. From `waiting_at` on, it gives way to a new one on a full server."""
+
+    listing: Listing
+    listed: bool = False
+    waiting_at: float = inf
+
+
 class Outcome(Struct, gc=False):
     """Nobody may learn of the rest until `writes` are stored. A refusal comes with nothing but the timer."""
 
     writes: list[Write] = []
     deliveries: list[Send | Admit | Dismiss] = []  # In order.
     logs: list[tuple[str, str, dict[str, Any]]] = []  # Level, event and fields.
-    listing: Listing | None = None  # Absent unless it may have changed.
+    summary: Summary | None = None  # Absent unless it may have changed.
     timer: Timer = NO_TIMER  # Replaces the one before.
     closed: bool = False
     answer: Any = None
@@ -51,4 +60,5 @@ class RematchTerms(NamedTuple):
 
     settings: Settings
     bots: list[Level]
+    players: list[Person]
     table: str | None

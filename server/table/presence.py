@@ -1,5 +1,7 @@
 """Who is connected to a table, and whose return it waits for."""
 
+from math import inf
+
 from moguls.server.table.messages import NO_TIMER, Attendee, Timer
 
 MAX_EXTENSION_S = 30.0  # So that a server that is always in trouble still ends each grace period.
@@ -9,7 +11,8 @@ class Presence:
     def __init__(self, now: float) -> None:
         self.attendees: dict[int, Attendee] = {}  # By connection.
         self.players: dict[str, Attendee] = {}  # By player, those of them who have a seat.
-        self.last_left_at = now
+        self.away_since: dict[str, float] = {}  # By player, those whose seat is being kept.
+        self.last_left_at = self._promised_until = now
         self.timer = NO_TIMER  # For the first grace period to end.
         self._grace_ends: dict[str, tuple[float, float]] = {}  # By player, as extended and as first set.
 
@@ -20,6 +23,19 @@ class Presence:
     @property
     def deserted(self) -> bool:
         return not (self.attendees or self._grace_ends)
+
+    @property
+    def waiting_at(self) -> float:
+        """From when nobody is here, and everyone has had the grace that any table gives."""
+        if self.attendees:
+            return inf
+        return max(self.last_left_at, self._promised_until) if self.away_since else self.last_left_at
+
+    def watchers(self) -> list[Attendee]:
+        return [attendee for attendee in self.attendees.values() if attendee.player not in self.players]
+
+    def grace_end(self, player: str) -> float:
+        return self._grace_ends.get(player, (inf, inf))[0]
 
     def add(self, attendee: Attendee, seated: bool) -> None:
         self.attendees[attendee.conn] = attendee
@@ -34,15 +50,26 @@ class Presence:
         self.players.pop(attendee.player, None)
         self.last_left_at = now
 
-    def begin_grace(self, player: str, until: float) -> None:
-        self._set_grace({**self._grace_ends, player: (until, until)})
+    def begin_grace(self, player: str, now: float, grace_s: float, promised_s: float) -> None:
+        """The first `promised_s` of it hold even on a full server."""
+        self.away_since.setdefault(player, now)
+        self._promised_until = max(self._promised_until, now + promised_s)
+        self._set_grace({**self._grace_ends, player: (now + grace_s, now + grace_s)})
 
     def extend_grace(self, until: float) -> None:
         ends = self._grace_ends.items()
         self._set_grace({p: (max(end, min(until, due + MAX_EXTENSION_S)), due) for p, (end, due) in ends})
 
     def end_grace(self, player: str) -> None:
+        self.away_since.pop(player, None)
+        self.hold_seat(player)
+
+    def hold_seat(self, player: str) -> None:
+        """Wait for the player with no limit."""
         self._set_grace({other: end for other, end in self._grace_ends.items() if other != player})
+
+    def held_seats(self) -> list[str]:
+        return [player for player in self.away_since if player not in self._grace_ends]
 
     def first_overdue(self) -> str:
         return min(self._grace_ends, key=self._grace_ends.__getitem__)

@@ -1,11 +1,13 @@
 """Who has a seat, and who hosts. Every check comes before the first change."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 
 from moguls.engine import seat_order
 from moguls.protocol.errors import ErrorCode
+from moguls.protocol.server_messages import Person
 from moguls.protocol.values import Level
 from moguls.server.refusal import Refusal
+from moguls.server.table import names
 from moguls.server.table.saved.formats import Head, Member
 
 _MAX_BANNED = 100
@@ -13,7 +15,7 @@ _BOT_NAMES = "Abacus Bullion Coupon Dividend Escrow Farthing Guinea Hedge Ingot 
 
 
 class Seats:
-    """Keeps the `members`, `host` and `banned` of a table's head."""
+    """Keeps the part of a table's head that is about people."""
 
     def __init__(self, head: Head, new_id: Callable[[], str]) -> None:
         self._head = head
@@ -25,29 +27,53 @@ class Seats:
     def human(self, player: str) -> Member | None:
         return next((member for member in self.humans() if member.player == player), None)
 
-    def add_human(self, player: str, name: str) -> None:
+    def add_human(self, player: str, name: str) -> Member:
         head = self._head
         if player in head.banned:
             raise Refusal(ErrorCode.REMOVED)
         if head.status != "lobby":
             raise Refusal(ErrorCode.ALREADY_STARTED)
-        if head.full:
-            raise Refusal(ErrorCode.TABLE_FULL)
-        head.members.append(Member(player, name))
-        if head.host is None and not head.quick:
-            head.host = player
+        if not self.stop_expecting(player) and head.full:
+            raise Refusal(ErrorCode.NOT_INVITED if head.expected else ErrorCode.TABLE_FULL)
+        head.members.append(member := Member(player, names.distinct(name, self._names())))
+        return member
 
     def add_bot(self, level: Level) -> Member:
         if self._head.full:
             raise Refusal(ErrorCode.TABLE_FULL)
-        taken = {member.name for member in self._head.members}
-        bot = Member(self._new_id(), next(name for name in _BOT_NAMES.split() if name not in taken), level)
-        self._head.members.append(bot)
+        taken = self._names()
+        name = next(name for name in _BOT_NAMES.split() if not names.look_alike(name, taken))
+        self._head.members.append(bot := Member(self._new_id(), name, level))
         return bot
+
+    def _names(self) -> list[str]:
+        return [member.name for member in self._head.members] + [each.name for each in self._head.expected]
+
+    def stop_expecting(self, player: str) -> bool:
+        """Whether a seat was held for the player."""
+        held = self._head.expected
+        self._head.expected = [person for person in held if person.player != player]
+        return len(self._head.expected) < len(held)
+
+    def past_players(self) -> list[Member]:
+        """The people who played here and were not removed, whether or not they have left."""
+        return [each for each in self._head.members if not (each.bot or each.player in self._head.banned)]
+
+    def for_rematch(self) -> list[Person]:
+        return [Person(member.player, member.name) for member in self.past_players()]
+
+    def reclaim(self, player: str) -> bool:
+        """Give back a seat that the player left, once the game is over. Whether there was one."""
+        for member in self.past_players() if self._head.status == "finished" else ():
+            if member.player == player and member.released:
+                member.released = False
+                return True
+        return False
 
     def shuffle(self) -> None:
         """Number the seats for the start. A quick match first gets bots for its empty ones."""
         head = self._head
+        head.expected = []
         while head.quick and not head.full:
             self.add_bot("normal")
         for seat, index in enumerate(seat_order(head.seed, len(head.members))):
@@ -63,11 +89,34 @@ class Seats:
             head.banned = [*head.banned, player][-_MAX_BANNED:]
         return member
 
-    def release(self, member: Member) -> None:
-        """Take a seat for good. The host's role passes to the player who joined next."""
-        if self._head.status == "lobby":
-            self._head.members.remove(member)
+    def ban_spectator(self, player: str) -> None:
+        head = self._head
+        head.banned = [*head.banned, player][-_MAX_BANNED:]
+        head.banned_spectators = [*head.banned_spectators, player][-_MAX_BANNED:]
+
+    def release(self, member: Member, present: Container[str]) -> None:
+        """Take a seat for good."""
+        head = self._head
+        if head.status == "lobby":
+            head.members.remove(member)
         else:
             member.released = True
-        if self._head.host == member.player:
-            self._head.host = next((human.player for human in self.humans()), None)
+        if head.away_host == member.player:
+            head.away_host = None
+        if head.host == member.player:
+            self._pass_host_role(present)
+
+    def lend_host_role(self, present: Container[str]) -> None:
+        self._head.away_host = self._head.away_host or self._head.host
+        self._pass_host_role(present)
+
+    def offer_host_role(self, player: str) -> bool:
+        """Whether a player who has just come takes the role: their own, or one that nobody was there for."""
+        head = self._head
+        if head.quick or (head.host is not None and head.away_host != player):
+            return False
+        head.host, head.away_host = player, None if head.away_host == player else head.away_host
+        return True
+
+    def _pass_host_role(self, present: Container[str]) -> None:
+        self._head.host = next((human.player for human in self.humans() if human.player in present), None)

@@ -9,10 +9,17 @@ from math import inf
 import msgspec
 
 from moguls.engine import Action, Board, Refused, Resign
-from moguls.engine.actions import Bankrupt
 from moguls.protocol import client_messages as sent
 from moguls.protocol.errors import ErrorCode
-from moguls.protocol.server_messages import Left, LeftReason, Notice, ServerMessage, Snapshot, TableInfo
+from moguls.protocol.server_messages import (
+    Left,
+    LeftReason,
+    Listing,
+    Notice,
+    ServerMessage,
+    Snapshot,
+    TableInfo,
+)
 from moguls.protocol.values import Cause
 from moguls.server.refusal import Refusal
 from moguls.server.store.interface import DropTable, SaveTable
@@ -20,9 +27,9 @@ from moguls.server.table import lobby, messages, timing, views
 from moguls.server.table.chat import ChatLog
 from moguls.server.table.match import Match
 from moguls.server.table.messages import NO_TIMER, Attendee, Command, Message, Timer
-from moguls.server.table.outcome import Admit, Dismiss, Outcome, RematchTerms, Report, Send
+from moguls.server.table.outcome import Admit, Dismiss, Outcome, RematchTerms, Report, Send, Summary
 from moguls.server.table.presence import Presence
-from moguls.server.table.saved.formats import Head, Member, pack
+from moguls.server.table.saved.formats import Head, Member, out_because, pack
 from moguls.server.table.saved.history import History
 from moguls.server.table.seats import Seats
 
@@ -37,8 +44,10 @@ class Table:
         self._match = None if head.status == "lobby" else Match(head, board, config.bot_delay_s, now, history)
         self._chat = ChatLog()
         self._start_timer = self._announce_timer = NO_TIMER
-        self._now = self._changed_at = now
-        self._draining = False
+        self._now = self._used_at = now
+        self._draining = self._unsaved = self._warned = False
+        self._listed = not head.settings.private  # As the store has it, for other nodes.
+        self._results_left = False  # By a player who may come back to them.
         self._outcome = Outcome()  # Of the message being handled.
 
     def handle(self, message: Message, now: float) -> Outcome:
@@ -49,6 +58,10 @@ class Table:
                 self._command(message)
             else:
                 self._dispatch(message)
+            if self._announce_timer.at <= now:
+                self._announce()
+            if self._unsaved:
+                self._write_head()
         except (Refusal, Refused) as refusal:
             outcome.refusal = Refusal(refusal.code, refusal.message)
         del self._outcome  # An idle table would keep it all in memory.
@@ -63,8 +76,8 @@ class Table:
         match message:
             case Timer():
                 self._timer_fired(message)
-            case messages.Joined(attendee):
-                self._join(attendee)
+            case messages.Joined(attendee, grace_alone_s):
+                self._join(attendee, grace_alone_s)
             case messages.Watched(attendee):
                 self._watch(attendee)
             case messages.Returned(attendee, welcome):
@@ -84,6 +97,8 @@ class Table:
                 self._timer_fired(timer)
             case messages.Drain(draining):
                 self._draining = draining
+            case messages.GiveWay() if self._presence.waiting_at <= self._now:
+                self._give_way()
             case messages.Inspect():
                 self._outcome.answer = Report(self._info(), self._snapshot())
             case messages.Expel(player):
@@ -99,12 +114,20 @@ class Table:
             self._move(match, match.seats[attendee.player], request.action, None, request.id)
         elif type(request) is sent.Say:
             self._broadcast(self._chat.say(self._member(attendee), request.text, command.sent_at))
+            self._used_at = self._now
+            if self._warned:
+                self._announce()
         elif type(request) is sent.Leave:
+            self._results_left |= (
+                self._head.status == "finished" and attendee.player in self._presence.players
+            )
             self._leave(attendee, "left")
         elif type(request) in (sent.Act, sent.Ping, sent.Sync):
             if match is None:
                 raise Refusal(ErrorCode.NOT_STARTED)
             self._send(attendee, match.pong() if type(request) is sent.Ping else self._snapshot(attendee))
+        elif type(request) is sent.Remove and (spectator := self._spectator(request.player)):
+            self._remove_spectator(attendee, spectator)
         elif match is None:
             self._lobby_command(attendee, request)
         else:
@@ -119,16 +142,19 @@ class Table:
         write, update = match.apply(seat, action, self._now, move_id, cause)
         self._outcome.writes.append(write)
         self._broadcast(update)
-        if type(action) is Resign and (member := match.members[seat]).bot is None:
-            self._log("player.resigned", **self._who(member), seat=seat, cause=cause or "resigned")
+        if reason := out_because(action, cause):
+            (member := match.members[seat]).out_because = reason
+            self._presence.end_grace(member.player)
+            if reason != "bankrupt" and member.bot is None:
+                self._log("player.resigned", **self._who(member), seat=seat, cause=reason)
+            self._save()
+            self._announce_within(0)
         if match.game.over:
             self._head.status, game = "finished", match.game
             result = game.state()["result"]
             self._log("table.finished", winners=result["winners"], reason=result["reason"], round=game.round)
             self._save()
             self._announce()
-        elif type(action) in (Resign, Bankrupt):  # The store keeps who is out.
-            self._save()
 
     def _move_bot(self, match: Match, seat: int) -> None:
         try:
@@ -139,9 +165,10 @@ class Table:
 
     def _time_out(self, match: Match, seat: int) -> None:
         game = match.game
-        if match.clock.note_timeout(game, seat):
+        if match.clock.is_final(game, seat):
             self._move(match, seat, Resign(), "idle")
             return
+        match.clock.note_timeout(game, seat)
         step, answering = game.step, game.offer_open
         player, turn_s = match.members[seat].player, self._head.settings.turn_seconds
         self._log("player.timed_out", player=player, offer=answering, turn_s=turn_s)
@@ -151,11 +178,13 @@ class Table:
 
     # Arriving
 
-    def _join(self, attendee: Attendee) -> None:
+    def _join(self, attendee: Attendee, grace_alone_s: float | None) -> None:
         self._require_free(attendee.conn)
+        if self._seats.reclaim(attendee.player):
+            self._save()
         if self._is_absent_member(attendee):
             return self._return(attendee)
-        self._seats.add_human(attendee.player, attendee.name)
+        self._seats.add_human(attendee.player, attendee.name).grace_alone_s = grace_alone_s
         self._save()
         self._count_down()
         self._log("player.joined", **attendee.log_fields(), name=attendee.name, address=attendee.address)
@@ -165,6 +194,8 @@ class Table:
         self._require_free(attendee.conn)
         if self._is_absent_member(attendee):
             return self._return(attendee)
+        if attendee.player in self._head.banned_spectators:
+            raise Refusal(ErrorCode.REMOVED)
         presence, member = self._presence, self._seats.human(attendee.player)
         newcomer = member or attendee.conn not in presence.attendees
         if newcomer and presence.spectators >= self._config.max_spectators:
@@ -188,9 +219,12 @@ class Table:
         self._outcome.deliveries.append(Admit())
         self._send(attendee, welcome)
         if seated:
+            self._unsaved |= self._seats.offer_host_role(attendee.player)
+            for player in self._presence.held_seats():  # From now on their absence holds someone up.
+                self._begin_grace(player, self._config.grace_s)
             self._announce()
         else:
-            self._announce_soon()
+            self._announce_within(timing.SPECTATOR_NEWS_S)
             self._send(attendee, self._info())
         self._send(attendee, self._snapshot(attendee))
         self._send(attendee, self._chat.recent())
@@ -198,35 +232,65 @@ class Table:
     # Leaving. This is the one place where a disconnect becomes a resignation.
 
     def _depart(self, departed: messages.Departed) -> None:
-        attendee, grace_s = self._attendee(departed.conn), self._config.grace_s
+        attendee = self._attendee(departed.conn)
         if departed.deliberate or attendee.player not in self._presence.players:
             self._leave(attendee)
             return
         self._dismiss(attendee)
         who, ending = attendee.log_fields(), {"code": departed.code, "cause": departed.cause}
         if departed.cause == "replaced":
-            grace_s = max(grace_s, timing.REPLACED_GRACE_S)
+            grace_s = self._begin_grace(attendee.player, max(self._config.grace_s, timing.REPLACED_GRACE_S))
             self._log("player.replaced", **who, grace_s=grace_s)
         else:
+            grace_s = self._begin_grace(attendee.player, self._config.grace_s)
             self._log("player.dropped", **who, **ending, grace_s=grace_s, address=attendee.address)
             self._announce()
-        self._presence.begin_grace(attendee.player, self._now + grace_s)
 
     def _await_everyone(self) -> None:
-        players, grace_s = [member.player for member in self._seats.humans()], self._config.restart_grace_s
-        for player in players:
-            self._presence.begin_grace(player, self._now + grace_s)
+        players = [member.player for member in self._seats.humans()]
+        graces = [self._begin_grace(player, self._config.restart_grace_s) for player in players]
         if players:
-            self._log("table.awaiting", players=players, grace_s=grace_s)
+            self._log("table.awaiting", players=players, grace_s=graces[0])
         self._count_down()
+        self._announce()
+
+    def _begin_grace(self, player: str, least_s: float) -> float:
+        """Returns its length, which is the table's own grace if the player still has something to lose."""
+        grace_s = max(least_s, 0 if self._is_out(player) else self._config.grace_at(self._head.settings))
+        self._presence.begin_grace(player, self._now, grace_s, least_s)
+        return grace_s
 
     def _end_grace(self, player: str) -> None:
         """In a game that has begun the player keeps the seat, to see on returning what became of it."""
-        self._presence.end_grace(player)
-        if self._match is not None:
+        if lobby.holds_seats(self._head, self._presence, self._config):
+            self._presence.hold_seat(player)
+            self._log("player.awaited", player=player)
+            self._announce()
+        elif self._match is not None:
+            self._presence.end_grace(player)
             self._resign(player, "disconnected")
         elif member := self._seats.human(player):
             self._release(member, "disconnected")
+
+    def _give_way(self) -> None:
+        """End as if every grace had run out, so that a game still has its result and its record."""
+        self._log("table.evicted", unattended_s=round(self._now - self._presence.last_left_at, 3))
+        if (match := self._match) is not None:
+            for player in list(self._presence.away_since):
+                self._resign(player, "disconnected")
+            while not match.game.over:
+                self._move(match, match.poorest_seat(), Resign(), "idle")
+        self._close("expired")
+
+    def _remove_spectator(self, asker: Attendee, spectator: Attendee) -> None:
+        if self._member(asker).player != self._head.host:
+            raise Refusal(ErrorCode.NOT_HOST)
+        self._seats.ban_spectator(spectator.player)
+        self._seats.stop_expecting(spectator.player)
+        self._log("spectator.removed", **spectator.log_fields())
+        self._dismiss(spectator, "removed")
+        self._save()
+        self._announce()
 
     def _move_on(self, attendee: Attendee, rematch: str | None) -> None:
         # The player may be back in this seat already, on a new connection.
@@ -242,33 +306,27 @@ class Table:
 
     def _release(self, member: Member, cause: Cause, tell: LeftReason | None = None) -> None:
         """Take a member's seat for good, with a resignation if they are still in the game."""
-        self._seats.release(member)
+        self._seats.release(member, self._presence.players)
         self._presence.end_grace(member.player)
-        if not self._resign(member.player, cause):
-            self._save()
+        self._resign(member.player, cause)
+        self._save()
         self._log("player.left", **self._who(member), cause=cause)
         if attendee := self._presence.players.get(member.player):
             self._dismiss(attendee, tell)
         self._announce()
 
-    def _resign(self, player: str, cause: Cause) -> bool:
-        if self._match is None or not self._match.is_playing(player):
-            return False
-        self._move(self._match, self._match.seats[player], Resign(), cause)
-        return True
+    def _resign(self, player: str, cause: Cause) -> None:
+        if self._match is not None and self._match.is_playing(player):
+            self._move(self._match, self._match.seats[player], Resign(), cause)
 
     def _dismiss(self, attendee: Attendee, tell: LeftReason | None = None) -> None:
-        if attendee.player not in self._presence.players:
-            self._announce_soon()
+        self._announce_within(timing.SPECTATOR_NEWS_S)
         self._presence.remove(attendee, self._now)
         self._send(attendee, tell and Left(tell))
         self._outcome.deliveries.append(Dismiss(attendee.conn))
 
     def _close(self, reason: LeftReason) -> None:
-        if self._match is None:
-            self._outcome.writes.append(DropTable(self._head.table))
-        else:
-            self._save(live=False)
+        self._save()
         self._log("table.closed", status=self._head.status, reason=reason)
         for attendee in list(self._presence.attendees.values()):
             self._dismiss(attendee, reason)
@@ -283,7 +341,8 @@ class Table:
             case sent.Start():
                 return self._start()
             case sent.Remove(player):
-                return self._release(self._seats.ban(player), "removed", "removed")
+                if not self._seats.stop_expecting(player):
+                    return self._release(self._seats.ban(player), "removed", "removed")
             case sent.Configure(settings):
                 self._head.settings = settings
             case sent.AddEntropy(entropy):
@@ -299,7 +358,9 @@ class Table:
         self._start_timer = min(self._start_timer, lobby.countdown(self._head, self._now))
 
     def _start(self) -> None:
-        head = self._head
+        head, people = self._head, self._seats.humans()
+        if len(people) == 1 and (grace_s := people[0].grace_alone_s) is not None:
+            head.settings = msgspec.structs.replace(head.settings, grace_seconds=grace_s)
         self._seats.shuffle()
         self._match = match = Match(head, self._board, self._config.bot_delay_s, self._now)
         head.status, head.opening, self._start_timer = "running", match.checkpoint(), NO_TIMER
@@ -316,9 +377,19 @@ class Table:
         timer = min(match.timer if match else self._start_timer, presence.timer, self._announce_timer)
         if self._head.status == "running" and presence.attendees:  # The usual case: it cannot expire.
             return timer
-        humans, left_at = bool(self._seats.humans()), presence.last_left_at
-        at = timing.expires_at(self._head.status, humans, presence.deserted, self._changed_at, left_at)
-        return min(timer, Timer(at, "expiry"))
+        host_timer = lobby.host_timer(self._head, presence, self._config)
+        warning = NO_TIMER if self._warned else Timer(self._warning_at(), "warning")
+        return min(timer, host_timer, warning, Timer(self._expires_at(), "expiry"))
+
+    def _expires_at(self) -> float:
+        presence, awaited = self._presence, self._results_left or bool(self._seats.humans())
+        return timing.expires_at(
+            self._head.status, awaited, presence.deserted, self._used_at, presence.last_left_at
+        )
+
+    def _warning_at(self) -> float:
+        at = self._expires_at()
+        return at - timing.EXPIRY_WARNING_S if self._presence.attendees and at > -inf else inf
 
     def _timer_fired(self, timer: Timer) -> None:
         if timer != self._next_timer() or timer.at > self._now:
@@ -330,7 +401,11 @@ class Table:
                 self._time_out(match, seat)
             case "grace", _:
                 self._end_grace(self._presence.first_overdue())
-            case "announce", _:
+            case "announce" | "warning", _:
+                self._announce()
+            case "host", _:
+                self._seats.lend_host_role(self._presence.players)
+                self._save()
                 self._announce()
             case "start", _ if self._draining:
                 self._start_timer = Timer(self._now + lobby.QUICK_WAIT_S, "start")
@@ -355,6 +430,9 @@ class Table:
             raise Refusal(ErrorCode.NOT_SEATED)
         return member
 
+    def _spectator(self, player: str) -> Attendee | None:
+        return next((each for each in self._presence.watchers() if each.player == player), None)
+
     def _is_out(self, player: str) -> bool:
         return self._match is not None and not self._match.is_playing(player)
 
@@ -368,17 +446,25 @@ class Table:
         head = self._head
         if head.status != "finished":
             raise Refusal(ErrorCode.NOT_FINISHED)
-        return RematchTerms(head.settings, [each.bot for each in head.members if each.bot], head.rematch)
+        bots = [each.bot for each in head.members if each.bot]
+        return RematchTerms(head.settings, bots, self._seats.for_rematch(), head.rematch)
 
     # The outcome
 
-    def _save(self, live: bool = True) -> None:
-        head, self._changed_at = self._head, self._now
+    def _save(self) -> None:
+        """Note a change of the head, which is written once the message has been dealt with."""
+        self._unsaved, self._used_at = True, self._now
+
+    def _write_head(self) -> None:
+        head, live = self._head, not self._outcome.closed
+        self._unsaved, self._listed = False, views.is_listed(head, self._presence)
+        if self._match is None and not live:
+            return self._outcome.writes.append(DropTable(head.table))
         players = tuple(member.player for member in self._seats.humans())
-        listing = None if head.settings.private else msgspec.json.encode(views.listing(head, self._presence))
+        listing = msgspec.json.encode(self._listing()) if self._listed else None
         date, out = self._config.wall_time(), tuple(filter(self._is_out, players))
         saved = SaveTable(head.table, head.status, live, pack(head), players, listing, date, out)
-        self._outcome.writes.append(saved)
+        return self._outcome.writes.append(saved)
 
     def _send(self, attendee: Attendee, message: ServerMessage | None) -> None:
         if message is not None:
@@ -389,13 +475,18 @@ class Table:
 
     def _announce(self) -> None:
         """Tell everyone, and the public list, how the table now stands."""
-        self._announce_timer = NO_TIMER
-        self._broadcast(self._info())
-        self._outcome.listing = views.listing(self._head, self._presence)
+        head, presence = self._head, self._presence
+        if self._match is not None:
+            self._match.note_present(presence.players, self._now)
+        self._broadcast(info := self._info())
+        self._announce_timer, self._warned = NO_TIMER, info.expires_in_ms is not None
+        listed = views.is_listed(head, presence)
+        self._unsaved |= listed != self._listed
+        self._outcome.summary = Summary(self._listing(), listed, presence.waiting_at)
 
-    def _announce_soon(self) -> None:
-        if self._announce_timer is NO_TIMER:
-            self._announce_timer = Timer(self._now + timing.SPECTATOR_NEWS_S, "announce")
+    def _announce_within(self, seconds: float) -> None:
+        """With 0, once the message has been dealt with."""
+        self._announce_timer = min(self._announce_timer, Timer(self._now + seconds, "announce"))
 
     def _log(self, event: str, level: str = "info", /, **fields: object) -> None:
         self._outcome.logs.append((level, event, {"table": self._head.table, "seq": self.seq, **fields}))
@@ -404,12 +495,19 @@ class Table:
         attendee = self._presence.players.get(member.player)
         return attendee.log_fields() if attendee else {"player": member.player}
 
+    def _listing(self) -> Listing:
+        return views.listing(
+            self._head, self._config.in_force(self._head.settings), self._presence.spectators
+        )
+
     def _info(self) -> TableInfo:
-        return views.info(self._head, self._presence, self._start_timer.at - self._now)
+        expires_at = self._expires_at() if self._warning_at() <= self._now else inf
+        settings = self._config.in_force(self._head.settings)
+        return views.info(self._head, settings, self._presence, self._now, self._start_timer.at, expires_at)
 
     def _snapshot(self, attendee: Attendee | None = None) -> Snapshot | None:
         if (match := self._match) is None:
             return None
         players = self._presence.players
         seat = match.seats[attendee.player] if attendee and attendee.player in players else None
-        return match.snapshot(views.seats(self._head, players), seat, self._now)
+        return match.snapshot(views.seats(self._head, self._presence, self._now), seat, self._now)

@@ -43,13 +43,21 @@ class TurnClock:
             self._offered_at = None
         self.due = self._turn_due
 
+    def restart(self) -> None:
+        """The present step gets its whole time again."""
+        self._step = None
+
+    def missed(self, seat: int) -> int:
+        return len(self._lapses.get(seat, ()))
+
+    def is_final(self, game: Game, seat: int) -> bool:
+        """Whether a timeout now makes the seat idle. Unanswered offers, which others can force, never do."""
+        turns = self._lapses.get(seat, set())
+        return not game.offer_open and len(turns | {(game.round, game.turn)}) >= IDLE_AFTER_TURNS
+
     def note_progress(self, seat: int) -> None:
         self._lapses.pop(seat, None)
 
-    def note_timeout(self, game: Game, seat: int) -> bool:
-        """Whether the seat is now idle. An unanswered offer never counts: others could force those."""
-        if game.offer_open:
-            return False
-        turns = self._lapses.setdefault(seat, set())
-        turns.add((game.round, game.turn))
-        return len(turns) >= IDLE_AFTER_TURNS
+    def note_timeout(self, game: Game, seat: int) -> None:
+        if not game.offer_open:
+            self._lapses.setdefault(seat, set()).add((game.round, game.turn))

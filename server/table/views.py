@@ -1,46 +1,63 @@
 """How a table looks to its attendees and in the public list."""
 
-from collections.abc import Container
 from math import inf
 
 from moguls.engine import commitment, seat_colour
-from moguls.protocol.server_messages import Listing, SeatInfo, TableInfo
+from moguls.protocol.server_messages import Listing, Person, SeatInfo, TableInfo
+from moguls.protocol.values import Settings
 from moguls.server.table.presence import Presence
 from moguls.server.table.saved.formats import Head
 
+WATCHERS_NAMED = 12  # Or `table` would grow with the crowd that it is sent to.
 
-def listing(head: Head, presence: Presence | None = None) -> Listing:
+
+def listing(head: Head, settings: Settings, spectators: int = 0) -> Listing:
     names = {member.player: member.name for member in head.members}
-    spectators = presence.spectators if presence else 0
     host = names.get(head.host or "") or next(iter(names.values()), "")
-    return Listing(head.table, head.status, host, len(names), spectators, head.settings, head.quick)
+    return Listing(head.table, head.status, host, head.seats_taken, spectators, settings, head.quick)
 
 
-def info(head: Head, presence: Presence, starts_in_s: float) -> TableInfo:
+def is_listed(head: Head, presence: Presence) -> bool:
+    return not head.settings.private and (head.status != "lobby" or bool(presence.players))
+
+
+def info(
+    head: Head, settings: Settings, presence: Presence, now: float, starts_at: float, expires_at: float
+) -> TableInfo:
     return TableInfo(
         table=head.table,
         status=head.status,
-        settings=head.settings,
-        seats=seats(head, presence.players),
+        settings=settings,
+        seats=seats(head, presence, now),
         spectators=presence.spectators,
         commitment=commitment(head.secret),
         host=head.host,
-        starts_in_ms=None if starts_in_s == inf else max(0, round(starts_in_s * 1000)),
+        starts_in_ms=_ms_until(starts_at, now),
         secret=head.secret.hex() if head.status == "finished" else None,
         rematch=head.rematch,
+        expected=head.expected,
+        watchers=[Person(each.player, each.name) for each in presence.watchers()[-WATCHERS_NAMED:]],
+        expires_in_ms=_ms_until(expires_at, now),
     )
 
 
-def seats(head: Head, connected: Container[str]) -> list[SeatInfo]:
+def seats(head: Head, presence: Presence | None = None, now: float = 0) -> list[SeatInfo]:
+    presence = presence or Presence(now)
     return [
         SeatInfo(
             member.player,
             member.name,
-            member.bot is not None or member.player in connected,
+            member.bot is not None or member.player in presence.players,
             member.bot,
             member.entropy,
             member.seat,
             None if member.seat is None else seat_colour(member.seat),
+            _ms_until(presence.grace_end(member.player), now),
+            member.out_because,
         )
         for member in head.in_seat_order()
     ]
+
+
+def _ms_until(at: float, now: float) -> int | None:
+    return None if at == inf else round(max(0, at - now) * 1000)

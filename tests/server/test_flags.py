@@ -20,6 +20,7 @@ def start(*flags, **env):
     [
         ("--port 70000", "70000 is not in the range"),
         ("--grace -1", "'-1' is not a number from 0"),
+        ("--max-grace 30", "cannot be below --grace, which is 60"),
         ("--bot-delay nan", "'nan' is not a number"),
         ("--rate fast", "'fast' is not a number"),
         ("--ping-interval 0", "more than 0"),

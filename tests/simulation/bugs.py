@@ -105,7 +105,7 @@ def an_update_is_not_sent(patch):
 
 @caught_by("departure")
 def the_grace_never_runs_out(patch):
-    patch.setattr(Presence, "begin_grace", lambda presence, player, until: None)
+    patch.setattr(Presence, "begin_grace", lambda *_: None)
 
 
 @caught_by("departure")

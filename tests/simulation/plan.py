@@ -41,6 +41,13 @@ class Plan:
         )
 
     @property
+    def max_grace_s(self):
+        return self.grace_s and self.grace_s + 1
+
+    def grace_at(self, settings):
+        return min(max(settings.grace_seconds or 0, self.grace_s), self.max_grace_s)
+
+    @property
     def restart_grace_s(self):
         return max(self.grace_s or RESTART_GRACE_S, LEAST_RESTART_GRACE_S)
 
@@ -56,6 +63,8 @@ class Plan:
             "table.timing.LEAST_RESTART_GRACE_S": LEAST_RESTART_GRACE_S,
             "table.timing.REPLACED_GRACE_S": REPLACED_GRACE_S,
             "table.timing.RESTART_GRACE_S": RESTART_GRACE_S,
+            "table.timing.EXPIRY_WARNING_S": 1.0,
+            "table.timing.DESERTED_LIFE_S": 1.0,
             "table.timing.BOTS_ALONE_S": 1.0,
             "table.timing.FINISHED_LIFE_S": 2.0,
             "table.timing.LOBBY_LIFE_S": LONGEST_LIFE_S,

@@ -97,6 +97,7 @@ class Run:
             faults_expected=True,
             offload=self._store.offload,
             grace_s=plan.grace_s,
+            max_grace_s=plan.max_grace_s,
             ping_interval_s=plan.ping_interval_s,
             pong_timeout_s=plan.pong_timeout_s,
             bot_delay_s=0.1,

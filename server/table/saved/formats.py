@@ -10,8 +10,10 @@ from typing import Any, TypeVar
 import msgspec
 from msgspec import Struct
 
-from moguls.engine import Action, Event, Rules, Seed
-from moguls.protocol.values import Cause, Level, Settings, Status
+from moguls.engine import Action, Event, Resign, Rules, Seed
+from moguls.engine.actions import Bankrupt
+from moguls.protocol.server_messages import Person
+from moguls.protocol.values import Cause, Level, OutBecause, Settings, Status
 
 T = TypeVar("T")
 
@@ -32,6 +34,8 @@ class Member(Struct, omit_defaults=True):
     entropy: str | None = None
     seat: int | None = None
     released: bool = False
+    out_because: OutBecause | None = None
+    grace_alone_s: float | None = None  # Asked for, should a quick match bring no other person.
 
 
 class Head(Struct, omit_defaults=True):
@@ -48,13 +52,20 @@ class Head(Struct, omit_defaults=True):
     banned: list[str] = []
     rematch: str | None = None
     opening: bytes | None = None
+    away_host: str | None = None  # Gets the role back on returning.
+    banned_spectators: list[str] = []
+    expected: list[Person] = []  # Seats are held for them.
 
     def __repr__(self) -> str:
         return f"Head({self.table})"  # Never the secret.
 
     @property
+    def seats_taken(self) -> int:
+        return len(self.members) + len(self.expected)
+
+    @property
     def full(self) -> bool:
-        return len(self.members) >= self.settings.max_players
+        return self.seats_taken >= self.settings.max_players
 
     @property
     def seed(self) -> Seed:
@@ -90,6 +101,13 @@ class Checkpoint(Struct):
     state: Any
     hidden: Any
     last_ids: list[int]
+
+
+def out_because(action: Action, cause: Cause | None) -> OutBecause | None:
+    """Why this move put its player out, if it did."""
+    if type(action) is Resign:
+        return "resigned" if cause in (None, "bot", "clock") else cause
+    return "bankrupt" if type(action) is Bankrupt else None
 
 
 def pack(value: Head | Entry | Checkpoint) -> bytes:

@@ -7,7 +7,7 @@ from moguls.engine import BadFile, Board, parse_board
 from moguls.engine.patch import merge
 from moguls.engine.records import played_record
 from moguls.server.store.interface import Store, StoredTable
-from moguls.server.table.saved.formats import Checkpoint, Entry, Head, Unreadable, unpack
+from moguls.server.table.saved.formats import Checkpoint, Entry, Head, Unreadable, out_because, unpack
 
 _parse_board = lru_cache(maxsize=16)(parse_board)
 
@@ -29,6 +29,10 @@ class History:
         self.head = unpack(stored.head, Head)
         self.entries = {seq: unpack(entry, Entry) for seq, entry in stored.entries}
         self._checkpoint = stored.checkpoint
+        members = self.head.in_seat_order()
+        for entry in self.entries.values():  # The heads of earlier releases do not say why a player is out.
+            if reason := out_because(entry.action, entry.cause):
+                members[entry.seat].out_because = reason
 
     def position(self, seq: int | None = None) -> Checkpoint:
         """The game after move `seq`, or after the latest."""

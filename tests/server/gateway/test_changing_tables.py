@@ -64,6 +64,7 @@ async def test_a_rematch_that_is_full_leaves_the_player_at_the_finished_table(wo
     await first.act("resign")
     await first.expect("table", status="finished")
     lobby = (await first.ask("rematch", "table"))["table"]
+    await first.ask("remove", "table", player=second.player)
     await first.ask("add_bot", "table")
     await second.expect("table", rematch=lobby)
     await second.send("rematch")

@@ -3,7 +3,8 @@ import json
 import pytest
 
 from moguls.engine.patch import merge
-from tests.support.games import begin, play_to_the_end
+from moguls.server.table.messages import Close
+from tests.support.games import begin, gather, play_to_the_end
 
 
 @pytest.mark.parametrize(
@@ -17,6 +18,7 @@ from tests.support.games import begin, play_to_the_end
         ("/metrics", 200),
         ("/ws", 426),
         ("/records/unknown", 404),
+        ("/tables/unknown", 404),
         ("/static/../config.py", 404),
         ("/static/%2e%2e/config.py", 404),
     ],
@@ -28,6 +30,26 @@ async def test_each_path_gets_its_status(world, path, status):
 async def test_head_has_no_body_and_post_is_refused(world):
     assert await world.http(b"HEAD / HTTP/1.1\r\nHost: x\r\n\r\n") == (200, b"")
     assert (await world.http(b"POST /healthz HTTP/1.1\r\nHost: x\r\nContent-Length: 1\r\n\r\nx"))[0] == 405
+
+
+async def test_a_link_can_be_checked_without_connecting(world):
+    ann, bob = await world.players(2)
+    table = await gather([ann, bob], private=True)
+
+    async def status():
+        code, body = await world.http(f"/tables/{table.upper()}")
+        return json.loads(body)["status"] if code == 200 else code
+
+    assert await status() == "lobby"
+    await ann.ask("start", "snapshot")
+    assert await status() == "running"
+    await ann.ask("leave", "left")
+    await bob.expect("left", within=10_000, reason="expired")
+    assert await status() == "finished"
+
+    table = (await begin([ann, bob]))[0].table["table"]
+    await world.node.registry.handles[table].ask(Close())
+    assert await status() == 404
 
 
 async def test_a_finished_games_steps_add_up_to_its_last_state(world):

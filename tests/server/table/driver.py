@@ -23,7 +23,7 @@ class Driver:
     def __init__(self, quick=False, **settings):
         board, ids = default_board(), itertools.count()
         self.head = Head("t", "lobby", Settings(**settings), board.digest, bytes(32), quick=quick)
-        config = TableConfig(GRACE_S, 1, 1, lambda: f"bot{next(ids)}", lambda: 1e9)
+        config = TableConfig(GRACE_S, 86_400, 1, 1, lambda: f"bot{next(ids)}", lambda: 1e9)
         self.table, self.now, self.timer = Table(self.head, board, config, 0), 0, None
 
     def handle(self, message):

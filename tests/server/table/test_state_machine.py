@@ -18,7 +18,7 @@ from tests.server.table.driver import ANN, BOB, CY, DEE, GRACE_S, Driver, messag
 def test_a_join_is_stored_announced_listed_and_logged():
     outcome = Driver().handle(Joined(ANN))
     assert summary(outcome) == (["SaveTable"], [("TableInfo", None)])
-    assert (outcome.writes[0].members, outcome.listing.host) == (("ann",), "Ann")
+    assert (outcome.writes[0].members, outcome.summary.listing.host) == (("ann",), "Ann")
     assert [event for _, event, _ in outcome.logs] == ["player.joined"]
 
 

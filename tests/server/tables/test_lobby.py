@@ -23,6 +23,7 @@ async def test_a_new_table_has_the_default_settings_and_its_maker_as_host(world)
         "max_players": 12,
         "turn_seconds": 90,
         "private": False,
+        "grace_seconds": 60,
     }
 
 
@@ -126,7 +127,8 @@ async def assert_nothing_is_left(world, player):
 async def test_an_unused_lobby_expires(world):
     host = await world.player()
     table = await gather([host])
-    assert await host.idle(LOBBY_LIFE_S - 1) == []
+    assert await host.idle(LOBBY_LIFE_S - 121) == []
+    assert [message["expires_in_ms"] for message in await host.idle(120)] == [120_000]
     await host.expect("left", within=2, reason="expired")
     await assert_nothing_is_left(world, host)
     assert world.node.store.sync.read(table) is None

@@ -116,6 +116,7 @@ class Person:
             "max_players": rng.choice([2, 3, 4]),
             "turn_seconds": rng.choice([0, 0.3, 1, 5]),
             "private": rng.random() < 0.2,
+            "grace_seconds": rng.choice([0, 0, 1.5, 60]),
         }
 
     def _find_table(self):
@@ -166,7 +167,8 @@ class Person:
         playing = connection.seat is not None and not state["players"][str(connection.seat)]["out"]
         if state is None or not playing or state["phase"] == "over":
             if luck < 0.4:
-                connection.ask("rematch" if connection.seat is not None and luck < 0.25 else "leave")
+                rematch = connection.seat is not None and luck < 0.25
+                connection.ask("rematch", anew=luck < 0.1) if rematch else connection.ask("leave")
             elif luck < 0.7:
                 self._find_table()
             else:

@@ -14,8 +14,9 @@ class Story:
     def __init__(self, table):
         self.id, self.live, self.status = table, True, "lobby"
         self.head = self.game = self.roster = None
-        self.saved_at = 0
+        self.saved_at = self.arrived_at = 0  # The latter is of the last player to come to the lobby.
         self.rosters, self.seated = set(), {}
+        self.graces = set()  # Each that its settings have given.
         self.moved_on = {}  # By player, when another table accepted them.
         self.deadlines = {}  # By seq, when a deadline was first shown, and the seconds that it gave.
         self.members, self.entries, self.raw, self.times, self.views = [], [], [], [], []
@@ -60,9 +61,12 @@ class Journal:
                 oracle.require(story.game is None, "seat", f"{player} lost a seat without resigning")
                 oracle.seats.lost_in_lobby(story, player)
         arrived = set(saved.members) - story.seated.keys()
+        if arrived and story.game is None:
+            story.arrived_at = now()
         story.seated = {player: story.seated.get(player, now()) for player in saved.members if saved.live}
         story.head, story.live, story.status, story.saved_at = head, saved.live, saved.status, now()
         story.roster = (head.status, *(member.player for member in head.in_seat_order()))
+        story.graces.add(oracle.plan.grace_at(head.settings))
         story.rosters.add(story.roster)
         if head.status != "lobby" and story.game is None:
             story.members = head.in_seat_order()

@@ -1,5 +1,7 @@
 """Each departure costs its seat, once and in time, and nothing else costs one."""
 
+from math import inf
+
 from trio import current_time as now
 
 from tests.simulation.plan import ANSWER_S, PROMPT_S, REPLACED_GRACE_S
@@ -66,7 +68,7 @@ class SeatJudge:
         )
         restarted = since <= started_at and not knocked
         grace_s = oracle.plan.restart_grace_s if restarted else oracle.plan.grace_s
-        return oracle.weather.served_s(since) >= grace_s - ANSWER_S
+        return oracle.weather.served_s(since) >= max(grace_s, min(story.graces)) - ANSWER_S
 
     def said_goodbye(self, connection):
         self._goodbyes[connection.table, connection.person.player] = now()
@@ -81,11 +83,23 @@ class SeatJudge:
         connections = oracle.people[player].connections
         closings = [connection.line.closed_at for connection in connections]
         if None not in closings:
-            since = max(closings)
-            grace_s = oracle.plan.restart_grace_s if weather.started_at else oracle.plan.grace_s
+            since = max(*closings, self._awaited_since(story, player))
+            grace_s = max(*story.graces, oracle.plan.restart_grace_s if weather.started_at else 0)
             if len(connections) > 1 and connections[-1].table != story.id:
                 grace_s = max(grace_s, REPLACED_GRACE_S)
             if weather.outages and weather.outages[-1].end > since - _REWIND_S:
                 grace_s += _REWIND_S
             late = now() > max(since, weather.calm_since) + grace_s + PROMPT_S
             oracle.require(not late, "departure", f"{player} is long gone, and still sits at {story.id}")
+
+    def _awaited_since(self, story, player):
+        """A lobby holds its seats while it is empty, and an arrival starts their graces afresh."""
+        oracle = self._oracle
+        if story.head.quick or not oracle.plan.grace_s:
+            return 0
+        attended = any(
+            connection.table == story.id and connection.sound_since < now()
+            for other in story.seated.keys() - {player}
+            for connection in oracle.people[other].connections
+        )
+        return story.arrived_at if attended or story.game is not None else inf

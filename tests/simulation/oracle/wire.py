@@ -21,6 +21,10 @@ class WireJudge:
             story, player = self._tables.get(message["table"]), connection.person.player
             if story is not None and player not in story.seated:
                 self._oracle.journal.note_watching(player)
+        if message["type"] == "table" and message["table"] != connection.table:
+            story = self._tables.get(message["table"])
+            if story is not None and story.game is None:
+                story.arrived_at = now()
         if message["type"] == "update":
             in_order = connection.seq is not None and message["seq"] == connection.seq + 1
             self._require(in_order, "order", f"update {message['seq']} came after {connection.seq}")
