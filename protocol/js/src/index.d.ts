@@ -1,7 +1,7 @@
 /** A client for the Moguls game server. docs/javascript.md is the guide. */
 
 import type { Action, Board, Legal, Moves, State } from "./game.js";
-import type { Level, ServerMessage, Settings, Table, TableStatus } from "./wire.js";
+import type { Deadline, Level, ServerMessage, Settings, Table, TableStatus } from "./wire.js";
 
 export type * from "./game.js";
 export type * from "./wire.js";
@@ -30,8 +30,8 @@ export interface Game {
   board: Board;
   state: State;
   legal: Legal;
-  /** When the turn clock moves for `seat`, by this machine's `Date.now()`. */
-  deadline?: { seat: number; at: number };
+  /** The turn clock moves for `seat` at `at`, by this machine's `Date.now()`. */
+  deadline?: Omit<Deadline, "in_ms"> & { at: number };
 }
 
 /** What this client saw and gave before a game began. Keep it for `verifyDice`. */
@@ -78,14 +78,18 @@ export class Client {
   close(): void;
 
   create(settings?: Partial<Settings>): Promise<Table>;
+  /** At a finished table this gives a former player their seat back. */
   join(table: string): Promise<Table>;
   watch(table: string): Promise<Table>;
-  quickMatch(): Promise<Table>;
-  rematch(): Promise<Table>;
+  /** `grace_alone_seconds` is the table's grace if you turn out to be its only person. */
+  quickMatch(options?: { grace_alone_seconds?: number }): Promise<Table>;
+  /** With `anew`, another rematch is opened if the first has started or was abandoned. */
+  rematch(options?: { anew?: boolean }): Promise<Table>;
   /** In a running game this resigns. */
   leave(): Promise<void>;
 
   addBot(level?: Level): Promise<void>;
+  /** Removes a player or a bot from the lobby, a spectator at any time, or an expected player's hold. */
   remove(player: string): Promise<void>;
   /** Changes the settings that are named. `round_limit: undefined` lifts the limit. */
   configure(changes: Partial<Settings>): Promise<void>;

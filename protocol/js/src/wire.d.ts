@@ -5,6 +5,7 @@ import type { Board, GameEvent, Legal, State } from "./game.js";
 export type Level = "easy" | "normal" | "hard";
 export type TableStatus = "lobby" | "running" | "finished";
 export type Cause = "bot" | "clock" | "left" | "disconnected" | "idle" | "removed";
+export type OutBecause = "bankrupt" | "resigned" | "left" | "disconnected" | "idle" | "removed";
 /** A client's label for a request. The answer repeats it. */
 export type Ref = number | string;
 
@@ -17,6 +18,8 @@ export interface Settings {
   /** 0 for no clock. */
   turn_seconds: number;
   private: boolean;
+  /** How long an absent player's seat is kept. The server clamps it, and `table` shows the value in force. */
+  grace_seconds?: number;
 }
 
 export interface SeatInfo {
@@ -27,11 +30,30 @@ export interface SeatInfo {
   entropy?: string;
   seat?: number;
   colour?: string;
+  out_because?: OutBecause;
+  /** How long this absent player's seat was still kept for when the message was sent. */
+  grace_ms?: number;
+}
+
+export interface Person {
+  player: string;
+  name: string;
 }
 
 export interface Deadline {
   seat: number;
   in_ms: number;
+  /** The turns in a row in which the seat has run out of time. It then has at most 10 s a step. */
+  missed?: number;
+  /** Whether running out of time now resigns the player as idle. */
+  final?: boolean;
+}
+
+/** The server made a move for the person in `seat`. Its first event is `past[at]`. */
+export interface PastCause {
+  at: number;
+  seat: number;
+  cause: Cause;
 }
 
 export interface Listing {
@@ -70,6 +92,12 @@ export interface Table {
   starts_in_ms?: number;
   secret?: string;
   rematch?: string;
+  /** The latest spectators. */
+  watchers?: Person[];
+  /** The players whose seats a rematch holds. */
+  expected?: Person[];
+  /** Only in the last two minutes before the table expires. Chat puts it off. */
+  expires_in_ms?: number;
 }
 
 export interface Snapshot {
@@ -83,6 +111,7 @@ export interface Snapshot {
   checksum: number;
   /** Recent events, to show but not to animate. */
   past: GameEvent[];
+  past_causes?: PastCause[];
   seat?: number;
   last_id?: number;
   deadline?: Deadline;
