@@ -18,6 +18,9 @@ Composed = TypeVar("Composed", bound=ask.ClientMessage)
 
 _TRIES_WHILE_UNAVAILABLE = 8
 _STALE = "stale", "The game moved on while the connection was down, so the move was dropped."
+_MISPLACED = "stale", "Things moved on while the connection was down, so the request was dropped."
+_TO_A_TABLE = ask.Create | ask.Join | ask.Watch | ask.QuickMatch | ask.Rematch
+_OF_ONE_TABLE = ask.Leave | ask.Start | ask.Remove | ask.Configure | ask.AddBot | ask.Say | ask.Act
 
 
 def compose(kind: Callable[..., Composed], *fields: object) -> Composed:
@@ -36,6 +39,8 @@ class PendingRequest:
 
     message: ask.ClientMessage
     game: GameView | None = None  # As the caller saw it.
+    meant_for: TableInfo | None = None  # Likewise, or where the requests ahead of it have led.
+    held: bool = False  # It has waited for a connection.
     begun: bool = False  # Its turn has come, so it stays in the queue even if the caller is cancelled.
     unanswered: bool = False  # The latest sending may or may not have been carried out.
     settled: bool = False
@@ -43,12 +48,18 @@ class PendingRequest:
     retries: int = 0
     _table_before: TableInfo | None = None
 
+    @property
+    def has_led_to_a_table(self) -> bool:
+        return self.refusal is None and isinstance(self.message, _TO_A_TABLE)
+
     def prepare(self, view: View, ref: int) -> bool:
         """Call before each sending. Returns False if the request is settled without one."""
         self.begun = True
         if self.settled:
             return False
-        if _is_needless(self.message, view) or (self.unanswered and self._took_effect(view)):
+        if self.held and self._is_misplaced(view):
+            self._settle(Refusal(*_MISPLACED))
+        elif _is_needless(self.message, view) or (self.unanswered and self._took_effect(view)):
             self._settle()
         elif self._is_stale_move(view):
             self._settle(Refusal(*_STALE))
@@ -97,6 +108,18 @@ class PendingRequest:
 
     def _settle(self, refusal: Refusal | None = None) -> None:
         self.unanswered, self.settled, self.refusal = False, True, refusal
+
+    def _is_misplaced(self, view: View) -> bool:
+        """During an outage the game may begin, or another connection may take the player elsewhere."""
+        meant, now = self.meant_for, view.table
+        if now is None:
+            return False
+        if meant is not None and meant.table == now.table:
+            has_begun = meant.status == "lobby" and now.status == "running"
+            return isinstance(self.message, ask.Leave) and has_begun and view.has_seat
+        if isinstance(self.message, ask.Rematch):
+            return not self.unanswered  # If it went out, this table may be the rematch itself.
+        return isinstance(self.message, _OF_ONE_TABLE)
 
     def _is_stale_move(self, view: View) -> bool:
         """After moves that the caller has not seen, the same `buy` might be for another square."""

@@ -37,7 +37,9 @@ class ClientState:
             await self._changed.wait()
 
     async def request(self, kind: Callable[..., ask.ClientMessage], *fields: object) -> None:
-        request = PendingRequest(compose(kind, *fields), self.view.game)
+        request = PendingRequest(
+            compose(kind, *fields), self.view.game, self.view.table, held=not self.online
+        )
         self._requests.append(request)
         self._wake()
         try:
@@ -63,6 +65,9 @@ class ClientState:
 
     def finish(self, request: PendingRequest) -> None:
         self._requests.remove(request)
+        if request.has_led_to_a_table:
+            for later in self._requests:
+                later.meant_for = self.view.table
         self.failures = 0
         self._wake()
 
@@ -78,6 +83,8 @@ class ClientState:
 
     def set_online(self, online: bool) -> None:
         self.online = online
+        for request in self._requests:
+            request.held |= not online
         self._wake()
 
     def stop(self, reason: Exception) -> None:

@@ -44,7 +44,16 @@ export class Client extends Session {
   }
 
   rematch() {
-    return this.#toNewTable({ type: "rematch" });
+    return this.#toTable(() => {
+      const before = this.table?.table;
+      const tookEffect = () => this.table?.table !== before && !!this.#mySeat();
+      return {
+        message: { type: "rematch" },
+        tookEffect,
+        // Another table may be the rematch itself, if the request went out.
+        misplaced: (meantFor) => this.#isElsewhere(meantFor) && !(this.requests.unanswered && tookEffect()),
+      };
+    });
   }
 
   /** @type {api.Client["join"]} */
@@ -63,12 +72,17 @@ export class Client extends Session {
   }
 
   leave() {
-    return this.#ask(() => ({ message: { type: "leave" }, needless: () => !this.table }));
+    const wouldResign = () => this.table?.status === "running" && this.game?.seat !== undefined;
+    return this.#ask(() => ({
+      message: { type: "leave" },
+      misplaced: (meantFor) => this.#isElsewhere(meantFor) || (meantFor?.status === "lobby" && wouldResign()),
+      needless: () => !this.table,
+    }));
   }
 
   /** @type {api.Client["addBot"]} */
   addBot(level = "normal") {
-    return this.#ask(() => {
+    return this.#askHere(() => {
       const before = this.table;
       const tookEffect = () =>
         !!this.table?.seats.some(({ player, bot }) => bot === level && !seatOf(before, player));
@@ -78,7 +92,7 @@ export class Client extends Session {
 
   /** @type {api.Client["remove"]} */
   remove(player) {
-    return this.#ask(() => {
+    return this.#askHere(() => {
       const allowed = this.#hostsLobby() && !!seatOf(this.table, player);
       const tookEffect = () => allowed && !!this.table && !seatOf(this.table, player);
       return { message: { type: "remove", player }, tookEffect };
@@ -87,7 +101,7 @@ export class Client extends Session {
 
   /** @type {api.Client["configure"]} */
   configure(changes) {
-    return this.#ask(() => {
+    return this.#askHere(() => {
       const given = Object.entries(changes).filter(
         ([key, value]) => value !== undefined || key === "round_limit",
       );
@@ -108,7 +122,7 @@ export class Client extends Session {
   }
 
   start() {
-    return this.#ask(() => {
+    return this.#askHere(() => {
       const allowed = this.#hostsLobby();
       const begun = !!this.game;
       return { message: { type: "start" }, needless: () => begun, tookEffect: () => allowed && !!this.game };
@@ -136,7 +150,7 @@ export class Client extends Session {
 
   /** @type {api.Client["say"]} */
   say(text) {
-    return this.#ask(() => ({
+    return this.#askHere(() => ({
       message: { type: "chat", text },
       afterOutage: (unanswered) =>
         unanswered
@@ -193,9 +207,22 @@ export class Client extends Session {
     return stopped ? Promise.reject(stopped) : this.requests.add(prepare);
   }
 
+  /**
+   * Ask something of this table alone. Another tab may take the player elsewhere during an outage.
+   * @param {() => Request} prepare
+   */
+  #askHere(prepare) {
+    return this.#ask(() => ({ ...prepare(), misplaced: (meantFor) => this.#isElsewhere(meantFor) }));
+  }
+
+  /** @param {api.Table} [meantFor] */
+  #isElsewhere(meantFor) {
+    return !!this.table && this.table.table !== meantFor?.table;
+  }
+
   /** @param {() => Request} prepare */
   async #toTable(prepare) {
-    await this.#ask(prepare);
+    await this.#ask(() => ({ ...prepare(), travels: true }));
     return /** @type {api.Table} */ (this.table);
   }
 

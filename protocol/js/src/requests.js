@@ -2,7 +2,7 @@
 
 import { backoffMs } from "./connection.js";
 
-/** @import { ErrorMessage, Ref } from "./wire.js" */
+/** @import { ErrorMessage, Ref, Table } from "./wire.js" */
 
 const TRY_AGAIN = ["rate_limited", "unavailable"];
 const MOST_RETRIES = 12;
@@ -23,6 +23,9 @@ export class MogulsError extends Error {
 /**
  * @typedef {object} Request
  * @property {Record<string, unknown>} message
+ * @property {boolean} [travels] Whether it leads to a table, which the requests behind it are then meant for.
+ * @property {(meantFor?: Table) => boolean} [misplaced] Whether, after waiting for a new connection, it would
+ *   land somewhere that its caller did not mean.
  * @property {() => boolean} [needless] Whether it can succeed without being sent.
  * @property {() => boolean} [tookEffect] Asked only if the answer was lost with its connection, when the
  *   table on our return is the only evidence.
@@ -35,6 +38,7 @@ export class MogulsError extends Error {
  * @property {(error: unknown) => void} reject
  * @property {number} retries
  * @property {boolean} held Whether it has waited for a connection.
+ * @property {Table} [meantFor] As its caller saw it.
  * @property {Request} [request] Set once its turn has come.
  * @property {Request["message"]} [unanswered] As last sent, while it may or may not have been carried out.
  */
@@ -43,16 +47,22 @@ export class Requests {
   /** @type {Entry[]} */
   #queue = [];
   #open = false;
+  #everOpen = false;
   /** Whether the first entry has been sent on this connection. */
   #inFlight = false;
   #lastRef = 0;
   /** @type {ReturnType<typeof setTimeout> | undefined} */
   #retry;
   #send;
+  #table;
 
-  /** @param {(message: object) => void} send */
-  constructor(send) {
+  /**
+   * @param {(message: object) => void} send
+   * @param {() => Table | undefined} table The one that we are at.
+   */
+  constructor(send, table) {
     this.#send = send;
+    this.#table = table;
   }
 
   get idle() {
@@ -70,7 +80,7 @@ export class Requests {
    */
   add(prepare) {
     return new Promise((resolve, reject) => {
-      this.#queue.push({ prepare, resolve, reject, retries: 0, held: !this.#open });
+      this.#queue.push({ prepare, resolve, reject, retries: 0, held: !this.#open, meantFor: this.#table() });
       this.#next();
     });
   }
@@ -82,7 +92,9 @@ export class Requests {
   }
 
   release() {
-    this.#open = true;
+    // Until now the caller could not know where a token leads.
+    if (!this.#everOpen) this.#aimHere();
+    this.#open = this.#everOpen = true;
     this.#next();
   }
 
@@ -140,7 +152,12 @@ export class Requests {
     const entry = this.#queue.shift();
     if (error) entry?.reject(error);
     else entry?.resolve();
+    if (!error && entry?.request?.travels) this.#aimHere();
     this.#next();
+  }
+
+  #aimHere() {
+    for (const entry of this.#queue) entry.meantFor = this.#table();
   }
 
   #next() {
@@ -157,7 +174,11 @@ export class Requests {
   /** @param {Entry} entry */
   #begin(entry) {
     entry.request ??= entry.prepare();
-    const { needless, tookEffect, afterOutage } = entry.request;
+    const { misplaced, needless, tookEffect, afterOutage } = entry.request;
+    if (entry.held && misplaced?.(entry.meantFor)) {
+      this.#settle(new MogulsError("stale", "Things moved on while the connection was down."));
+      return;
+    }
     if (needless?.() || (entry.unanswered && tookEffect?.())) {
       this.#settle();
       return;

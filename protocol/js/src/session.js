@@ -9,7 +9,11 @@ import { applyPatch, checksum } from "./state.js";
 const HELLO_AGAIN_LATER = ["rate_limited", "unavailable", "too_many_guests", "overloaded", "draining"];
 
 /** @param {api.Deadline} [deadline] */
-const localDeadline = (deadline) => deadline && { seat: deadline.seat, at: Date.now() + deadline.in_ms };
+function localDeadline(deadline) {
+  if (!deadline) return undefined;
+  const { in_ms, ...rest } = deadline;
+  return { ...rest, at: Date.now() + in_ms };
+}
 
 export class Session {
   /** @type {api.Status} */
@@ -23,7 +27,10 @@ export class Session {
   /** @type {string | undefined} */
   paused;
   /** @protected */
-  requests = new Requests((message) => this.connection.send(message));
+  requests = new Requests(
+    (message) => this.connection.send(message),
+    () => this.table,
+  );
   /** @protected */
   connection;
 
