@@ -53,7 +53,8 @@ class Pages:
         if request.method not in ("GET", "HEAD"):
             return text_response(405, "Only GET and HEAD are served here.", {"Allow": "GET, HEAD"})
         if request.path == "/healthz":
-            return text_response(200, "ok")
+            # A page on another origin asks too, to learn when an outage is over.
+            return text_response(200, "ok", {"Access-Control-Allow-Origin": "*"})
         if request.path == "/readyz":
             cause = "draining" if self._registry.draining else self._store.paused and "the store is away"
             return text_response(503, cause) if cause else text_response(200, "ready")

@@ -1,6 +1,9 @@
-/** One WebSocket after another: connecting, noticing silence, backing off, and following `moved`. */
+/** One WebSocket after another: connecting, backing off, and following `moved`. */
 
+import { socketUrls } from "./address.js";
+import { Health } from "./health.js";
 import { RefAdapter } from "./ref-adapter.js";
+import { Watchdog } from "./watchdog.js";
 
 /** @import { ServerMessage } from "./wire.js" */
 
@@ -11,8 +14,6 @@ const REPLACED = 4000;
 // Closing with 1000, or with no code, would resign.
 const WILL_BE_BACK = 4001;
 
-const PING_EVERY_MS = 10_000;
-const ANSWER_WITHIN_MS = 8000;
 const LONGEST_WAIT_MS = 3000;
 
 /**
@@ -21,18 +22,6 @@ const LONGEST_WAIT_MS = 3000;
  */
 export function backoffMs(failures, firstMs = 500) {
   return Math.min(firstMs * 1.6 ** failures, LONGEST_WAIT_MS) * (0.5 + Math.random() / 2);
-}
-
-/**
- * A mistake here would otherwise look like a server that never answers.
- * @param {string} url
- */
-function socketUrl(url) {
-  if (!/^wss?:\/\//i.test(url)) throw new TypeError(`The url must begin with ws:// or wss://, not "${url}".`);
-  const parsed = new URL(url);
-  if (parsed.pathname === "/") parsed.pathname = "/ws";
-  parsed.hash = "";
-  return parsed.href;
 }
 
 /** @returns {Promise<typeof WebSocket>} */
@@ -56,15 +45,17 @@ export class Connection {
   #adapter;
   /** @type {ReturnType<typeof setTimeout> | undefined} */
   #retry;
-  /** @type {ReturnType<typeof setTimeout> | undefined} */
-  #silence;
-  /** @type {ReturnType<typeof setInterval> | undefined} */
-  #pings;
+  #health = new Health();
+  #watchdog = new Watchdog(
+    () => this.send({ type: "ping" }),
+    () => this.drop(),
+  );
   #failures = 0;
   #restarting = false;
   /** Rises whenever a socket is given up, so that a late `open` can tell. */
   #generation = 0;
-  #home;
+  /** Where the first address may lead. They take turns until one has opened. */
+  #homes;
   #listener;
   #WebSocket;
 
@@ -74,9 +65,13 @@ export class Connection {
    * @param {typeof WebSocket} [socketClass]
    */
   constructor(url, listener, socketClass) {
-    this.#home = socketUrl(url);
+    this.#homes = socketUrls(url);
     this.#listener = listener;
     this.#WebSocket = socketClass;
+  }
+
+  get #home() {
+    return this.#homes[0];
   }
 
   async open(url = this.#home) {
@@ -93,10 +88,14 @@ export class Connection {
     }
     this.#socket = socket;
     this.#adapter = new RefAdapter((message) => socket.send(JSON.stringify(message)));
-    this.#expectAnswer();
+    this.#watchdog.expectAnswer();
+    const isHome = url === this.#home;
+    if (isHome) this.#homes.reverse();
     let opened = false;
     socket.onopen = () => {
       opened = true;
+      if (isHome) this.#homes = [url];
+      this.#watchdog.opened();
       this.#listener.opened();
     };
     socket.onmessage = ({ data }) => this.#receive(data);
@@ -116,9 +115,9 @@ export class Connection {
   }
 
   /** The server has answered `hello`. */
-  startPinging() {
-    clearInterval(this.#pings);
-    this.#pings = setInterval(() => this.#ping(), PING_EVERY_MS);
+  welcomed() {
+    this.#watchdog.startPinging();
+    this.#health.learn(this.#home);
   }
 
   /** The server has answered every request, so the next loss starts with a short wait. */
@@ -128,8 +127,8 @@ export class Connection {
   }
 
   wake() {
-    if (this.#retry) this.open();
-    else if (this.#pings) this.#ping();
+    if (this.#retry) this.#tryAgain();
+    else if (this.#socket) this.#watchdog.hurry();
   }
 
   /** @param {string} url */
@@ -152,37 +151,43 @@ export class Connection {
    * @param {number} [code]
    */
   drop(code) {
+    const { hurried } = this.#watchdog;
     this.close();
     if (code === REPLACED) {
       this.#listener.dropped("replaced");
       return;
     }
     this.#restarting ||= RESTARTING.includes(code ?? 0);
-    const waitMs = backoffMs(this.#failures++, this.#restarting ? 200 : 500);
-    this.#retry = setTimeout(() => this.open(), waitMs);
+    if (hurried) this.#retry = setTimeout(() => this.open(), 0);
+    else this.#backOff();
     this.#listener.dropped(this.#restarting ? "restart" : "lost");
   }
 
   close() {
     this.#generation++;
     clearTimeout(this.#retry);
-    clearTimeout(this.#silence);
-    clearInterval(this.#pings);
+    this.#watchdog.stop();
     this.#adapter?.stop();
     const socket = this.#socket;
-    this.#socket = this.#adapter = this.#retry = this.#silence = this.#pings = undefined;
+    this.#socket = this.#adapter = this.#retry = undefined;
     if (!socket) return;
     socket.onopen = socket.onmessage = socket.onclose = null;
     socket.close(WILL_BE_BACK);
   }
 
-  #ping() {
-    this.send({ type: "ping" });
-    this.#expectAnswer();
+  #backOff() {
+    const waitMs = backoffMs(this.#failures++, this.#restarting ? 200 : 500);
+    this.#retry = setTimeout(() => this.#tryAgain(), waitMs);
   }
 
-  #expectAnswer() {
-    this.#silence ??= setTimeout(() => this.drop(), ANSWER_WITHIN_MS);
+  async #tryAgain() {
+    this.close();
+    const generation = this.#generation;
+    // After a single loss the server is most likely there.
+    const down = this.#failures > 1 && (await this.#health.isDown());
+    if (generation !== this.#generation) return;
+    if (down) this.#backOff();
+    else this.open();
   }
 
   /** @param {string} data */
@@ -194,8 +199,7 @@ export class Connection {
       this.drop();
       return;
     }
-    clearTimeout(this.#silence);
-    this.#silence = undefined;
+    this.#watchdog.heard(message);
     const adapted = this.#adapter?.adapt(message);
     if (adapted) this.#listener.received(adapted);
   }

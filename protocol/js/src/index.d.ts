@@ -7,7 +7,7 @@ export type * from "./game.js";
 export type * from "./wire.js";
 
 export interface Options {
-  /** The server's WebSocket, such as `ws://127.0.0.1:8000/ws`. The path is `/ws` if it has none. */
+  /** The server's WebSocket, such as `wss://example.com/moguls/ws`, or the path above it. */
   url: string;
   /** Needed unless there is a `token`. */
   name?: string;
@@ -72,7 +72,7 @@ export class Client {
 
   /** Resolves once the server has greeted you and, if you have a seat, shown your table. */
   connect(): Promise<void>;
-  /** Retry or ping at once. Call it when the device wakes or comes back online. */
+  /** Retry at once, or replace a socket that is silent for 1.5 s. Call it when the device wakes or comes back online. */
   wake(): void;
   /** Disconnect without resigning: the seat is kept for the server's grace period. */
   close(): void;

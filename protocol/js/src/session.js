@@ -209,7 +209,7 @@ export class Session {
     this.#phase = "welcomed";
     this.#seated = !!table;
     this.paused = undefined;
-    this.connection.startPinging();
+    this.connection.welcomed();
   }
 
   /** @param {api.Ref} ref */

@@ -44,7 +44,7 @@ export class Harness {
 
   constructor(t, options) {
     this.timers = t.mock.timers;
-    this.timers.enable({ apis: ["setTimeout", "setInterval"] });
+    this.timers.enable({ apis: ["setTimeout", "setInterval", "Date"] });
     const { sockets } = this;
     class WebSocket {
       readyState = 0;

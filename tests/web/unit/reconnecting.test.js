@@ -176,3 +176,17 @@ test("an address that is no WebSocket's is refused at once", () => {
     assert.throws(() => new Client({ url, name: "Ada" }), TypeError);
   }
 });
+
+test("the reading of an address that has opened is kept, through moved and through failures", async (t) => {
+  const harness = new Harness(t, { url: "ws://home.test/moguls" });
+  await harness.connecting();
+  harness.socket.onerror();
+  await harness.accept(MOVED);
+  await harness.connecting();
+  await waitsAfterLosses(harness, 2);
+  const socket = "ws://home.test/moguls/ws";
+  assert.deepEqual(
+    harness.sockets.map(({ url }) => url),
+    ["ws://home.test/moguls", socket, MOVED.url, socket, socket],
+  );
+});
