@@ -37,6 +37,7 @@ def run_trial(plan: Plan, thresholds: Thresholds, store: str | None = None) -> T
     plan = replace(plan, processes=min(plan.processes, plan.tables))
     preflight.raise_file_limit(plan, with_server=not plan.urls)
     if plan.urls:
+        plan = replace(plan, urls=tuple(map(preflight.find_socket, plan.urls)))
         preflight.require_answer(plan.urls)
         return _play(Run(plan), thresholds, None)
     folder, keep = Path(tempfile.mkdtemp(prefix="moguls-loadtest-")), False

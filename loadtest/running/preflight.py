@@ -2,12 +2,14 @@
 
 import math
 import resource
+from contextlib import suppress
 from time import monotonic
 
 from moguls.loadtest.net.address import resolve
 from moguls.loadtest.net.connection import RawConnection
 from moguls.loadtest.net.loop import Loop
 from moguls.loadtest.plan import CannotRun, Plan
+from moguls.protocol.client.address import socket_urls
 from moguls.protocol.codec import CBOR
 
 _SPARE_FILES = 64
@@ -34,6 +36,19 @@ def raise_file_limit(plan: Plan, with_server: bool) -> None:
             f"`--ulimit nofile={needed}` for Docker), or use fewer --tables"
             f"{'' if with_server else ' or more --processes'}."
         )
+
+
+def find_socket(url: str) -> str:
+    """Where the WebSocket is, if `url` may be a proxy's prefix."""
+    resolve(url)  # It says what is wrong with a URL.
+    guesses = socket_urls(url.strip() if "://" in url else f"ws://{url.strip()}")
+    if len(guesses) == 1:
+        return url
+    for guess in guesses:
+        with suppress(CannotRun):
+            require_answer((guess,))
+            return guess
+    return guesses[0]
 
 
 def require_answer(urls: tuple[str, ...]) -> None:

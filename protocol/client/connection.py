@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
+from http import HTTPStatus
 from types import SimpleNamespace
 from typing import cast
 from urllib.parse import urlsplit
@@ -45,6 +46,10 @@ class ConnectionLost(Exception):
     def __init__(self, cause: str, code: int = CloseCode.LOST) -> None:
         super().__init__(cause)
         self.code = code
+
+
+class WrongAddress(ConnectionLost):
+    """The host answered, but has no WebSocket at that path."""
 
 
 class ClientConnection:
@@ -155,7 +160,8 @@ def _leaves(error: BaseException) -> list[BaseException]:
 
 def _loss(error: BaseException, socket: WebSocketConnection | None) -> ConnectionLost:
     if isinstance(error, ConnectionRejected):
-        return ConnectionLost(f"it answered HTTP {error.status_code}")
+        is_busy = error.status_code == HTTPStatus.TOO_MANY_REQUESTS or error.status_code >= 500
+        return (ConnectionLost if is_busy else WrongAddress)(f"it answered HTTP {error.status_code}")
     if isinstance(error, trio.TooSlowError):
         return ConnectionLost("it did not answer")
     if socket and socket.closed:

@@ -4,7 +4,14 @@ from urllib.parse import urljoin
 
 import trio
 
-from moguls.protocol.client.connection import ClientConnection, ConnectionLost, check_url, open_connection
+from moguls.protocol.client.address import socket_urls
+from moguls.protocol.client.connection import (
+    ClientConnection,
+    ConnectionLost,
+    WrongAddress,
+    check_url,
+    open_connection,
+)
 from moguls.protocol.client.dispatcher import Dispatcher, backoff_s
 from moguls.protocol.client.errors import Disconnected, Refusal
 from moguls.protocol.client.state import ClientState, ListenerFailed
@@ -19,7 +26,7 @@ _FINAL_REFUSALS = (ErrorCode.BAD_TOKEN, ErrorCode.SIGN_IN_REQUIRED, ErrorCode.BA
 class Reconnector:
     def __init__(self, state: ClientState, url: str, codec: Codec, patience_s: float) -> None:
         self._state = state
-        self._home = url
+        self._home, *self._other_guesses = socket_urls(url)
         self._codec = codec
         self._patience_s = patience_s
         self._connection: ClientConnection | None = None
@@ -47,6 +54,9 @@ class Reconnector:
                 url = self._redirect(url, await self._run_connection(url))
                 reached, cause = True, "its nodes keep pointing elsewhere"
             except ConnectionLost as loss:
+                if isinstance(loss, WrongAddress) and self._other_guesses:
+                    url = self._home = self._other_guesses.pop()
+                    continue
                 if loss.code == CloseCode.REPLACED:
                     raise Disconnected("Another connection has taken over this player.") from None
                 if loss.code in _OUR_FAULT or not (reached or state.view.me):
@@ -68,6 +78,7 @@ class Reconnector:
     async def _run_connection(self, url: str) -> str:
         try:
             async with open_connection(url, self._codec) as self._connection:
+                self._other_guesses.clear()
                 return await Dispatcher(self._state, self._connection).run()
         finally:
             self._connection = None

@@ -57,9 +57,11 @@ class StaticFiles:
 
 
 def web_client() -> StaticFiles:
-    kit = files("moguls.protocol") / "js" / "src"
+    page, kit = files("moguls.server") / "web", files("moguls.protocol") / "js" / "src"
     # The page imports the kit by its path in the source tree, so that the type checker can follow.
-    folders = {"/static/": files("moguls.server") / "web", "/client/": kit, "/protocol/js/src/": kit}
+    # Its modules are served at their depth in that tree, or the import would climb out of a proxy's prefix.
+    tree = {"/static/server/web/": page, "/static/protocol/js/src/": kit}
+    folders = tree | {"/static/": page, "/client/": kit, "/protocol/js/src/": kit}
     return StaticFiles(folders, pages={"/": "/static/index.html"})
 
 

@@ -3,7 +3,6 @@
 import http.client
 import json
 import re
-import socket
 import ssl
 import subprocess
 from contextlib import closing
@@ -17,31 +16,13 @@ from moguls.server.http.admin.forwarding import forward
 from moguls.server.http.admin.service import Failure
 from moguls.server.net.http import HttpRequest
 from tests.server.admin.calls import TOKEN
-from tests.server.cluster.nodes import eventually
 from tests.server.observe.catalogue import ROOT
 from tests.support.games import begin, play_to_the_end
+from tests.support.nginx import free_ports, running_nginx
 from tests.support.peer import Peer, Rejected
 from tests.support.process import TIMEOUT_S, ServerProcess
 
-AROUND = """
-    pid nginx.pid; error_log stderr; events {}
-    http {
-        access_log off; client_body_temp_path a; proxy_temp_path b;
-        fastcgi_temp_path c; scgi_temp_path d; uwsgi_temp_path e;
-        include moguls.conf;
-    }
-"""
 CERTIFICATE = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 1 -subj /CN=localhost"
-
-
-def free_ports():
-    with socket.create_server(("127.0.0.1", 0)) as one, socket.create_server(("127.0.0.1", 0)) as other:
-        return one.getsockname()[1], other.getsockname()[1]
-
-
-def is_open(port):
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 @pytest.fixture(scope="module")
@@ -62,16 +43,9 @@ def site(program, tmp_path_factory):
         }.items():
             assert theirs in shipped
             shipped = shipped.replace(theirs, ours)
-        (folder / "moguls.conf").write_text(shipped)
-        (folder / "nginx.conf").write_text(AROUND)
-        command = [nginx, "-e", "stderr", "-p", folder, "-c", folder / "nginx.conf", "-g", "daemon off;"]
-        with subprocess.Popen(command) as process:
-            try:
-                eventually(lambda: process.poll() is not None or is_open(secure))
-                trust = ssl.create_default_context(cafile=folder / "fullchain.pem")
-                yield SimpleNamespace(server=server, plain=plain, secure=secure, trust=trust)
-            finally:
-                process.terminate()
+        with running_nginx(nginx, folder, shipped, secure):
+            trust = ssl.create_default_context(cafile=folder / "fullchain.pem")
+            yield SimpleNamespace(server=server, plain=plain, secure=secure, trust=trust)
 
 
 def get(site, path, **headers):

@@ -13,6 +13,8 @@ from tests.support.games import begin, gather, play_to_the_end
         ("/", 200),
         ("/?from=a-friend", 200),
         ("/client/index.js", 200),
+        ("/static/app/main.js", 200),
+        ("/protocol/js/src/index.js", 200),
         ("/healthz", 200),
         ("/readyz", 200),
         ("/metrics", 200),
