@@ -66,13 +66,16 @@ class Client:
     async def watch(self, table: str) -> None:
         await self._state.request(ask.Watch, table)
 
-    async def quick_match(self) -> str:
-        """Sit at a table that starts by itself. Returns its id."""
-        return await self._sit(ask.QuickMatch)
+    async def quick_match(self, *, grace_alone_seconds: float | None = None) -> str:
+        """Sit at a table that starts by itself, with that grace if no other person comes. Returns its id."""
+        return await self._sit(partial(ask.QuickMatch, grace_alone_seconds))
 
-    async def rematch(self) -> str:
-        """Move from a finished table to the next. Returns its id."""
-        return await self._sit(ask.Rematch)
+    async def rematch(self, *, anew: bool = False) -> str:
+        """Move from a finished table to the next. Returns its id.
+
+        With `anew`, another is opened if the first has started or was abandoned.
+        """
+        return await self._sit(partial(ask.Rematch, anew))
 
     async def leave(self) -> None:
         """In a running game this is a resignation."""

@@ -101,6 +101,8 @@ class PendingRequest:
         ):
             self.unanswered = False
             self.retries += 1
+        elif error.code == ErrorCode.REMATCH_ELSEWHERE and view.table and view.table.rematch:
+            self.message, self.unanswered = ask.Join(view.table.rematch), False
         elif error.code == ErrorCode.DUPLICATE or _is_needless(self.message, view):
             self._settle()  # A table may close just ahead of our `leave`.
         else:
@@ -145,7 +147,9 @@ class PendingRequest:
             case ask.AddBot(level=level):
                 return any(seat.bot == level and seat.player in newcomers for seat in now.seats)
             case ask.Remove(player=player):
-                return hosted and player in _players(before) - _players(now)
+                had_seat = hosted and player in _players(before)
+                stood_by = before.host == view.me.player and player in _unseated(before)
+                return (had_seat or stood_by) and player not in _players(now) | _unseated(now)
             case ask.Configure(settings=settings):
                 return hosted and now.settings == settings
             case ask.Start():
@@ -162,3 +166,7 @@ def _is_needless(message: ask.ClientMessage, view: View) -> bool:
 
 def _players(table: TableInfo) -> set[str]:
     return {seat.player for seat in table.seats}
+
+
+def _unseated(table: TableInfo) -> set[str]:
+    return {person.player for person in (*table.watchers, *table.expected)}

@@ -10,6 +10,14 @@ import { Session } from "./session.js";
 /** @type {(table?: api.Table, player?: string) => api.SeatInfo | undefined} */
 const seatOf = (table, player) => table?.seats.find((seat) => seat.player === player);
 
+/** @type {(table: api.Table, player: string) => boolean} */
+const names = ({ seats, watchers = [], expected = [] }, player) =>
+  [...seats, ...watchers, ...expected].some((each) => each.player === player);
+
+/** @type {(table: api.Table | undefined, player: string) => boolean} */
+const canRemove = (table, player) =>
+  !!table && names(table.status === "lobby" ? table : { ...table, seats: [] }, player);
+
 /** @implements {api.Client} */
 export class Client extends Session {
   /** @type {api.Witness | undefined} */
@@ -36,22 +44,27 @@ export class Client extends Session {
 
   /** @type {api.Client["create"]} */
   create(settings = {}) {
-    return this.#toNewTable({ type: "create", settings, anywhere: true });
+    return this.#toTable(() => this.#toNewTable({ type: "create", settings, anywhere: true }));
   }
 
-  quickMatch() {
-    return this.#toNewTable({ type: "quick_match" });
+  /** @type {api.Client["quickMatch"]} */
+  quickMatch({ grace_alone_seconds } = {}) {
+    return this.#toTable(() => this.#toNewTable({ type: "quick_match", grace_alone_seconds }));
   }
 
-  rematch() {
+  /** @type {api.Client["rematch"]} */
+  rematch({ anew } = {}) {
     return this.#toTable(() => {
-      const before = this.table?.table;
-      const tookEffect = () => this.table?.table !== before && !!this.#mySeat();
+      const request = this.#toNewTable({ type: "rematch", anew });
+      // Another table may be the rematch itself, if the request went out.
+      const arrived = () => !!this.requests.unanswered && request.tookEffect();
       return {
-        message: { type: "rematch" },
-        tookEffect,
-        // Another table may be the rematch itself, if the request went out.
-        misplaced: (meantFor) => this.#isElsewhere(meantFor) && !(this.requests.unanswered && tookEffect()),
+        ...request,
+        misplaced: (meantFor) => this.#isElsewhere(meantFor) && !arrived(),
+        instead: (code) =>
+          code === "rematch_elsewhere" && this.table?.rematch
+            ? this.#toSeatAt(this.table.rematch)
+            : undefined,
       };
     });
   }
@@ -59,9 +72,7 @@ export class Client extends Session {
   /** @type {api.Client["join"]} */
   join(id) {
     const table = id.trim().toLowerCase();
-    const seated = () => !!this.#mySeat() && (!this.game || this.game.seat !== undefined);
-    const needless = () => this.table?.table === table && seated();
-    return this.#toTable(() => ({ message: { type: "join", table }, needless }));
+    return this.#toTable(() => this.#toSeatAt(table));
   }
 
   /** @type {api.Client["watch"]} */
@@ -93,8 +104,8 @@ export class Client extends Session {
   /** @type {api.Client["remove"]} */
   remove(player) {
     return this.#askHere(() => {
-      const allowed = this.#hostsLobby() && !!seatOf(this.table, player);
-      const tookEffect = () => allowed && !!this.table && !seatOf(this.table, player);
+      const allowed = this.table?.host === this.me?.player && canRemove(this.table, player);
+      const tookEffect = () => allowed && !!this.table && !names(this.table, player);
       return { message: { type: "remove", player }, tookEffect };
     });
   }
@@ -228,10 +239,14 @@ export class Client extends Session {
 
   /** @param {Request["message"]} message */
   #toNewTable(message) {
-    return this.#toTable(() => {
-      const before = this.table?.table;
-      return { message, tookEffect: () => this.table?.table !== before && !!this.#mySeat() };
-    });
+    const before = this.table?.table;
+    return { message, tookEffect: () => this.table?.table !== before && !!this.#mySeat() };
+  }
+
+  /** @param {string} table */
+  #toSeatAt(table) {
+    const seated = () => !!this.#mySeat() && (!this.game || this.game.seat !== undefined);
+    return { message: { type: "join", table }, needless: () => this.table?.table === table && seated() };
   }
 
   #mySeat() {

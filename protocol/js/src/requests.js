@@ -31,6 +31,7 @@ export class MogulsError extends Error {
  *   table on our return is the only evidence.
  * @property {(unanswered: boolean) => MogulsError | undefined} [afterOutage] Why it must not go out, now
  *   that it has waited for a new connection.
+ * @property {(code: string) => Request | undefined} [instead] What to ask in its place after that refusal.
  *
  * @typedef {object} Entry
  * @property {() => Request} prepare
@@ -125,7 +126,11 @@ export class Requests {
   refused(error) {
     if (!this.#inFlight || !this.unanswered || !answers(error, this.unanswered)) return false;
     const [entry] = this.#queue;
-    if (TRY_AGAIN.includes(error.code) && entry.retries < MOST_RETRIES) {
+    const instead = entry.request?.instead?.(error.code);
+    if (instead) {
+      entry.request = { ...instead, travels: entry.request?.travels };
+      this.#transmit(entry);
+    } else if (TRY_AGAIN.includes(error.code) && entry.retries < MOST_RETRIES) {
       entry.unanswered = undefined;
       this.#retry = setTimeout(() => this.#transmit(entry), backoffMs(entry.retries++));
     } else if (error.code === "duplicate" || entry.request?.needless?.()) {

@@ -374,3 +374,42 @@ def test_a_pong_that_disagrees_brings_a_sync(puppet, wrong):
         assert (await anext(client.turns())).seq == 1
 
     puppet.run(server, player)
+
+
+@pytest.mark.parametrize("named_in", ["watchers", "expected"])
+def test_someone_without_a_seat_who_was_removed_before_the_drop_is_not_removed_again(puppet, named_in):
+    async def server():
+        call = await puppet.answer()
+        await call.greet_at(SEEDED | {named_in: [{"player": "bo", "name": "Bo"}]})
+        await call.hear("remove")
+        await call.socket.aclose(1012)
+        call = await puppet.answer()
+        await call.greet_at(SEEDED)
+        assert await call.close_code() == 1000
+
+    puppet.run(server, lambda client: client.remove("bo"))
+
+
+def test_a_rematch_on_another_node_is_joined_by_its_id(puppet):
+    async def server():
+        call = await puppet.answer()
+        await call.greet_at(TABLE | {"status": "finished", "rematch": "t2"})
+        await call.hear("rematch")
+        await call.refuse("rematch_elsewhere")
+        assert (await call.hear("join"))["table"] == "t2"
+        await call.confirm(SEEDED | {"table": "t2"})
+
+    async def player(client):
+        assert await client.rematch() == "t2"
+
+    puppet.run(server, player)
+
+
+def test_a_quick_match_carries_the_grace_for_playing_alone(puppet):
+    async def server():
+        call = await puppet.answer()
+        await call.greet()
+        assert (await call.hear("quick_match"))["grace_alone_seconds"] == 600
+        await call.confirm(SEEDED)
+
+    puppet.run(server, lambda client: client.quick_match(grace_alone_seconds=600))

@@ -89,6 +89,48 @@ test("a busy server gets the same move again after a wait, but not for ever", as
   assert.equal(await move(), "rate_limited");
 });
 
+test("a spectator or a held seat that was removed before the drop is not removed again", async (t) => {
+  const harness = await Harness.playing(t);
+  for (const [status, list] of [
+    ["running", "watchers"],
+    ["lobby", "expected"],
+  ]) {
+    harness.tell(table(status, { host: "p1", [list]: [{ player: "p2" }] }));
+    const removed = outcome(harness.client.remove("p2"));
+    harness.hangUp();
+    await harness.greet({ ...WELCOME, table: "t1" }, table(status, { host: "p1" }));
+    assert.equal(await removed(), "done");
+  }
+});
+
+test("a rematch on another node is joined by its id, ahead of later requests", async (t) => {
+  const harness = await Harness.playing(t);
+  harness.tell(table("finished", { rematch: "t2" }));
+  const rematch = harness.client.rematch();
+  outcome(harness.client.say("Again!"));
+  harness.refuse("rematch_elsewhere");
+  harness.confirm(table("lobby", { table: "t2" }));
+  assert.equal((await rematch).table, "t2");
+  assert.deepEqual(harness.sent, [
+    { type: "rematch" },
+    { type: "join", table: "t2" },
+    { type: "chat", text: "Again!" },
+  ]);
+});
+
+test("the options of a quick match and a rematch are sent, and a deadline keeps its warnings", async (t) => {
+  const harness = await Harness.playing(t);
+  harness.tell(update(1, { deadline: { seat: 0, in_ms: 5, missed: 2, final: true } }));
+  assert.deepEqual(harness.client.game.deadline, { seat: 0, at: Date.now() + 5, missed: 2, final: true });
+  outcome(harness.client.quickMatch({ grace_alone_seconds: 600 }));
+  outcome(harness.client.rematch({ anew: true }));
+  harness.confirm();
+  assert.deepEqual(harness.sent, [
+    { type: "quick_match", grace_alone_seconds: 600 },
+    { type: "rematch", anew: true },
+  ]);
+});
+
 test("a line of chat is never said twice, but one that was not sent yet goes out", async (t) => {
   const harness = await Harness.playing(t);
   const line = outcome(harness.client.say("One"));
