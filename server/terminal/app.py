@@ -8,15 +8,17 @@ from rich.console import Console
 
 from moguls.protocol import Client, Disconnected, Refusal, connect
 from moguls.server.terminal.dialogue import Dialogue
-from moguls.server.terminal.game import Plan, play_game
+from moguls.server.terminal.game import GRACE_ALONE_S, Plan, play_game
 from moguls.server.terminal.keyboard import Keyboard, Quit
 from moguls.server.terminal.local_server import is_served, local_url, private_server
 from moguls.server.terminal.narrator import Narrator
 from moguls.server.terminal.screen import Screen
+from moguls.server.terminal.words import explain
 
 _STOP_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
 _READING_PACE_S = 0.4
 _LEAVE_WITHIN_S = 2
+_PIPED_PATIENCE_S = 300
 
 
 async def run(plan: Plan, url: str | None, port: int) -> str | None:
@@ -53,7 +55,9 @@ async def run(plan: Plan, url: str | None, port: int) -> str | None:
 
 async def _connect_and_play(url: str, plan: Plan, screen: Screen, keyboard: Keyboard) -> None:
     narrator = Narrator(screen)
-    async with connect(url, name=plan.name, on_message=narrator.hear) as client:
+    # A person can give up by themselves, and their seat may be kept for that long.
+    patience_s = GRACE_ALONE_S if keyboard.is_live else _PIPED_PATIENCE_S
+    async with connect(url, name=plan.name, on_message=narrator.hear, patience_s=patience_s) as client:
         try:
             async with trio.open_nursery() as nursery:
                 nursery.start_soon(_report_connection, client, screen)
@@ -86,4 +90,4 @@ async def _report_connection(client: Client, screen: Screen) -> None:
 def _first_cause(error: BaseException) -> str:
     while isinstance(error, BaseExceptionGroup):
         error = error.exceptions[0]
-    return error.message if isinstance(error, Refusal) else str(error)
+    return explain(error) if isinstance(error, Refusal) else str(error)

@@ -9,6 +9,7 @@ from moguls.server.terminal.keyboard import Keyboard, Quit
 from moguls.server.terminal.narrator import Narrator
 from moguls.server.terminal.scene import Scene
 from moguls.server.terminal.screen import Screen
+from moguls.server.terminal.words import explain
 
 HELP = """\
 Answer with a choice's number or its word. Enter takes the one in [brackets].
@@ -96,7 +97,7 @@ class Dialogue:
                 try:
                     await self.client.say(rest)
                 except Refusal as refusal:
-                    self.screen.tell(refusal.message if rest else "Type your line after `say`.", "red")
+                    self.screen.tell(explain(refusal, "Type up to 300 characters after `say`."), "red")
             case _:
                 return False
         return True

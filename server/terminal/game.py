@@ -14,10 +14,13 @@ from moguls.protocol.values import Level
 from moguls.server.terminal.choices import choose_action
 from moguls.server.terminal.dialogue import Back, Dialogue
 from moguls.server.terminal.keyboard import Quit
+from moguls.server.terminal.words import explain
 
 T = TypeVar("T")
 
+GRACE_ALONE_S = 86_400
 _PAUSE_BEFORE_WITHDRAW_S = 3
+_NO_SEAT = ErrorCode.ALREADY_STARTED, ErrorCode.TABLE_FULL, ErrorCode.NOT_INVITED
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,7 @@ class Plan:
     table: str | None
     bots: tuple[Level, ...]
     rounds: int | None
+    watch: bool = False
 
 
 async def play_game(dialogue: Dialogue, plan: Plan, url: str) -> None:
@@ -40,18 +44,37 @@ async def play_game(dialogue: Dialogue, plan: Plan, url: str) -> None:
         except Back:
             continue
         except Refusal as refusal:
-            dialogue.screen.tell(refusal.message, "red")
+            dialogue.screen.tell(explain(refusal), "red")
+    # The finished table, which follows the last move, says why the last player went out.
+    await client.wait_until(lambda: not client.table or client.table.status == "finished")
     if scene := dialogue.scene:
         dialogue.screen.show(scene.standings_table())
+    if client.table and client.table.rematch:
+        dialogue.screen.tell(await _look_at_rematch(dialogue, client.table.rematch, url), "yellow")
+
+
+async def _look_at_rematch(dialogue: Dialogue, table: str, url: str) -> str:
+    client, command = dialogue.client, f"moguls play --url {url} --table {table}"
+    dialogue.screen.mute()
+    try:
+        await client.watch(table)
+        is_open = client.table is not None and client.table.status == "lobby"
+        await client.leave()
+    except Refusal as refusal:
+        is_gone = refusal.code == ErrorCode.NO_SUCH_TABLE
+        return "The rematch was abandoned, or is over." if is_gone else f"There is a rematch: {command}"
+    finally:
+        dialogue.screen.mute(False)
+    return f"A rematch is open: {command}" if is_open else f"The rematch has started. Watch it: {command}"
 
 
 async def _take_seat(dialogue: Dialogue, plan: Plan, url: str) -> None:
     client = dialogue.client
     if plan.table is not None:
         try:
-            await client.join(plan.table)
+            await (client.watch if plan.watch else client.join)(plan.table)
         except Refusal as refusal:
-            if refusal.code not in (ErrorCode.ALREADY_STARTED, ErrorCode.TABLE_FULL):
+            if refusal.code not in _NO_SEAT:
                 raise
             dialogue.screen.tell(f"{refusal.message} You are watching.", "yellow")
             await client.watch(plan.table)
@@ -62,9 +85,19 @@ async def _take_seat(dialogue: Dialogue, plan: Plan, url: str) -> None:
     for level in plan.bots:
         await client.add_bot(level)
     if plan.bots:
-        await client.start()
+        await _start(client)
     else:
         dialogue.screen.tell(f"Friends join with: moguls play --url {url} --table {table}")
+
+
+async def _start(client: Client) -> None:
+    """Bots do not mind waiting, so a person who plays only them asks for a long grace."""
+    table = client.table
+    alone = table and len(table.seats) > 1 and sum(seat.bot is None for seat in table.seats) == 1
+    # A server that shows no grace would refuse the setting.
+    if table and alone and table.settings.grace_seconds is not UNSET:
+        await client.configure(replace(table.settings, grace_seconds=GRACE_ALONE_S))
+    await client.start()
 
 
 async def _wait_in_lobby(dialogue: Dialogue) -> None:
@@ -79,7 +112,7 @@ async def _wait_in_lobby(dialogue: Dialogue) -> None:
         return
     answer = await _ask_unless(client, lambda: not hosting(), lambda: dialogue.ask("bot, or [start]"))
     if answer in ("", "start"):
-        await client.start()
+        await _start(client)
     elif answer == "bot":
         await client.add_bot()
         dialogue.screen.tell("A bot has sat down.")

@@ -6,6 +6,7 @@ import sys
 import trio
 
 from moguls.engine.reading import printable
+from moguls.server.terminal.pasted import unmarked
 
 _MAX_LINE_BYTES = 4096
 
@@ -48,5 +49,5 @@ def _read() -> bytes:
 
 
 def _clean(line: bytes, encoding: str) -> str:
-    text = line[:_MAX_LINE_BYTES].decode(encoding, "replace").removeprefix("\ufeff")
-    return printable(" ".join(text.split()))
+    text = line[:_MAX_LINE_BYTES].decode(encoding, "replace")
+    return printable(" ".join(unmarked(text).split()))

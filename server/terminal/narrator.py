@@ -1,22 +1,14 @@
 """Tells the player what the server says."""
 
-from collections.abc import Iterable
-
 from rich.rule import Rule
 
 from moguls.engine.board import Board, board_from_json
-from moguls.engine.events import Event, TurnStarted
+from moguls.engine.events import Declined, TurnStarted, WentOut
 from moguls.engine.narration import narrate
 from moguls.protocol import server_messages as news
 from moguls.server.terminal.screen import Screen, plain
+from moguls.server.terminal.words import OUT_BECAUSE, duration
 
-_CAUSES = {
-    "clock": "Time ran out, so the clock moves for {}.",
-    "left": "{} has left.",
-    "disconnected": "{} did not come back in time.",
-    "idle": "{} ran out of time too often.",
-    "removed": "{} was removed by the operator.",
-}
 _DEPARTURES = {
     "removed": "You have been removed from the table.",
     "expired": "The table has expired.",
@@ -29,22 +21,28 @@ class Narrator:
     def __init__(self, screen: Screen) -> None:
         self.board: Board | None = None
         self._screen = screen
-        self._seats: list[news.SeatInfo] | None = None
+        self._me: str | None = None
+        self._table: news.TableInfo | None = None
+        self._names: list[str] = []
+        self._told_out: set[int] = set()
         self._seq = 0
         self._chat_seen = False
 
     def hear(self, message: news.ServerMessage) -> None:
         match message:
+            case news.Welcome():
+                self._me = message.player
             case news.TableInfo():
-                self._tell_seats(message)
+                if message.status == "lobby":
+                    self._tell_lobby(message)
+                if message.status != "finished":
+                    self._tell_absences(message)
+                self._table = message
             case news.Snapshot():
                 self._tell_snapshot(message)
             case news.Update():
                 self._seq = message.seq
-                if message.cause in _CAUSES and self._seats:
-                    name = self._seats[message.seat].name
-                    self._screen.tell(_CAUSES[message.cause].format(name), "yellow")
-                self._tell_events(message.events)
+                self._tell_update(message)
             case news.Chat() if not (message.past and self._chat_seen):
                 self._chat_seen = True
                 for line in message.lines:
@@ -58,35 +56,62 @@ class Narrator:
             case news.Left() if message.reason in _DEPARTURES:
                 self._screen.tell(_DEPARTURES[message.reason], "yellow")
 
-    def _tell_seats(self, table: news.TableInfo) -> None:
-        before = {seat.player: seat.present for seat in self._seats or ()}
-        self._seats = table.seats
-        if table.status == "lobby" and before.keys() != {seat.player for seat in table.seats}:
-            if sum(seat.bot is None for seat in table.seats) > 1:
-                self._screen.tell("At the table: " + ", ".join(seat.name for seat in table.seats))
-        elif table.status == "running":
-            for seat in table.seats:
-                if before.get(seat.player, seat.present) != seat.present:
-                    self._screen.tell(f"{seat.name} is {'back' if seat.present else 'away'}.", "dim")
+    def _tell_lobby(self, table: news.TableInfo) -> None:
+        before = self._table
+        has_company = sum(seat.bot is None for seat in table.seats) > 1
+        if has_company and (not before or _players(before) != _players(table)):
+            self._screen.tell("At the table: " + ", ".join(seat.name for seat in table.seats))
+        if before and before.host != table.host == self._me:
+            self._screen.tell("You are the host now, so it is you who starts the game.", "yellow")
+        if table.expires_in_ms is not None and (not before or before.expires_in_ms is None):
+            left = duration(table.expires_in_ms / 1000)
+            self._screen.tell(f"This table closes in {left}. To keep it open, `say` something.", "yellow")
+
+    def _tell_absences(self, table: news.TableInfo) -> None:
+        away = {seat.player for seat in self._table.seats if not seat.present} if self._table else set()
+        for seat in table.seats:
+            if seat.present and seat.player in away:
+                self._screen.tell(f"{seat.name} is back.", "dim")
+            elif not (seat.present or seat.player in away or seat.out_because):
+                kept = f" The seat is kept for {duration(seat.grace_ms / 1000)}." if seat.grace_ms else ""
+                self._screen.tell(f"{seat.name} is away.{kept}", "dim")
 
     def _tell_snapshot(self, snapshot: news.Snapshot) -> None:
-        self._seats = snapshot.seats
+        self._names = [seat.name for seat in snapshot.seats]
         if self.board is None:
             self.board = board_from_json(snapshot.board)
-            self._screen.tell("In turn order: " + ", ".join(seat.name for seat in snapshot.seats))
+            self._screen.tell("In turn order: " + ", ".join(self._names))
         elif snapshot.seq != self._seq:
             self._screen.tell(
                 "The game has moved on meanwhile. Type `players` or `board` to catch up.", "dim"
             )
         self._seq = snapshot.seq
+        for seat, info in enumerate(snapshot.seats):
+            if info.out_because and seat not in self._told_out:
+                self._tell_out(seat, info.out_because)
 
-    def _tell_events(self, events: Iterable[Event]) -> None:
-        if self.board is None or self._seats is None:
+    def _tell_out(self, seat: int, because: str) -> None:
+        self._told_out.add(seat)
+        self._screen.tell(f"{self._names[seat]} {OUT_BECAUSE[because]}, and is out.", "yellow")
+
+    def _tell_update(self, update: news.Update) -> None:
+        if self.board is None:
             return
-        names = [seat.name for seat in self._seats]
-        for event in events:
+        names, cause = self._names, update.cause or ""
+        if cause == "clock":
+            self._screen.tell(f"Time ran out, so the clock moves for {names[update.seat]}.", "yellow")
+        for event in update.events:
             if isinstance(event, TurnStarted):
                 title = plain(f"Round {event.round}: {names[event.seat]}", "bold")
                 self._screen.show(Rule(title, align="left", style="dim"))
+            elif isinstance(event, Declined) and cause == "clock":
+                self._screen.tell(f"{names[event.seat]} did not answer the offer in time.")
+            elif isinstance(event, WentOut) and cause in OUT_BECAUSE:
+                self._tell_out(event.seat, cause)
             elif sentence := narrate(event, names, self.board):
                 self._screen.tell(sentence)
+        self._told_out.update(event.seat for event in update.events if isinstance(event, WentOut))
+
+
+def _players(table: news.TableInfo) -> set[str]:
+    return {seat.player for seat in table.seats}

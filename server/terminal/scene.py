@@ -9,6 +9,7 @@ from moguls.engine.documents import SideState
 from moguls.protocol import GameView
 from moguls.protocol.server_messages import SeatInfo
 from moguls.server.terminal.screen import money, plain, swatch
+from moguls.server.terminal.words import OUT_BECAUSE
 
 
 class Scene:
@@ -57,6 +58,10 @@ class Scene:
             parts.append(f"You are stuck in the Traffic Jam; the toll is {money(self.board.toll)}.")
         if (deadline := self.game.deadline) and deadline.seat == self.game.seat:
             parts.append(f"The clock gives you about {deadline.in_ms / 1000:.0f} s.")
+            if deadline.missed:
+                parts.append("Since your time ran out, it allows at most 10 s a step until you play on.")
+            if deadline.final:
+                parts.append("If it runs out now, you are out of the game.")
         return " ".join(parts)
 
     def side(self, side: SideState) -> str:
@@ -75,7 +80,9 @@ class Scene:
             place = self.board.squares[player["at"]].name + " (stuck)" * player["jam"]
             figures = money(player["cash"]), money(player["worth"]), len(self.owned_by(seat))
             cells = [*map(str, figures), str(len(player["cards"])), plain(place)]
-            table.add_row(self.player(seat), *(["out"] if player["out"] else cells))
+            table.add_row(
+                self.player(seat), *(["out", "", "", "", self._fate(seat)] if player["out"] else cells)
+            )
         if jackpot := self.game.state["jackpot"]:
             table.caption = f"The jackpot is {money(jackpot)}."
         return table
@@ -101,10 +108,16 @@ class Scene:
         return table
 
     def standings_table(self) -> Table:
-        table = _table(">Place", "Player", ">Worth")
+        table = _table(">Place", "Player", ">Worth", "")
         for standing in self.game.state["result"]["standings"]:
-            table.add_row(str(standing["place"]), self.player(standing["seat"]), money(standing["worth"]))
+            seat = standing["seat"]
+            table.add_row(
+                str(standing["place"]), self.player(seat), money(standing["worth"]), self._fate(seat)
+            )
         return table
+
+    def _fate(self, seat: int) -> str:
+        return OUT_BECAUSE.get(self._seats[seat].out_because or "", "")
 
 
 def _table(*headings: str) -> Table:

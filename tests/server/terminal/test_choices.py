@@ -98,11 +98,12 @@ def test_no_escape_from_a_server_reaches_the_terminal():
     for message in [
         news.Snapshot("t", 0, seats, default_board().document, STATE, {}, 0, []),
         news.Update(1, 0, happenings, {}, {}, cause="clock"),
+        news.Update(2, 0, happenings, {}, {}),
         news.Chat([news.ChatLine("p", evil, evil)]),
         news.Notice(evil),
         news.Paused(evil),
     ]:
         narrator.hear(message)
     lines = output.getvalue().split("\n")[:-1]
-    assert len(lines) == 7
+    assert len(lines) == 9
     assert all(line.isprintable() and "[/]" in line for line in lines)

@@ -14,6 +14,7 @@ import pytest
 import trio
 from click.testing import CliRunner
 
+from moguls.engine import Resign
 from moguls.protocol import Settings, connect
 from moguls.server.cli import main
 from tests.support.process import ServerProcess
@@ -160,6 +161,45 @@ def test_friends_meet_at_a_table_and_a_person_can_chat_while_waiting(server):
     os.close(terminal)
 
 
+def test_a_game_against_bots_asks_for_a_days_grace_and_a_pasted_name_is_cleaned(server):
+    with playing("--url", server.ws_url, "--name", "\u202aZoë\u202c\u200e") as process:
+        assert "Zoë" in read_until(process, "[roll] >").partition("In turn order:")[2]
+        process.kill()
+    assert server.wait_for("player.dropped", table=last_table(server))["grace_s"] == 86_400
+
+
+def test_what_the_server_would_not_take_is_refused_in_plain_words(server):
+    typed = f"say {'x' * 301}\nsay \u2066Hi\u2069\nquit\n"
+    output = transcript(typed, "--url", server.ws_url)
+    assert "Type up to 300 characters" in output
+    assert 'Ada says: "Hi"' in output
+
+
+async def test_a_link_to_a_finished_game_tells_why_it_ended_and_what_became_of_the_rematch(server):
+    async def visit():
+        return await trio.to_thread.run_sync(
+            transcript, "", "--table", f"({server.http_url}/#table={table})."
+        )
+
+    async with connect(server.ws_url, name="Bo") as bo, connect(server.ws_url, name="Cy") as cy:
+        table = await bo.create()
+        await cy.join(table)
+        await bo.start()
+        await cy.act(Resign())
+        await bo.wait_until(lambda: bo.table.status == "finished")
+        await bo.rematch()
+        output = await visit()
+        assert "resigned" in output.partition("Place")[2]
+        assert f"A rematch is open: moguls play --url ws://127.0.0.1:{server.port}/" in output
+        await bo.leave()
+        assert "The rematch was abandoned" in await visit()
+        await bo.join(table)
+        await bo.rematch(anew=True)
+        await bo.add_bot()
+        await bo.start()
+        assert "The rematch has started" in await visit()
+
+
 def test_a_closed_output_ends_it_without_a_traceback(server):
     with playing("--url", server.ws_url) as process:
         read_until(process, "[roll] >")
@@ -188,9 +228,12 @@ def test_a_missing_server_or_table_is_one_plain_line(server, silent_port):
         ["--name", "x" * 41],
         ["--url", "ftp://127.0.0.1"],
         ["--table", "t1", "--bots", "2"],
+        ["--table", "x" * 200],
+        ["--table", "http://127.0.0.1/"],
     ],
 )
 def test_a_wrong_flag_is_named(flags, silent_port):
     result = CliRunner().invoke(main, ["play", "--port", silent_port, *flags])
     assert result.exit_code == 2
     assert flags[-2] in result.output
+    assert "`" not in result.output
