@@ -34,6 +34,8 @@ export interface Scene extends Cast {
   moves: Moves;
   deadline?: Game["deadline"];
   card?: DrawnCard;
+  /** That someone has just gone out. */
+  news?: Line;
   rolling?: boolean;
   /** By seat, the latest change of cash. */
   gains?: Record<number, number>;
@@ -45,5 +47,8 @@ export interface Steps {
   seats: SeatInfo[];
   board: Board;
   state: State;
-  steps: Pick<import("../../protocol/js/src/index.js").Update, "seq" | "seat" | "events" | "patch">[];
+  steps: Pick<
+    import("../../protocol/js/src/index.js").Update,
+    "seq" | "seat" | "cause" | "events" | "patch"
+  >[];
 }

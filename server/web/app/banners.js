@@ -1,17 +1,32 @@
-/** What is going on with the connection and the server. */
+/** What is going on with the connection, the server and the table. It shows over every view. */
 
+import { clock, clockWarning } from "../game/clock.js";
+import { liveScene } from "../game/live.js";
+import { closeAllDialogs, dialogOpen } from "../ui/dialog.js";
 import { iconButton } from "../ui/icons.js";
+import { toast } from "../ui/toasts.js";
 import { html } from "../vendor/lit-html.js";
-import { client, disconnect, onNewClient, stillPlaying, takeSeat } from "./connection.js";
+import { ask, client, disconnect, mySeat, onNewClient, stillPlaying, takeSeat } from "./connection.js";
+import { countdown } from "./countdown.js";
 import { becomeSeparatePlayer } from "./identity.js";
 import { redraw } from "./redraw.js";
 
 /** @type {string | undefined} */
 let notice;
+let startUnseen = false;
 
 onNewClient((client) => {
   client.on("notice", ({ text }) => {
     notice = text;
+  });
+  /** @type {import("../types.js").Table | undefined} */
+  let before;
+  client.on("table", (table) => {
+    if (table.table === before?.table && table.status !== "finished") {
+      startUnseen ||= before.status === "lobby" && table.status === "running";
+      if (table.host !== before.host && table.host === client.me?.player) toast("You are now the host.");
+    }
+    before = table;
   });
 });
 
@@ -50,7 +65,32 @@ function connectionBanner() {
   return client?.paused ? banner(html`<span class="spinner"></span><p>Paused. ${client.paused}</p>`) : "";
 }
 
+function expiryBanner() {
+  const { expires_in_ms, status } = client?.table ?? {};
+  if (expires_in_ms === undefined || client?.status !== "online") return "";
+  const what = status === "lobby" ? "This table closes" : "The chat and the rematch close";
+  const stay = () => ask((client) => client.say("I’m still here."));
+  return banner(html`<p>${what} in <span role="timer">${countdown(expires_in_ms)}</span>, unless someone speaks.</p>
+    ${mySeat() ? html`<button class="small primary" @click=${stay}>I’m still here</button>` : ""}`);
+}
+
+/** What the board would say, while a dialog hides it. */
+function gameBanner() {
+  startUnseen &&= dialogOpen();
+  const scene = dialogOpen() && liveScene();
+  if (!scene) return "";
+  const { offer, debt, turn, result } = scene.state;
+  const awaited = !result && (offer?.to ?? debt?.seat ?? turn) === scene.me;
+  if (!awaited && !startUnseen) return "";
+  const words = [
+    startUnseen && "The game has started.",
+    awaited && (offer ? "An offer for you." : "Your turn."),
+  ];
+  return banner(html`<p>${words.filter(Boolean).join(" ")}</p>${awaited ? clock(scene) : ""}
+    <button class="small" @click=${closeAllDialogs}>To the board</button>${clockWarning()}`);
+}
+
 export const banners = () => html`<div class="banners" role="status">
-  ${connectionBanner()}
+  ${connectionBanner()}${expiryBanner()}${gameBanner()}
   ${notice ? banner(html`<p><b>Notice:</b> ${notice}</p>${iconButton("close", "Dismiss", dismissNotice)}`) : ""}
 </div>`;

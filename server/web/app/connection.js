@@ -16,6 +16,10 @@ export let refusal;
 const setups = [];
 let pending = 0;
 
+/** The text of `bad_message` is for programmers. @param {{ code: string, message: string }} error */
+export const inPlainWords = ({ code, message }) =>
+  code === "bad_message" ? "That cannot be used. Try something shorter, with ordinary letters." : message;
+
 /**
  * Run `setup` for each new client, before it connects.
  * @param {(client: Client) => void} setup
@@ -32,16 +36,16 @@ export function connect(linkToken) {
   client = fresh;
   fresh.on("change", redraw);
   fresh.on("witness", keepWitness);
-  fresh.on("welcome", ({ name, token }) => setIdentity({ name, token, signedIn }));
+  fresh.on("welcome", ({ player, name, token }) => setIdentity({ player, name, token, signedIn }));
   fresh.on("error", (error) => {
-    if (fresh.status !== "closed") return toast(error.message, "bad");
+    if (fresh.status !== "closed") return toast(inPlainWords(error), "bad");
     disconnect();
     if (linkToken && !fresh.me) {
       toast(BAD_LINK, "bad");
       connect();
       if (client || error.code === "bad_token") return;
     }
-    refusal = new MogulsError(error.code, error.message);
+    refusal = new MogulsError(error.code, inPlainWords(error));
   });
   for (const setup of setups) setup(fresh);
   takeSeat();
@@ -73,7 +77,7 @@ export async function ask(request) {
     return true;
   } catch (error) {
     if (!(error instanceof MogulsError)) throw error;
-    if (error.code !== "closed" && error.code !== "replaced") toast(error.message, "bad");
+    if (error.code !== "closed" && error.code !== "replaced") toast(inPlainWords(error), "bad");
     return false;
   } finally {
     pending--;
@@ -84,13 +88,20 @@ export async function ask(request) {
 /** @param {import("../types.js").Action} action */
 export const act = async (action) => !busy() && ask((client) => client.act(action));
 
-export const mySeat = () => client?.table?.seats.find(({ player }) => player === client?.me?.player);
+/** Someone who left a game and now watches it is still among its seats, but not present. */
+export const mySeat = () =>
+  client?.table?.seats.find(({ player, present }) => present && player === client?.me?.player);
+
+export const hosting = () => !!mySeat() && client?.table?.host === client?.me?.player;
 
 /** Whether leaving now would be a resignation. */
 export function stillPlaying() {
   const game = client?.game;
   return game?.seat !== undefined && game.state.phase !== "over" && !game.state.players[game.seat].out;
 }
+
+/** Whether leaving now would cost something. */
+export const holdsSeat = () => (client?.table?.status === "lobby" ? !!mySeat() : stillPlaying());
 
 addEventListener("online", () => client?.wake());
 addEventListener("pageshow", () => client?.wake());

@@ -2,14 +2,15 @@
 
 import { archive } from "../ending/archive.js";
 import { openHelp } from "../screens/help.js";
-import { confirmFirst } from "../ui/dialog.js";
+import { confirmed } from "../ui/dialog.js";
 import { icon, iconButton } from "../ui/icons.js";
 import { copyLink } from "../ui/share.js";
 import { html } from "../vendor/lit-html.js";
+import { linkTo } from "./address.js";
 import { ask, client, stillPlaying } from "./connection.js";
 import { browserMemory } from "./memory.js";
 import { redraw } from "./redraw.js";
-import { goHome, linkTo } from "./route.js";
+import { goHome } from "./route.js";
 
 const root = document.documentElement;
 const prefersDark = matchMedia("(prefers-color-scheme: dark)");
@@ -34,22 +35,21 @@ function themeButton() {
 const wordButton = (name, word, press) =>
   html`<button class="round worded" aria-label=${word} @click=${() => press()}>${icon(name)}<span>${word}</span></button>`;
 
-function resign() {
+async function resign() {
   const text = "Your squares go back to the bank and the others play on. You can stay and watch.";
-  confirmFirst({ title: "Resign?", text, verb: "Resign" }, () =>
-    ask((client) => client.act({ type: "resign" })),
-  );
+  const sure = await confirmed({ title: "Resign?", text, verb: "Resign" }, stillPlaying);
+  if (sure) ask((client) => client.act({ type: "resign" }));
 }
 
 export function header() {
-  const table = client?.table;
+  const table = client?.status === "replaced" ? undefined : client?.table;
   return html`<header class="bar">
     <p class="brand"><img src="static/icon.svg" alt="" width="28" height="28"><span>Moguls</span></p>
     <nav aria-label="Menu">
       ${table?.status === "running" ? iconButton("link", "Copy the link", () => copyLink(linkTo(table.table))) : ""}
       ${themeButton()} ${wordButton("help", "Help", openHelp)}
-      ${stillPlaying() ? wordButton("flag", "Resign", resign) : ""}
-      ${table || archive ? wordButton("leave", "Leave", goHome) : ""}
+      ${table && stillPlaying() ? wordButton("flag", "Resign", resign) : ""}
+      ${table || (archive && !client?.table) ? wordButton("leave", "Leave", goHome) : ""}
     </nav>
   </header>`;
 }

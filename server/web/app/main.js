@@ -1,7 +1,8 @@
 /** Chooses the screen and draws the page. */
 
+import "./tabs.js";
 import { archive } from "../ending/archive.js";
-import { resultsScreen } from "../ending/results.js";
+import { resultsScreen, unfetchedScreen } from "../ending/results.js";
 import { reviewScene } from "../ending/review.js";
 import { keepFocusInDock } from "../game/keyboard.js";
 import { liveScene, showingTheEnd } from "../game/live.js";
@@ -10,14 +11,15 @@ import { homeScreen } from "../screens/home.js";
 import { lobbyScreen } from "../screens/lobby.js";
 import { welcomeScreen } from "../screens/welcome.js";
 import { announcer } from "../ui/announcer.js";
-import { dialogLayer, dialogOpen, syncDialog } from "../ui/dialog.js";
+import { closeSpentViews, dialogLayer, dialogOpen, syncDialog } from "../ui/dialog.js";
 import { toastLayer } from "../ui/toasts.js";
 import { html, render } from "../vendor/lit-html.js";
 import { banners } from "./banners.js";
 import { busy, client } from "./connection.js";
+import { somethingCountsDown } from "./countdown.js";
 import { header } from "./header.js";
 import { drawWith, redraw } from "./redraw.js";
-import { startRouting, wantedTable } from "./route.js";
+import { onTheWay, startRouting, syncAddress } from "./route.js";
 
 /** @param {string} text */
 const waiting = (text) => html`<h1 class="waiting">${text}</h1>`;
@@ -25,6 +27,7 @@ const waiting = (text) => html`<h1 class="waiting">${text}</h1>`;
 /** @returns {[name: string, content: unknown]} */
 function screen() {
   if (!client) return ["welcome", welcomeScreen()];
+  if (client.status === "replaced") return ["waiting", waiting("Playing in another tab")];
   const review = reviewScene();
   if (review) return ["game", gameScreen(review)];
   const live = liveScene();
@@ -33,8 +36,8 @@ function screen() {
   if (client.table?.status === "lobby") return ["lobby", lobbyScreen(client.table)];
   if (client.table) return ["waiting", waiting("Setting up the board…")];
   if (archive?.game) return ["results", resultsScreen(archive.game.sceneAt(archive.game.length))];
-  if (client.status === "replaced") return ["waiting", waiting("Playing in another tab")];
-  if (wantedTable()) return ["waiting", waiting("Finding your table…")];
+  if (archive?.failed) return ["unfetched", unfetchedScreen(archive.table)];
+  if (archive || onTheWay()) return ["waiting", waiting("Finding your table…")];
   return client.me ? ["home", homeScreen()] : ["waiting", waiting("Connecting…")];
 }
 
@@ -46,16 +49,18 @@ function title() {
 }
 
 function draw() {
+  closeSpentViews();
   const [name, content] = screen();
   const arrived = document.body.dataset.screen !== name;
   document.body.dataset.screen = name;
   document.title = title();
   render(
-    html`${header()}${banners()}<main tabindex="-1" aria-busy=${busy()}>${content}</main>
-      ${dialogLayer()}${dialogOpen() ? "" : toastLayer()}${announcer}`,
+    html`${header()}${dialogOpen() ? "" : banners()}<main tabindex="-1" aria-busy=${busy()}>${content}</main>
+      ${dialogLayer(banners)}${dialogOpen() ? "" : toastLayer()}${announcer}`,
     document.body,
   );
   syncDialog();
+  syncAddress();
   if (arrived && !dialogOpen()) {
     scrollTo(0, 0);
     const start = document.querySelector("main [autofocus]") ?? document.querySelector("main");
@@ -66,6 +71,4 @@ function draw() {
 
 startRouting();
 drawWith(draw);
-setInterval(() => {
-  if (client?.game?.deadline || client?.table?.starts_in_ms !== undefined) redraw();
-}, 500);
+setInterval(() => somethingCountsDown() && redraw(), 500);

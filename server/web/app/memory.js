@@ -1,6 +1,6 @@
 /** What the browser remembers between visits. Where storage is blocked, it lasts until the page closes. */
 
-/** @typedef {{ name?: string, token?: string, signedIn?: boolean }} Identity */
+/** @typedef {{ player?: string, name?: string, token?: string, signedIn?: boolean }} Identity */
 /**
  * @typedef {object} Kept
  * @property {Identity} identity

@@ -1,13 +1,18 @@
-/** The address bar: `#table=ID` joins or returns, `#watch=ID` watches, `#token=JWT` signs in, `#help`. */
+/** Going where the player asks, and keeping the address true. A seat is given up only after a question. */
 
 import { MogulsError } from "../../../protocol/js/src/index.js";
 import { archive, closeArchive, openArchive } from "../ending/archive.js";
+import { finishReview, reviewing } from "../ending/review.js";
 import { openHelp } from "../screens/help.js";
-import { closeAllDialogs, confirmFirst } from "../ui/dialog.js";
+import { closeAllDialogs, closeDialog, confirmed, dialogOpen } from "../ui/dialog.js";
 import { toast } from "../ui/toasts.js";
-import { ask, BAD_LINK, client, connect, mySeat, onNewClient, stillPlaying } from "./connection.js";
+import { addEntryForView, addressed, onNavigation, show, takeExtras } from "./address.js";
+import { ask, BAD_LINK, client, connect, holdsSeat, mySeat, onNewClient, takeSeat } from "./connection.js";
+import { NO_SUCH_TABLE, tableStatus } from "./lookup.js";
+import { redraw } from "./redraw.js";
 
-/** @import { Client } from "../types.js" */
+/** @import { Client, Table } from "../types.js" */
+/** @import { Place } from "./address.js" */
 
 const FAREWELLS = {
   removed: "You were removed from the table.",
@@ -15,131 +20,199 @@ const FAREWELLS = {
   closed: "That table has been closed.",
   broken: "That table stopped because of a fault in the server.",
 };
+const NO_SEAT = ["already_started", "table_full", "not_invited"];
+const SAFE_TO_LEAVE_S = 3600;
 
-const fields = () => new URLSearchParams(location.hash.slice(1));
+/** @type {Place | undefined} Where the player has asked to go, until that is done or refused. */
+let destination;
+let travelling = false;
 
-/** The table that the address names. */
-export const wantedTable = () =>
-  (fields().get("table") || fields().get("watch"))?.trim().toLowerCase() || undefined;
+export const onTheWay = () => !!destination?.table;
 
-/** @param {string} table */
-export const linkTo = (table) => new URL(`#${new URLSearchParams({ table })}`, location.href).href;
-
-/** @param {URLSearchParams | Record<string, string>} route */
-function show(route, remember = false) {
-  const hash = `${new URLSearchParams(route)}`;
-  const address = location.pathname + location.search + (hash && `#${hash}`);
-  if (remember) history.pushState(null, "", address);
-  else history.replaceState(null, "", address);
+/** @param {Place} place */
+export function goTo(place) {
+  destination = place;
+  travel();
 }
 
-function showOwnTable() {
-  const table = client?.table?.table;
-  if (table) show({ [mySeat() ? "table" : "watch"]: table }, !wantedTable());
-}
+export const goHome = () => goTo({});
 
-/** Leave the table or the finished game, after asking if that would be a resignation. */
-export function goHome() {
-  const leave = async () => {
-    if (client?.table && !(await ask((client) => client.leave()))) return;
-    show({});
-    closeArchive();
-  };
-  if (!stillPlaying()) return leave();
-  const text = "Leaving is resigning: your squares go back to the bank, and you cannot return to your seat.";
-  return confirmFirst({ title: "Leave the game?", text, verb: "Resign and leave" }, leave);
-}
-
-/**
- * @param {Client} client
- * @param {string} table
- */
-async function enter(client, table) {
-  try {
-    if (fields().has("watch")) await client.watch(table);
-    else await joinOrWatch(client, table);
-  } catch (error) {
-    if (codeOf(error) === "no_such_table" && (await openArchive(table))) return;
-    if (codeOf(error) !== "closed" && codeOf(error) !== "replaced") show({});
-    throw error;
+async function travel() {
+  if (travelling) return;
+  travelling = true;
+  // The question about leaving needs no server, so Back gets its answer even while offline.
+  while (destination && client && (client.status === "online" || (!destination.table && client.table))) {
+    const place = destination;
+    if (!isAt(place) && (!client.table || (await leaveFor(place, client.table)))) await arrive(place);
+    if (destination === place) destination = undefined;
   }
+  travelling = false;
+  redraw();
 }
 
-const codeOf = (/** @type {unknown} */ error) => error instanceof MogulsError && error.code;
+/** @param {Place} place */
+function isAt({ table, watch }) {
+  if (!client?.table) return table === archive?.table && !archive?.failed;
+  return table === client.table.table && (watch || !!mySeat());
+}
+
+/** @type {(place: Place, here: Table) => Promise<boolean>} */
+async function leaveFor({ table }, here) {
+  if (table === here.table) return true;
+  const status = table && (await tableStatus(table));
+  if (status === "missing" || status === "unknown") {
+    toast(status === "missing" ? NO_SUCH_TABLE : "That link could not be checked. Try it again.", "bad");
+    return false;
+  }
+  if (holdsSeat() && !(await confirmed(leavingQuestion(here, !!table), () => isStill(here)))) return false;
+  return isStill(here) && ask((client) => client.leave());
+}
+
+/** What leaving means changes when the game begins. @param {Table} before */
+const isStill = ({ table, status }) => client?.table?.table === table && client.table.status === status;
+
+/** @type {(here: Table, forAnother: boolean) => import("../ui/dialog.js").Question} */
+function leavingQuestion({ status, seats }, forAnother) {
+  const lead = forAnother ? "That link leads to another table. " : "";
+  if (status !== "lobby") {
+    const text =
+      "Leaving is resigning: your squares go back to the bank, and you cannot return to your seat.";
+    return { title: "Leave the game?", text: lead + text, verb: "Resign and leave" };
+  }
+  const alone = seats.filter(({ bot }) => !bot).length === 1;
+  const text = alone ? "This one closes, and its link stops working." : "Someone else may take your seat.";
+  return { title: "Leave this table?", text: lead + text, verb: "Leave" };
+}
+
+/** @param {Place} place */
+async function arrive({ table, watch }) {
+  // Back leads to the results again, where there may be a rematch.
+  if (!table && archive) show({}, true);
+  if (table !== archive?.table) closeArchive();
+  if (!table) return;
+  await ask(async (client) => {
+    try {
+      await (watch ? client.watch(table) : joinOrWatch(client, table));
+    } catch (error) {
+      if (!["no_such_table", "bad_message"].includes(codeOf(error))) throw error;
+      if (!(await openArchive(table))) toast(NO_SUCH_TABLE, "bad");
+    }
+  });
+}
+
+const codeOf = (/** @type {unknown} */ error) => (error instanceof MogulsError ? error.code : "");
 
 /** @type {(client: Client, table: string) => Promise<void>} */
 async function joinOrWatch(client, table) {
   try {
     await client.join(table);
   } catch (error) {
-    if (codeOf(error) !== "already_started" && codeOf(error) !== "table_full") throw error;
+    if (!NO_SEAT.includes(codeOf(error))) throw error;
     const { status } = await client.watch(table);
-    if (status !== "finished") toast("No seat is free at this table, so you are watching.");
+    if (status === "running") toast("This game has started, so you are watching.");
+    if (status === "lobby") toast("No seat is free at this table, so you are watching.");
   }
 }
 
-let travelling = false;
-
-async function goWhereAsked() {
-  const table = wantedTable();
-  if (client?.status !== "online" || travelling) return;
-  if (table === (client.table ?? archive)?.table) return;
-  if (stillPlaying()) {
-    showOwnTable();
-    if (table) toast("You are still in this game. Leave it before you go to another table.");
-    else goHome();
-    return;
+/** Call after drawing. */
+export function syncAddress() {
+  const table = client?.table?.table ?? archive?.table;
+  if (!destination && client?.me && client.status !== "replaced" && (table || client.status === "online")) {
+    show({ table, watch: !!client.table && !mySeat() && client.table.status !== "finished" });
   }
-  travelling = true;
-  closeArchive();
-  await ask(async (client) => {
-    await client.leave();
-    if (table) await enter(client, table);
-  });
-  travelling = false;
+  if (dialogOpen() || reviewing()) addEntryForView();
 }
 
 /** @returns {string | undefined} The address's sign-in token. Only a JWT counts, so no link swaps one guest for another. */
-function takeExtras() {
-  const route = fields();
-  const token = route.get("token");
-  if (route.has("help")) openHelp();
-  route.delete("token");
-  route.delete("help");
-  show(route);
+function signInToken(/** @type {string | null} */ token) {
   if (token?.split(".").length === 3) return token;
   if (token) toast(BAD_LINK, "bad");
 }
 
-/** Connect, and keep the address and the table in step. */
-export function startRouting() {
-  onNewClient((client) => {
-    /** @type {string | undefined} */
-    let shown;
-    client.on("status", goWhereAsked);
-    client.on("table", ({ table }) => {
-      if (table === shown) return;
-      if (shown) closeAllDialogs();
-      shown = table;
-      // A link to some other table waits for `goWhereAsked`.
-      if (client.status === "online" || !wantedTable()) showOwnTable();
-    });
-    client.on("left", ({ reason }) => {
-      const table = shown;
-      shown = undefined;
+/** @type {Parameters<typeof onNavigation>[0]} */
+function followBrowser({ back, samePlace }) {
+  const { help, token } = takeExtras();
+  const place = addressed();
+  const jwt = signInToken(token);
+  if (help) openHelp();
+  if (jwt) signIn(jwt);
+  else if (back && dialogOpen()) closeDialog();
+  else if (back && reviewing()) finishReview();
+  else if (client?.status === "replaced") {
+    if (place.table && !back) takeSeat();
+    destination = place.table && !back ? place : undefined;
+  } else if (back && samePlace) {
+    // This entry was left by a view or a refused link, so the player means the one before it.
+    if (holdsSeat()) goHome();
+    else history.back();
+  } else if (place.table || !(help || token)) {
+    if (!samePlace && !help) closeAllDialogs();
+    goTo(place);
+  }
+  redraw();
+}
+
+/** As another player, this page would no longer keep the seat. @param {string} token */
+async function signIn(token) {
+  const text = "That link signs you in. If it is as someone else, you lose your seat here.";
+  if (!holdsSeat() || (await confirmed({ title: "Sign in?", text, verb: "Sign in" }))) connect(token);
+}
+
+/** Leaving the site starts the grace, which the browser can ask about. @param {BeforeUnloadEvent} event */
+function askBeforeUnload(event) {
+  if (!client?.table || client.status === "replaced" || !holdsSeat()) return;
+  const { status, seats, settings } = client.table;
+  const company = seats.filter(({ bot }) => !bot).length > 1;
+  if (company || (status !== "lobby" && (settings.grace_seconds ?? 0) < SAFE_TO_LEAVE_S))
+    event.preventDefault();
+}
+
+/** @param {Client} client */
+function followClient(client) {
+  /** @type {Table | undefined} */
+  let shown;
+  /** @type {string | undefined} The table where we had a seat when the connection was lost. */
+  let seatLostAt;
+  destination = addressed().table ? addressed() : undefined;
+  client.on("status", (status) => {
+    if (status === "replaced") {
+      destination = seatLostAt = undefined;
       closeAllDialogs();
-      // A finished game stays on screen when its table expires.
-      if (reason !== "left" && archive?.table === table) return;
-      if (wantedTable() === table) show({});
-      if (reason !== "left") toast(FAREWELLS[reason] ?? FAREWELLS.closed);
-    });
+    } else if (status !== "online") seatLostAt ??= holdsSeat() ? shown?.table : undefined;
+    else {
+      if (seatLostAt && seatLostAt === client.table?.table && !mySeat())
+        destination ??= { table: seatLostAt };
+      seatLostAt = undefined;
+      travel();
+    }
   });
-  addEventListener("hashchange", () => {
-    const onlyExtras = !wantedTable() && (fields().has("help") || fields().has("token"));
-    const token = takeExtras();
-    if (token) connect(token);
-    else if (onlyExtras) showOwnTable();
-    else goWhereAsked();
+  client.on("table", (table) => {
+    const arrived = table.table !== shown?.table;
+    if (arrived && shown) closeAllDialogs();
+    // Whoever left this game and has been watching it gets their seat back, for the chat and the rematch.
+    const played = table.seats.find(({ player }) => player === client.me?.player);
+    const ended = table.status === "finished" && (arrived || shown?.status !== "finished");
+    if (ended && played?.present === false && played.out_because !== "removed" && !destination) {
+      client.join(table.table).catch(() => {});
+    }
+    shown = table;
   });
-  connect(takeExtras());
+  client.on("left", ({ reason }) => {
+    const table = shown;
+    shown = undefined;
+    closeAllDialogs();
+    // A finished game stays on screen when its table expires, and one that ended in our absence is shown.
+    if (reason === "left" || archive?.table === table?.table) return;
+    if (reason === "expired" && table?.status === "running") goTo({ table: table.table });
+    else toast(FAREWELLS[reason] ?? FAREWELLS.closed);
+  });
+}
+
+export function startRouting() {
+  const { help, token } = takeExtras();
+  if (help) openHelp();
+  onNewClient(followClient);
+  onNavigation(followBrowser);
+  addEventListener("beforeunload", askBeforeUnload);
+  connect(signInToken(token));
 }

@@ -26,9 +26,13 @@ export let archive;
 /** @param {string} table */
 export const recordUrl = (table) => `records/${encodeURIComponent(table)}`;
 
-/** @param {string} url */
+/**
+ * @param {string} url
+ * @returns {Promise<any>} Undefined if the server says that it has no finished game there.
+ */
 async function fetchJson(url) {
   const response = await fetch(url);
+  if (response.status === 404 || response.status === 409) return undefined;
   if (!response.ok) throw new Error(`${url}: ${response.status}`);
   return response.json();
 }
@@ -55,7 +59,7 @@ function checkDice({ table, board }, record, { rolls }) {
 
 /**
  * @param {string} table
- * @returns {Promise<boolean>} Whether the server had the game.
+ * @returns {Promise<boolean>} False only if the server says that it has no such game.
  */
 export async function openArchive(table) {
   /** @type {NonNullable<typeof archive>} */
@@ -65,16 +69,17 @@ export async function openArchive(table) {
   const fetched = await Promise.all([`${recordUrl(table)}/steps`, recordUrl(table)].map(fetchJson)).catch(
     () => {},
   );
-  if (fetched) {
+  const missing = fetched?.includes(undefined) ?? false;
+  if (fetched && !missing) {
     /** @type {Steps} */
     const steps = fetched[0];
     const me = steps.seats.find(({ player }) => player === client?.me?.player)?.seat;
     opened.game = new History(steps, me);
     opened.check = checkDice(steps, fetched[1], opened.game);
-  } else if (client?.table) opened.failed = true;
+  } else if (client?.table || !missing) opened.failed = true;
   else if (archive === opened) archive = undefined;
   redraw();
-  return !!fetched;
+  return !missing;
 }
 
 export function closeArchive() {

@@ -1,7 +1,7 @@
 /** Net worth, round by round. Each line ends in its player's token, so colour is not the only key. */
 
 import { token } from "../ui/token.js";
-import { money } from "../ui/words.js";
+import { isolated, money } from "../ui/words.js";
 import { html, svg } from "../vendor/lit-html.js";
 
 /** @import { SeatInfo } from "../types.js" */
@@ -51,7 +51,7 @@ export function worthChart(worth, seats) {
   });
   const story = seats.map(({ name }, seat) => {
     const peak = worth.reduce((most, round) => Math.max(most, round[seat]), 0);
-    return `${name} peaked at ${money(peak)} and ended with ${money(worth.at(-1)?.[seat])}.`;
+    return `${isolated(name)} peaked at ${money(peak)} and ended with ${money(worth.at(-1)?.[seat])}.`;
   });
   const paths = lines.map((points, seat) => {
     const path = points.map(({ x, y }) => `${x},${y}`).join(" ");

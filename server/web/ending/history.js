@@ -1,7 +1,7 @@
 /** A finished game, opened at any move. It is rebuilt from patches, so it needs no rules. */
 
 import { applyPatch } from "../../../protocol/js/src/index.js";
-import { drawnCard, narrate } from "../game/narration.js";
+import { drawnCard, narrateMove } from "../game/narration.js";
 
 /** @import { Scene, Steps } from "../types.js" */
 
@@ -54,7 +54,7 @@ export class History {
     const since = this.#steps.slice(kept * KEEP_EVERY, moves);
     const state = since.reduce((state, { patch }) => applyPatch(state, patch), this.#kept[kept]);
     const recent = this.#steps.slice(Math.max(0, moves - LOG_STEPS), moves);
-    const log = recent.flatMap(({ events }) => events.flatMap((event) => narrate(cast, event) ?? []));
+    const log = recent.flatMap((step) => narrateMove(cast, step));
     const drawn = recent.at(-1)?.events.findLast((event) => event.type === "card_drawn");
     return { ...cast, state, log, moves: {}, card: drawn && drawnCard(cast, drawn) };
   }

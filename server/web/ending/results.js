@@ -1,9 +1,9 @@
 /** The end of a game: standings, the chart, the check of the dice, and what to do next. */
 
-import { ask, busy, client, mySeat } from "../app/connection.js";
-import { goHome } from "../app/route.js";
+import { client, mySeat } from "../app/connection.js";
+import { goHome, goTo } from "../app/route.js";
 import { city } from "../game/board/centre.js";
-import { victory } from "../game/narration.js";
+import { fate, fateLabel, victory } from "../game/narration.js";
 import { chatPanel } from "../game/panels/chat.js";
 import { icon } from "../ui/icons.js";
 import { skyline } from "../ui/skyline.js";
@@ -13,18 +13,19 @@ import { html } from "../vendor/lit-html.js";
 import { archive, openArchive, recordUrl } from "./archive.js";
 import { worthChart } from "./chart.js";
 import { fairness } from "./fairness.js";
+import { rematchButton } from "./rematch.js";
 import { startReview } from "./review.js";
 
 /** @import { Scene, State } from "../types.js" */
 
 /** @type {(scene: Scene, result: NonNullable<State["result"]>) => unknown} */
-const standings = ({ seats, state, me }, result) => html`<table class="standings">
+const standings = ({ board, seats, state, me }, result) => html`<table class="standings">
   <thead class="unseen"><tr><th>Place</th><th>Player</th><th>Net worth</th></tr></thead>
   <tbody>${result.standings.map(
     ({ seat, place, worth }) => html`<tr class=${result.winners.includes(seat) ? "winner" : ""}>
       <td>${place}</td>
       <th scope="row"><div>${token(seats, seat)}<bdi>${seats[seat].name}</bdi>${seat === me ? html`<small>you</small>` : ""}</div></th>
-      <td>${state.players[seat].out ? "Out" : money(worth)}</td>
+      <td>${state.players[seat].out ? fateLabel({ board, seats }, seat) : money(worth)}</td>
     </tr>`,
   )}</tbody>
 </table>`;
@@ -51,13 +52,20 @@ function aftermath({ seats }) {
     <section class="card fairness">${fairness(archive.check)}</section>`;
 }
 
-const rematchButton =
-  () => html`<button class="primary" @click=${() => busy() || ask((client) => client.rematch())}>
-  ${client?.table?.rematch ? "Join the rematch" : "Rematch"}</button>`;
+/** @param {string} table */
+export const unfetchedScreen = (table) => html`<section class="card welcome">
+  <h1>That game could not be fetched</h1>
+  <p>The server did not answer. The game may well still be there.</p>
+  <div class="buttons">
+    <button class="primary" @click=${() => goTo({ table })}>Try again</button>
+    <button @click=${goHome}>Front page</button>
+  </div>
+</section>`;
 
 /** @param {Scene} scene */
 export function resultsScreen(scene) {
-  const { result, round } = scene.state;
+  const { me } = scene;
+  const { result, round, players } = scene.state;
   if (!result) return "";
   const how = result.reason === "round_limit" ? "Richest in the city" : "Last mogul standing";
   const final = city(scene);
@@ -70,6 +78,7 @@ export function resultsScreen(scene) {
     <div class="results">
       <section class="card">
         <h2>Standings</h2>${standings(scene, result)}
+        ${me !== undefined && players[me].out ? html`<p class="fate">${fate(scene, me)}</p>` : ""}
         <div class="buttons">${mySeat() ? rematchButton() : ""}<button @click=${goHome}>Front page</button></div>
       </section>
       ${aftermath(scene)} ${client?.table ? chatPanel() : ""}

@@ -44,7 +44,7 @@ function play() {
   redraw();
 }
 
-function finish() {
+export function finishReview() {
   review = undefined;
   pause();
 }
@@ -58,7 +58,7 @@ export function stepper() {
   return html`<section class="dock stepper" aria-labelledby="dock-title">
     <div class="dock-head">
       <h2 id="dock-title">Move ${at} of ${game.length}</h2>
-      <button class="small" @click=${finish}>Back to results</button>
+      <button class="small" @click=${finishReview}>Back to results</button>
     </div>
     <input type="range" aria-label="Move" min="0" max=${game.length} .value=${`${at}`} autofocus @input=${slide}>
     <div class="transport">

@@ -1,7 +1,7 @@
 /** A debt: what is owed, what is in hand, and what can still be raised. */
 
 import { act } from "../app/connection.js";
-import { confirmFirst } from "../ui/dialog.js";
+import { confirmed } from "../ui/dialog.js";
 import { money } from "../ui/words.js";
 import { html } from "../vendor/lit-html.js";
 import { moveButton } from "./controls.js";
@@ -15,11 +15,10 @@ import { deedList } from "./panels/deeds.js";
 const REASONS = { rent: "in rent", tax: "in tax", toll: "for the toll", card: "for a card" };
 
 /** @param {string} creditor */
-function giveUp(creditor) {
+async function giveUp(creditor) {
   const text = `All that you own goes to ${creditor}, and you are out of the game.`;
-  confirmFirst({ title: "Declare bankruptcy?", text, verb: "Declare bankruptcy" }, () =>
-    act({ type: "bankrupt" }),
-  );
+  if (await confirmed({ title: "Declare bankruptcy?", text, verb: "Declare bankruptcy" }))
+    act({ type: "bankrupt" });
 }
 
 /** @type {(scene: Scene, debt: NonNullable<State["debt"]>) => import("./dock.js").Prompt} */

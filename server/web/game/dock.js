@@ -3,15 +3,16 @@
 import { goHome } from "../app/route.js";
 import { icon } from "../ui/icons.js";
 import { token } from "../ui/token.js";
-import { minutesAndSeconds, money } from "../ui/words.js";
+import { money } from "../ui/words.js";
 import { html } from "../vendor/lit-html.js";
+import { absences, clock, clockWarning } from "./clock.js";
 import { moveButton } from "./controls.js";
 import { debtPrompt } from "./debt.js";
 import { openDeed } from "./dialogs/deed.js";
 import { openEstate } from "./dialogs/estate.js";
 import { tradeButton } from "./dialogs/trade.js";
 import { groupName, groupOf, paintOf } from "./holdings.js";
-import { nameOf, victory, whoseTurn } from "./narration.js";
+import { fate, nameOf, victory, whoseTurn } from "./narration.js";
 import { offerPrompt } from "./offer.js";
 
 /** @import { Scene } from "../types.js" */
@@ -24,8 +25,6 @@ import { offerPrompt } from "./offer.js";
  * @property {unknown} [body]
  * @property {unknown} [buttons]
  */
-
-const HURRY_SECONDS = 10;
 
 /** @param {Scene} scene */
 function sideButtons(scene) {
@@ -91,11 +90,9 @@ function prompt(scene) {
 }
 
 /** @param {Scene} scene */
-function clock({ deadline }) {
-  if (!deadline) return "";
-  const seconds = Math.max(0, Math.ceil((deadline.at - Date.now()) / 1000));
-  return html`<span class="clock ${seconds <= HURRY_SECONDS ? "hurry" : ""}" role="timer" aria-label="Time left">
-    ${icon("clock")}${minutesAndSeconds(seconds)}</span>`;
+function ownFate(scene) {
+  const { me, state } = scene;
+  return me !== undefined && state.players[me].out ? html`<p class="fate">${fate(scene, me)}</p>` : "";
 }
 
 /** @param {Scene} scene */
@@ -106,6 +103,7 @@ export function dock(scene) {
       ${token(scene.seats, seat)}<h2 id="dock-title">${title}</h2>
       ${hint ? html`<p class="quiet">${hint}</p>` : ""}${clock(scene)}
     </div>
+    ${clockWarning()}${ownFate(scene)}${absences(scene)}
     ${body} ${buttons ? html`<div class="buttons">${buttons}</div>` : ""}
   </section>`;
 }

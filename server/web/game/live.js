@@ -3,8 +3,9 @@
 import { client, onNewClient } from "../app/connection.js";
 import { redraw } from "../app/redraw.js";
 import { announce } from "../ui/announcer.js";
-import { closeAllDialogs, dialogOpen } from "../ui/dialog.js";
+import { closeAllDialogs } from "../ui/dialog.js";
 import { toast } from "../ui/toasts.js";
+import { narratePast } from "./narration.js";
 import { Playback } from "./playback.js";
 
 /** @import { GameEvent, Line, Scene } from "../types.js" */
@@ -41,19 +42,18 @@ function told({ text }, event) {
   if (event?.type === "offered") offeredBy = event.seat;
   if (event?.type === "game_over") lingerOnTheEnd();
   const answersMe = (event?.type === "accepted" || event?.type === "declined") && offeredBy === me;
-  const needsMe =
-    (event?.type === "offered" && event.to === me) ||
-    ((event?.type === "turn_started" || event?.type === "debt_opened") && event.seat === me);
-  if (me !== undefined && (answersMe || (needsMe && dialogOpen()))) toast(text);
+  if (me !== undefined && answersMe) toast(text);
   else announce(text);
 }
 
 onNewClient((client) => {
-  client.on("snapshot", ({ table, board, seats, seat, state, past }) => {
+  client.on("snapshot", (snapshot) => {
+    const { table, board, seats, seat, state } = snapshot;
+    const cast = { board, seats, me: seat };
     if (rollsSeen.table !== table) Object.assign(rollsSeen, { table, dice: new Map() });
     offeredBy = state.offer?.from;
     playback?.stop();
-    playback = new Playback({ board, seats, me: seat }, state, past, { changed: redraw, told, wantsMotion });
+    playback = new Playback(cast, state, narratePast(cast, snapshot), { changed: redraw, told, wantsMotion });
   });
   client.on("update", (update) => {
     for (const event of update.events)
@@ -67,10 +67,10 @@ onNewClient((client) => {
 export function liveScene() {
   if (!client?.game || !client.table || !playback) return undefined;
   const { board, seat, deadline } = client.game;
-  const { state, log, card, rolling, gains, caughtUp } = playback;
+  const { state, log, card, news, rolling, gains, caughtUp } = playback;
   const current = caughtUp && client.status === "online" && !client.paused;
   return {
-    ...{ board, seats: client.table.seats, me: seat, state, log, card, rolling, gains },
+    ...{ board, seats: client.table.seats, me: seat, state, log, card, news, rolling, gains },
     moves: current ? client.moves : {},
     deadline: current ? deadline : undefined,
   };

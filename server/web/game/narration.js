@@ -1,8 +1,9 @@
 /** Events in words. The past tense reads the same for "You" as for a name. */
 
-import { listed, money, plural } from "../ui/words.js";
+import { isolated, listed, money, plural } from "../ui/words.js";
 
-/** @import { Cast, DrawnCard, GameEvent, Line, Party, Side, Update } from "../types.js" */
+/** @import { Cast, DrawnCard, GameEvent, Line, Party, Side, Snapshot, Update } from "../types.js" */
+/** @typedef {Update["cause"]} Cause Why the server made a move for someone. */
 
 export const DECK_NAMES = { headline: "Headline", block_party: "Block Party" };
 export const TOWER = 5;
@@ -13,22 +14,37 @@ const JAM_CAUSES = {
   card: "took a wrong turn",
 };
 const JAM_EXITS = { toll: "", card: " with a Green Light", double: " with a double" };
-const ABSENCES = {
-  clock: "ran out of time",
-  left: "left the table",
-  disconnected: "lost the connection for too long",
-  idle: "missed too many turns",
-  removed: "had to leave the table",
+/** For each reason to be out: a label, and what the player did. */
+const FATES = {
+  bankrupt: ["Bankrupt", "went bankrupt"],
+  resigned: ["Resigned", "resigned"],
+  left: ["Left", "left the game"],
+  disconnected: ["Disconnected", "lost the connection for too long and went out"],
+  idle: ["Missed turns", "missed too many turns and went out"],
+  removed: ["Removed", "got removed by the server’s operator"],
 };
 
 /** @type {(cast: Cast, party?: Party) => string} */
 export function nameOf({ seats, me }, party = "bank") {
   if (typeof party !== "number") return `the ${party}`;
-  return party === me ? "you" : seats[party].name;
+  return party === me ? "you" : isolated(seats[party].name);
 }
 
 /** The same, to begin a sentence. A player's own spelling is kept. @type {(cast: Cast, seat: number) => string} */
 export const subject = (cast, seat) => (seat === cast.me ? "You" : nameOf(cast, seat));
+
+/** @type {(cast: Cast, seat: number, cause?: string) => string[]} */
+function fateWords({ seats }, seat, cause) {
+  const reason = /** @type {keyof typeof FATES} */ (cause ?? seats[seat].out_because);
+  if (reason === "idle" && seats[seat].bot) return ["Retired", "retired, with nobody left to watch"];
+  return FATES[reason] ?? ["Out", "went out"];
+}
+
+/** Why a seat is out, in a word or two. @type {(cast: Cast, seat: number) => string} */
+export const fateLabel = (cast, seat) => fateWords(cast, seat)[0];
+
+/** The same, as a sentence. @type {(cast: Cast, seat: number) => string} */
+export const fate = (cast, seat) => `${subject(cast, seat)} ${fateWords(cast, seat)[1]}.`;
 
 /** @type {(cast: Cast, side: Side) => string} */
 function goods({ board }, { cash, squares, cards }) {
@@ -62,8 +78,8 @@ function payment(cast, { payer, payee, amount, reason, square }) {
   return phrases[reason] ? { seat, text: `${subject(cast, seat)} ${phrases[reason]}.` } : undefined;
 }
 
-/** What a seat did, without its name. @type {(cast: Cast, event: GameEvent) => string | undefined} */
-function deed(cast, event) {
+/** What a seat did, without its name. @type {(cast: Cast, event: GameEvent, cause?: Cause) => string | undefined} */
+function deed(cast, event, cause) {
   const place = "square" in event && event.square !== undefined ? cast.board.squares[event.square].name : "";
   const sum = "amount" in event ? money(event.amount) : "";
   switch (event.type) {
@@ -102,11 +118,13 @@ function deed(cast, event) {
     case "accepted":
       return "accepted the offer.";
     case "declined":
-      return event.reason ? `declined the offer: “${event.reason}”` : "declined the offer.";
+      if (cause === "clock") return "did not answer the offer in time.";
+      return event.reason ? `declined the offer: “${isolated(event.reason)}”` : "declined the offer.";
     case "withdrawn":
       return "withdrew the offer.";
     case "went_out":
-      return event.cause === "resigned" ? "resigned." : `went bankrupt to ${nameOf(cast, event.to)}.`;
+      if (event.cause === "bankrupt") return `went bankrupt to ${nameOf(cast, event.to)}.`;
+      return `${fateWords(cast, event.seat, cause ?? cast.seats[event.seat].out_because ?? "resigned")[1]}.`;
     default:
       return undefined;
   }
@@ -122,8 +140,8 @@ export function victory(cast, winners) {
 /** @type {(cast: Cast, seat: number) => string} */
 export const whoseTurn = (cast, seat) => (seat === cast.me ? "Your turn" : `${nameOf(cast, seat)}’s turn`);
 
-/** @type {(cast: Cast, event: GameEvent) => Line | undefined} */
-export function narrate(cast, event) {
+/** @type {(cast: Cast, event: GameEvent, cause?: Cause) => Line | undefined} */
+export function narrate(cast, event, cause) {
   switch (event.type) {
     case "turn_started":
       return {
@@ -140,15 +158,28 @@ export function narrate(cast, event) {
     case "deed_moved":
       return { text: `${cast.board.squares[event.square].name} went to ${nameOf(cast, event.to)}.` };
   }
-  const words = deed(cast, event);
+  const words = deed(cast, event, cause);
   if (!words || !("seat" in event)) return undefined;
   const grave = event.type === "went_out" || event.type === "debt_opened";
   const tone = grave ? "grave" : event.type === "card_drawn" ? "card" : undefined;
   return { seat: event.seat, tone, text: `${subject(cast, event.seat)} ${words}` };
 }
 
-/** Why the server made a move for someone. @type {(cast: Cast, update: Update) => Line | undefined} */
-export function narrateCause(cast, { seat, cause }) {
-  const words = cause && cause !== "bot" && ABSENCES[cause];
-  return words ? { seat, text: `${subject(cast, seat)} ${words}.` } : undefined;
+/** @type {(cast: Cast, move: Pick<Update, "seat" | "cause" | "events">) => Line | undefined} */
+export function narrateTimeout(cast, { seat, cause, events }) {
+  if (cause !== "clock" || events[0]?.type === "declined") return undefined;
+  return { seat, text: `${subject(cast, seat)} ran out of time.` };
 }
+
+/** @type {(cast: Cast, move: Pick<Update, "seat" | "cause" | "events">) => Line[]} */
+export const narrateMove = (cast, move) =>
+  [narrateTimeout(cast, move), ...move.events.map((event) => narrate(cast, event, move.cause))].filter(
+    (line) => !!line,
+  );
+
+/** @type {(cast: Cast, snapshot: Snapshot) => Line[]} */
+export const narratePast = (cast, { past, past_causes = [] }) =>
+  past.flatMap((event, index) => {
+    const { seat = 0, cause } = past_causes.find(({ at }) => at === index) ?? {};
+    return narrateMove(cast, { seat, cause, events: [event] });
+  });

@@ -1,12 +1,22 @@
 /** Plays updates one event at a time, so that the eye can follow, and hurries when it falls behind. */
 
-import { drawnCard, narrate, narrateCause } from "./narration.js";
+import { drawnCard, narrate, narrateTimeout } from "./narration.js";
 
 /** @import { Cast, DrawnCard, GameEvent, Line, Party, Player, State, Update } from "../types.js" */
 
 const LOG_LINES = 200;
 const MOST_BEHIND = 24;
-const PAUSE_MS = { tumble: 450, read: 250, step: 120, walk: 1300, card: 1500, jam: 500, cash: 300 };
+const NEWS_MS = 6000;
+const PAUSE_MS = {
+  tumble: 450,
+  read: 250,
+  step: 120,
+  walk: 1300,
+  card: 1500,
+  out: 1500,
+  jam: 500,
+  cash: 300,
+};
 
 /**
  * @typedef {object} Audience
@@ -20,6 +30,8 @@ export class Playback {
   log;
   /** @type {DrawnCard | undefined} */
   card;
+  /** @type {Line | undefined} That someone has gone out. */
+  news;
   /** @type {Record<number, number>} */
   gains = {};
   rolling = false;
@@ -33,14 +45,14 @@ export class Playback {
   /**
    * @param {Cast} cast
    * @param {State} state
-   * @param {GameEvent[]} past
+   * @param {Line[]} past
    * @param {Audience} audience
    */
   constructor(cast, state, past, audience) {
     this.#cast = cast;
     this.#audience = audience;
     this.state = state;
-    this.log = past.flatMap((event) => narrate(cast, event) ?? []).slice(-LOG_LINES);
+    this.log = past.slice(-LOG_LINES);
   }
 
   get caughtUp() {
@@ -62,22 +74,29 @@ export class Playback {
   async #run() {
     while (this.#queue.length && !this.#stopped) {
       const { update, state } = this.#queue[0];
-      this.#tell(narrateCause(this.#cast, update));
-      for (const event of update.events) await this.#play(event);
+      this.#tell(narrateTimeout(this.#cast, update));
+      for (const event of update.events) await this.#play(event, update.cause);
       this.state = state;
       this.#queue.shift();
       this.#audience.changed();
     }
   }
 
-  /** @param {GameEvent} event */
-  async #play(event) {
+  /**
+   * @param {GameEvent} event
+   * @param {Update["cause"]} cause
+   */
+  async #play(event, cause) {
     if (event.type === "rolled") await this.#roll(event.dice);
     if (event.type === "moved") await this.#walk(event);
     // The card would cover the place where the answer to the offer is shown.
     if (event.type === "offered") this.card = undefined;
-    this.#tell(narrate(this.#cast, event), event);
-    if (event.type === "card_drawn") {
+    const line = narrate(this.#cast, event, cause);
+    this.#tell(line, event);
+    if (event.type === "went_out") {
+      this.#showNews(line);
+      await this.#pause(PAUSE_MS.out);
+    } else if (event.type === "card_drawn") {
       this.card = drawnCard(this.#cast, event);
       await this.#pause(PAUSE_MS.card);
     } else if (event.type === "jammed") {
@@ -88,6 +107,15 @@ export class Playback {
       this.#credit(event.payee, event.amount);
       if (event.reason === "rent") await this.#pause(PAUSE_MS.cash);
     }
+  }
+
+  /** @param {Line} [line] */
+  #showNews(line) {
+    this.news = line;
+    setTimeout(() => {
+      if (this.news === line) this.news = undefined;
+      this.#audience.changed();
+    }, NEWS_MS);
   }
 
   /** @param {[number, number]} dice */

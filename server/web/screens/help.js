@@ -1,14 +1,39 @@
-/** All the rules, and how to work the page. Sums are those of the board in play, or else the usual one. */
+/** All the rules, and how to work the page. Figures are those of the table in play, or else the usual ones. */
 
 import { client } from "../app/connection.js";
+import { hurried, IDLE_AFTER_TURNS } from "../game/clock.js";
 import { openDialog } from "../ui/dialog.js";
-import { listed, money } from "../ui/words.js";
+import { duration, listed, money } from "../ui/words.js";
 import { html } from "../vendor/lit-html.js";
+
+/** @import { Settings } from "../types.js" */
 
 const USUAL = { payday: 200, toll: 50, station_rent: [25, 50, 100, 200], farm_rent: [4, 10] };
 
-/** @type {(board: typeof USUAL) => Record<string, string[]>} */
-const chapters = ({ payday, toll, station_rent, farm_rent }) => ({
+/** @param {Settings} [settings] */
+function graceRule(settings) {
+  const lead = "If your connection drops, the page reconnects by itself.";
+  if (!settings) return `${lead} Each table says how long it keeps your seat, and after that you are out.`;
+  if (!settings.grace_seconds) return "At this table, a dropped connection puts you out at once.";
+  return `${lead} This table keeps your seat for ${duration(settings.grace_seconds)}, and after that you are out.`;
+}
+
+/** @param {Settings} [settings] */
+function clockRules(settings) {
+  if (settings?.turn_seconds === 0) return ["This table has no turn clock, so no move is ever made for you."];
+  const time = settings
+    ? `This table gives you ${duration(settings.turn_seconds)}`
+    : "A table with a turn clock limits your time";
+  return [
+    `${time} for each step: to roll, to buy or pass, to answer an offer, to settle a debt and to end your turn.`,
+    "When it runs out, the least harmful move is made for you: it rolls, passes on the square, lets the offer go or ends your turn. In a debt it mortgages and sells until it can pay, and declares bankruptcy only if that cannot be done.",
+    `After that you have ${hurried(settings?.turn_seconds ?? Infinity)} a step, so that the others are not kept waiting, until you take a step yourself. If your time runs out in ${IDLE_AFTER_TURNS} turns in a row, you are out.`,
+    "The clock runs on while you are away, unless you are the only person in the game.",
+  ];
+}
+
+/** @type {(board: typeof USUAL, settings?: Settings) => Record<string, string[]>} */
+const chapters = ({ payday, toll, station_rent, farm_rent }, settings) => ({
   Winning: [
     "Outlast the others: when only one player is left, that player wins.",
     "A round gives everyone a turn, and a table may limit the rounds. After the last one the highest net worth wins, and a tie shares the win.",
@@ -23,6 +48,7 @@ const chapters = ({ payday, toll, station_rent, farm_rent }) => ({
   "Buying and rent": [
     "An unowned street, station or farm is yours for its price, if you have the cash: you cannot stop to raise more. If you pass, it waits for the next visitor: nothing is auctioned.",
     "Stop on someone else’s square and you pay its rent at once, even if they are in the Traffic Jam. A mortgaged square is free.",
+    "A district is all the streets of one colour, which stand close together on the board.",
     "A street’s rent is on its deed. It doubles while one player has the whole district with no buildings anywhere in it.",
     `Stations cost more as their owner collects them: ${listed(station_rent.map((rent) => money(rent)))}.`,
     `A farm’s rent is your roll times ${farm_rent[0]}, rising to ${farm_rent.at(-1)} when its owner has every farm.`,
@@ -62,8 +88,8 @@ const chapters = ({ payday, toll, station_rent, farm_rent }) => ({
   ],
   "Resigning and the clock": [
     "You can resign at any moment. All you have goes to the bank, and payments still due to or from you are dropped. Leaving the table is the same.",
-    "If your connection drops, the page reconnects by itself. Stay away too long and you are resigned.",
-    "When the turn clock runs out, a move is made for you. Keep missing your turns and you lose your seat.",
+    graceRule(settings),
+    ...clockRules(settings),
   ],
   "Fair dice": [
     "Before the game the server locks in a secret, and each player’s browser adds a random share. Together they fix every roll. At the end the secret is revealed, and your browser works all the dice out again.",
@@ -74,10 +100,27 @@ const chapters = ({ payday, toll, station_rent, farm_rent }) => ({
   ],
 });
 
-export function openHelp() {
-  const sections = Object.entries(chapters(client?.game?.board ?? USUAL));
-  const body = html`<div class="chapters" tabindex="0" role="region" aria-label="The rules" autofocus>
-    ${sections.map(([title, rules]) => html`<h3>${title}</h3><ul>${rules.map((rule) => html`<li>${rule}</li>`)}</ul>`)}
-  </div>`;
-  openDialog(() => ({ kind: "help", title: "How to play", body }));
+/** @type {(title: string, index: number) => unknown} */
+function contentsEntry(title, index) {
+  const turnTo = () => {
+    const heading = /** @type {HTMLElement} */ (document.querySelectorAll(".chapters h3")[index]);
+    heading.scrollIntoView();
+    heading.focus({ preventScroll: true });
+  };
+  return html`<button class="small" @click=${turnTo}>${title}</button>`;
 }
+
+/** @type {import("../ui/dialog.js").View} */
+function helpView() {
+  const sections = Object.entries(chapters(client?.game?.board ?? USUAL, client?.table?.settings));
+  const body = html`<div class="chapters" tabindex="0" role="region" aria-label="The rules" autofocus>
+    <nav aria-label="Contents">${sections.map(([title], index) => contentsEntry(title, index))}</nav>
+    ${sections.map(
+      ([title, rules]) =>
+        html`<h3 tabindex="-1">${title}</h3><ul>${rules.map((rule) => html`<li>${rule}</li>`)}</ul>`,
+    )}
+  </div>`;
+  return { kind: "help", title: "How to play", body };
+}
+
+export const openHelp = () => openDialog(helpView);

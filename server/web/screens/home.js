@@ -5,13 +5,14 @@ import { identity } from "../app/identity.js";
 import { icon } from "../ui/icons.js";
 import { html } from "../vendor/lit-html.js";
 import { hero } from "./hero.js";
+import { GRACE_ALONE_S } from "./settings.js";
 import { tableList } from "./tables.js";
 
 /** @import { Client } from "../types.js" */
 
 /** @param {Client} client */
 async function againstBots(client) {
-  await client.create({ private: true, turn_seconds: 0, round_limit: 30 });
+  await client.create({ private: true, turn_seconds: 0, round_limit: 30, grace_seconds: GRACE_ALONE_S });
   for (const level of /** @type {const} */ (["easy", "normal", "normal"])) await client.addBot(level);
 }
 
@@ -24,8 +25,8 @@ export const homeScreen = () => html`${hero()}
   <div class="front">
     <div class="ways">
       ${way("bot", "Play the bots", "A game at your own pace", againstBots)}
-      ${way("friends", "Host a table", "Invite friends with a link", (client) => client.create())}
-      ${way("bolt", "Quick match", "Meet whoever is about", (client) => client.quickMatch())}
+      ${way("friends", "Host a table", "Invite friends with a link", (client) => client.create({ private: true }))}
+      ${way("bolt", "Quick match", "Meet whoever is about", (client) => client.quickMatch({ grace_alone_seconds: GRACE_ALONE_S }))}
     </div>
     ${tableList()}
     <p class="whoami">

@@ -1,7 +1,10 @@
 /** A table before its game: who is here, the link, the settings and the chat. */
 
-import { ask, client, mySeat, onNewClient } from "../app/connection.js";
-import { linkTo } from "../app/route.js";
+import { linkTo } from "../app/address.js";
+import { ask, client, hosting, mySeat, onNewClient } from "../app/connection.js";
+import { awayLabel, secondsLeft } from "../app/countdown.js";
+import { goTo } from "../app/route.js";
+import { watcherButton } from "../game/dialogs/watchers.js";
 import { chatPanel } from "../game/panels/chat.js";
 import { announce } from "../ui/announcer.js";
 import { icon, iconButton } from "../ui/icons.js";
@@ -9,40 +12,57 @@ import { copyLink, linkField } from "../ui/share.js";
 import { capitalised, plural } from "../ui/words.js";
 import { html } from "../vendor/lit-html.js";
 import { poster } from "./hero.js";
-import { settingsCard } from "./settings.js";
+import { GRACE_ALONE_S, settingsCard } from "./settings.js";
 
-/** @import { SeatInfo, Table } from "../types.js" */
+/** @import { Client, Person, SeatInfo, Table } from "../types.js" */
 
 const LEVELS = /** @type {const} */ (["easy", "normal", "hard"]);
 
-/** @type {number | undefined} When a quick match begins. */
-let startsAt;
-
 onNewClient((client) => {
   let seated = 0;
-  client.on("table", ({ status, seats, starts_in_ms }) => {
-    startsAt = starts_in_ms === undefined ? undefined : Date.now() + starts_in_ms;
+  client.on("table", ({ status, seats }) => {
     if (status === "lobby" && seats.length !== seated)
       announce(`${plural(seats.length, "player")} at the table.`);
     seated = seats.length;
   });
 });
 
-/** @type {(seat: SeatInfo, table: Table, hosting: boolean) => unknown} */
-function seatRow({ player, name, bot, present }, table, hosting) {
+/** @type {(seat: SeatInfo, table: Table) => unknown} */
+function seatRow({ player, name, bot, present, grace_ms }, table) {
   const mine = player === client?.me?.player;
   const tags = [
     mine && "You",
     player === table.host && "Host",
     bot && `${capitalised(bot)} bot`,
-    !present && "Away",
+    !present && awayLabel(grace_ms),
   ];
   return html`<li>
     <span class="badge ${bot ? "bot" : ""}">${icon(bot ? "bot" : "person")}</span><bdi>${name}</bdi>
     ${tags.filter(Boolean).map((tag) => html`<span class="tag">${tag}</span>`)}
-    ${hosting && !mine ? iconButton("close", `Remove ${name}`, () => ask((client) => client.remove(player))) : ""}
+    ${mine ? "" : removeButton(player, `Remove ${name}`)}
   </li>`;
 }
+
+/** @param {Person} person */
+const expectedRow = ({ player, name }) => html`<li class="quiet">
+  <span class="badge">${icon("clock")}</span><bdi>${name}</bdi><span class="tag">Still to come</span>
+  ${removeButton(player, `Free the seat of ${name}`)}
+</li>`;
+
+/** @type {(player: string, label: string) => unknown} */
+const removeButton = (player, label) =>
+  hosting() ? iconButton("close", label, () => ask((client) => client.remove(player))) : "";
+
+/** @param {Client} client */
+async function start(client) {
+  if (client.table?.seats.filter(({ bot }) => !bot).length === 1) {
+    await client.configure({ grace_seconds: GRACE_ALONE_S });
+  }
+  await client.start();
+}
+
+/** @param {Table} table */
+const isFull = ({ seats, expected = [], settings }) => seats.length + expected.length >= settings.max_players;
 
 /** @param {boolean} full */
 const botButtons = (full) => html`<div class="add-bots">
@@ -53,44 +73,41 @@ const botButtons = (full) => html`<div class="add-bots">
   )}
 </div>`;
 
-/** @type {(table: Table, hosting: boolean) => unknown} */
-function nextStep(table, hosting) {
-  if (!mySeat() && table.seats.length < table.settings.max_players) {
-    const sit = () => ask((client) => client.leave().then(() => client.join(table.table)));
-    return html`<button class="primary large" @click=${sit}>Take a seat</button>`;
+/** @param {Table} table */
+function nextStep(table) {
+  const expected = table.expected?.some(({ player }) => player === client?.me?.player);
+  if (!mySeat() && (expected || !isFull(table))) {
+    return html`<button class="primary large" @click=${() => goTo({ table: table.table })}>Take a seat</button>`;
   }
-  if (startsAt !== undefined) {
-    const seconds = Math.max(0, Math.ceil((startsAt - Date.now()) / 1000));
+  if (table.starts_in_ms !== undefined) {
+    const seconds = secondsLeft(table.starts_in_ms);
     return html`<p class="pending"><span class="spinner"></span>Starting in ${seconds} s. Bots take any empty seats.</p>`;
   }
-  if (!hosting)
+  if (!hosting())
     return html`<p class="pending"><span class="spinner"></span>Waiting for the host to start</p>`;
   const alone = table.seats.length < 2;
   return html`<button class="primary large" ?disabled=${alone}
-      @click=${() => ask((client) => client.start())}>Start the game</button>
+      @click=${() => ask(start)}>Start the game</button>
     ${alone ? html`<p class="quiet">It takes two: invite a friend or add a bot.</p>` : ""}`;
 }
 
 /** @param {Table} table */
 export function lobbyScreen(table) {
-  const hosting = table.host === client?.me?.player;
   const host = table.seats.find(({ player }) => player === table.host);
-  const title = hosting ? "Your table" : host ? html`<bdi>${host.name}</bdi>’s table` : "Quick match";
+  const title = hosting() ? "Your table" : host ? html`<bdi>${host.name}</bdi>’s table` : "A table";
   const link = linkTo(table.table);
   return html`<div class="lobby">
-    ${poster(html`<h1>${startsAt ? "Quick match" : title}</h1>`)}
+    ${poster(html`<h1>${table.starts_in_ms === undefined ? title : "Quick match"}</h1>`)}
     <section class="card seats" aria-labelledby="seats-title">
-      <h2 id="seats-title">Players <small>${table.seats.length} of ${table.settings.max_players}${
-        table.spectators ? `, ${table.spectators} watching` : ""
-      }</small></h2>
-      <ul>${table.seats.map((seat) => seatRow(seat, table, hosting))}</ul>
-      ${mySeat() ? botButtons(table.seats.length >= table.settings.max_players) : ""}
-      <div class="next-step">${nextStep(table, hosting)}</div>
+      <h2 id="seats-title">Players <small>${table.seats.length} of ${table.settings.max_players}</small></h2>
+      <ul>${table.seats.map((seat) => seatRow(seat, table))}${table.expected?.map(expectedRow)}</ul>
+      ${watcherButton()} ${hosting() ? botButtons(isFull(table)) : ""}
+      <div class="next-step">${nextStep(table)}</div>
     </section>
     <section class="card invite" aria-labelledby="invite-title">
       <h2 id="invite-title">Invite friends</h2>
       <div class="joined">${linkField(link)}<button @click=${() => copyLink(link)}>${icon("link")}Copy</button></div>
     </section>
-    ${settingsCard(table.settings, hosting)} ${chatPanel()}
+    ${settingsCard(table.settings, hosting())} ${chatPanel()}
   </div>`;
 }

@@ -1,11 +1,16 @@
 /** A table's settings: a form for its host, and the same, read-only, for the rest. */
 
 import { ask, client } from "../app/connection.js";
-import { money, plural } from "../ui/words.js";
+import { toast } from "../ui/toasts.js";
+import { duration, money, plural } from "../ui/words.js";
 import { html } from "../vendor/lit-html.js";
 
 /** @import { Settings } from "../types.js" */
 /** @typedef {{ key: keyof Settings, label: string, choices: any[], word: (value: any) => string }} Field */
+
+/** A game with one person holds nobody up. */
+export const GRACE_ALONE_S = 86_400;
+const GRACES = [60, 300, 900, 3600, GRACE_ALONE_S];
 
 const rounds = (/** @type {number=} */ limit) => (limit ? plural(limit, "round") : "No limit");
 const clock = (/** @type {number} */ seconds) => (seconds ? `${seconds} s` : "No clock");
@@ -15,6 +20,7 @@ const FIELDS = [
   { key: "start_cash", label: "Starting cash", choices: [1000, 1500, 2000], word: money },
   { key: "round_limit", label: "Round limit", choices: [undefined, 10, 20, 30, 50, 100], word: rounds },
   { key: "turn_seconds", label: "Turn clock", choices: [0, 15, 30, 60, 90, 180, 300], word: clock },
+  { key: "grace_seconds", label: "Wait for someone away", choices: GRACES, word: duration },
   { key: "max_players", label: "Seats", choices: [2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12], word: String },
   { key: "jackpot", label: "Park jackpot", choices: [false, true], word: (on) => (on ? "On" : "Off") },
   {
@@ -42,8 +48,11 @@ function chooser({ key, label, choices, word }, settings) {
   /** @param {Event} event */
   const choose = async ({ target }) => {
     const select = /** @type {HTMLSelectElement} */ (target);
-    if (await ask((client) => client.configure({ [key]: options[select.selectedIndex] }))) return;
-    select.selectedIndex = options.indexOf(client?.table?.settings[key]);
+    const wish = options[select.selectedIndex];
+    const done = await ask((client) => client.configure({ [key]: wish }));
+    const inForce = client?.table?.settings[key];
+    if (done && wish !== inForce) toast(`The nearest that this server allows is ${word(inForce)}.`);
+    select.value = word(inForce);
   };
   return html`<div class="setting"><label for=${key}>${label}</label><select id=${key} @change=${choose}>
     ${options.map((value) => html`<option .selected=${value === settings[key]}>${word(value)}</option>`)}
@@ -58,4 +67,9 @@ const reading = ({ key, label, word }, settings) =>
 export const settingsCard = (settings, editable) => html`<section class="card" aria-labelledby="rules-title">
   <h2 id="rules-title">House rules</h2>
   ${FIELDS.map((field) => (editable ? chooser : reading)(field, settings))}
+  ${
+    settings.turn_seconds && (settings.grace_seconds ?? 0) > 2 * settings.turn_seconds
+      ? html`<p class="quiet">The turn clock runs on for someone who is away, and may put them out sooner.</p>`
+      : ""
+  }
 </section>`;

@@ -2,7 +2,7 @@
 
 import { client, onNewClient } from "../app/connection.js";
 import { icon, iconButton } from "../ui/icons.js";
-import { plural } from "../ui/words.js";
+import { isolated, plural } from "../ui/words.js";
 import { html } from "../vendor/lit-html.js";
 import { summary } from "./settings.js";
 
@@ -32,9 +32,9 @@ onNewClient((client) => {
 /** @param {Listing} listed */
 function row({ table, status, host, players, spectators, settings, quick }) {
   const open = status === "lobby" && players < settings.max_players;
-  const name = quick ? "Quick match" : `${host}’s table`;
+  const name = quick ? "Quick match" : `${isolated(host)}’s table`;
   return html`<li>
-    <div><bdi>${name}</bdi><span class="quiet">${summary(settings)}</span></div>
+    <div><bdi dir="ltr">${name}</bdi><span class="quiet">${summary(settings)}</span></div>
     <span class="count">${icon("person")}${players}/${settings.max_players}<span class="unseen">players</span></span>
     <span class="count watchers">${icon("eye")}${spectators}<span class="unseen">watching</span></span>
     <span class="tag ${open ? "good" : ""}">${STATUS[status]}</span>
@@ -55,7 +55,7 @@ export const tableList = () => html`<section class="card tables" aria-labelledby
   ${
     listing?.tables.length
       ? html`<ul>${listing.tables.map(row)}</ul>`
-      : html`<p class="empty">${listing ? "The city is quiet. Host a table, and it will show here." : "Looking…"}</p>`
+      : html`<p class="empty">${listing ? "The city is quiet. Tables that are open to anyone show here." : "Looking…"}</p>`
   }
   ${listing && listing.pages > 1 ? pager(listing) : ""}
 </section>`;

@@ -1,17 +1,50 @@
 /** The first visit: all that we need is a name. */
 
+import { addressed } from "../app/address.js";
 import { connect, refusal } from "../app/connection.js";
 import { identity, setIdentity } from "../app/identity.js";
-import { wantedTable } from "../app/route.js";
+import { tableStatus } from "../app/lookup.js";
+import { redraw } from "../app/redraw.js";
 import { icon } from "../ui/icons.js";
+import { plainLine } from "../ui/words.js";
 import { html } from "../vendor/lit-html.js";
 import { hero } from "./hero.js";
+
+/** The heading and the button, by what the address leads to. */
+const GREETINGS = {
+  none: ["Welcome to the city", "Play"],
+  lobby: ["You are invited to a table", "Join"],
+  running: ["This game has already started", "Watch"],
+  finished: ["This game is over", "See the results"],
+  missing: ["That table is gone, but you can still play", "Play"],
+  unknown: ["Welcome to the city", "Go on"],
+};
+
+/** @type {{ table: string, status: import("../app/lookup.js").TableStatus } | undefined} */
+let link;
+let nameProblem = "";
+
+function greeting() {
+  const { table } = addressed();
+  if (!table) return GREETINGS.none;
+  if (link?.table !== table) {
+    const checked = /** @type {NonNullable<typeof link>} */ ({ table, status: "unknown" });
+    link = checked;
+    tableStatus(table).then((status) => {
+      checked.status = status;
+      redraw();
+    });
+  }
+  return GREETINGS[link.status];
+}
 
 /** @param {SubmitEvent} event */
 function begin(event) {
   event.preventDefault();
-  const name = `${new FormData(/** @type {HTMLFormElement} */ (event.target)).get("name")}`.trim();
-  setIdentity({ name, token: identity().token });
+  const name = plainLine(`${new FormData(/** @type {HTMLFormElement} */ (event.target)).get("name")}`);
+  nameProblem = name ? "" : "A name needs at least one letter or sign that can be seen.";
+  if (nameProblem) return redraw();
+  setIdentity({ ...identity(), name });
   connect();
 }
 
@@ -20,15 +53,16 @@ const signIn = () => html`<section class="card welcome">
   <p>This server takes its players from its own site. Sign in there, and follow its link to the game.</p>
 </section>`;
 
-const nameForm = () => html`<form class="card welcome" @submit=${begin}>
-  <h2>${wantedTable() ? "You are invited to a table" : "Welcome to the city"}</h2>
+/** @param {string[]} greeting */
+const nameForm = ([heading, verb]) => html`<form class="card welcome" @submit=${begin}>
+  <h2>${heading}</h2>
   <label for="name">Your name</label>
   <div class="joined">
-    <input id="name" name="name" required maxlength="40" pattern=".*\\S.*" autocomplete="nickname" autofocus
+    <input id="name" name="name" required maxlength="40" autocomplete="nickname" autofocus
       .defaultValue=${identity().name ?? ""}>
-    <button class="primary">${wantedTable() ? "Join" : "Play"}</button>
+    <button class="primary">${verb}</button>
   </div>
-  ${refusal ? html`<p class="problem" role="alert">${refusal.message}</p>` : ""}
+  ${nameProblem || refusal ? html`<p class="problem" role="alert">${nameProblem || refusal?.message}</p>` : ""}
   <p class="quiet">For 2 to 12 players. No account needed.</p>
 </form>`;
 
@@ -43,4 +77,4 @@ const pitch = () => html`<ol class="pitch">
 </ol>`;
 
 export const welcomeScreen = () =>
-  html`${hero()}${refusal?.code === "sign_in_required" ? signIn() : nameForm()}${pitch()}`;
+  html`${hero()}${refusal?.code === "sign_in_required" ? signIn() : nameForm(greeting())}${pitch()}`;

@@ -7,8 +7,12 @@ import { toastLayer } from "./toasts.js";
 
 /** @typedef {() => { kind: string, title: unknown, body: unknown, style?: string } | undefined} View */
 
+/** @typedef {{ title: string, text: string, verb: string, harmless?: boolean }} Question */
+
+/** @type {WeakMap<View, () => void>} */
+const whenClosed = new WeakMap();
 /** @type {View[]} A view is asked for its content at each redraw, and closes by giving none. */
-let views = [];
+const views = [];
 /** @type {View | undefined} */
 let focused;
 
@@ -20,32 +24,36 @@ export function openDialog(view) {
   redraw();
 }
 
-function closeDialog() {
-  views.pop();
+export function closeDialog() {
+  const view = views.pop();
+  if (view) whenClosed.get(view)?.();
   redraw();
 }
 
 export function closeAllDialogs() {
-  views = [];
-  redraw();
+  while (views.length) closeDialog();
 }
 
 /**
- * @param {{ title: string, text: string, verb: string }} question
- * @param {() => unknown} proceed
+ * @param {Question} question
+ * @param {() => boolean} stillApplies Otherwise the question is taken back.
+ * @returns {Promise<boolean>}
  */
-export function confirmFirst({ title, text, verb }, proceed) {
-  const agree = () => {
-    closeDialog();
-    proceed();
-  };
-  const body = html`<p>${text}</p>
-    <div class="buttons">
-      <button autofocus @click=${closeDialog}>Cancel</button>
-      <button class="danger" @click=${agree}>${verb}</button>
-    </div>`;
-  openDialog(() => ({ kind: "question", title, body }));
-}
+export const confirmed = ({ title, text, verb, harmless }, stillApplies = () => true) =>
+  new Promise((answer) => {
+    const agree = () => {
+      answer(true);
+      closeDialog();
+    };
+    const body = html`<p>${text}</p>
+      <div class="buttons">
+        <button autofocus @click=${closeDialog}>Cancel</button>
+        <button class=${harmless ? "primary" : "danger"} @click=${agree}>${verb}</button>
+      </div>`;
+    const view = () => (stillApplies() ? { kind: "question", title, body } : undefined);
+    whenClosed.set(view, () => answer(false));
+    openDialog(view);
+  });
 
 /** @param {Event} event */
 function cancel(event) {
@@ -63,14 +71,19 @@ function closedByBrowser({ target }) {
   if (!(/** @type {HTMLDialogElement} */ (target).open)) closeAllDialogs();
 }
 
-export function dialogLayer() {
-  while (views.length && !views.at(-1)?.()) views.pop();
+/** Call before drawing. */
+export function closeSpentViews() {
+  while (views.length && !views.at(-1)?.()) closeDialog();
+}
+
+/** @param {() => unknown} banners What must show over every view. */
+export function dialogLayer(banners) {
   const view = views.at(-1)?.();
   return html`<dialog class=${view?.kind ?? ""} aria-labelledby="dialog-title" .style=${view?.style ?? ""}
     @cancel=${cancel} @close=${closedByBrowser} @click=${pressBackdrop}>
     ${
       view &&
-      html`<div class="dialog-head">
+      html`${banners()}<div class="dialog-head">
           <h2 id="dialog-title" tabindex="-1">${view.title}</h2>${iconButton("close", "Close", closeDialog)}
         </div>
         <div class="dialog-body">${view.body}</div>

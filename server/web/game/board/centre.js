@@ -6,6 +6,7 @@ import { skyline } from "../../ui/skyline.js";
 import { token } from "../../ui/token.js";
 import { money } from "../../ui/words.js";
 import { html } from "../../vendor/lit-html.js";
+import { watcherButton } from "../dialogs/watchers.js";
 import { districtOf } from "../holdings.js";
 import { DECK_NAMES, TOWER } from "../narration.js";
 
@@ -45,17 +46,24 @@ const drawn = ({ seats }, { seat, deck, text }) => html`<div class="drawn ${deck
 </div>`;
 
 /** @param {Scene} scene */
+function story(scene) {
+  const { news, card, log, seats } = scene;
+  if (news) return html`<p class="news">${token(seats, news.seat ?? 0)}<span>${news.text}</span></p>`;
+  if (card) return drawn(scene, card);
+  return html`<p class="latest">${log.findLast(({ tone }) => tone !== "turn")?.text}</p>`;
+}
+
+/** @param {Scene} scene */
 export function centre(scene) {
-  const { state, card, log } = scene;
-  const { settings, spectators } = client?.table ?? {};
-  const latest = log.findLast(({ tone }) => tone !== "turn");
+  const { state } = scene;
+  const settings = client?.table?.settings;
   return html`<div class="centre sky">
     <span class="sun"></span>${skyline(city(scene))}
     <p class="facts">
       <span>Round ${state.round}${settings?.round_limit ? ` of ${settings.round_limit}` : ""}</span>
       ${settings?.jackpot || state.jackpot ? html`<span>Jackpot ${money(state.jackpot)}</span>` : ""}
-      ${spectators ? html`<span>${spectators} watching</span>` : ""}
+      ${watcherButton()}
     </p>
-    ${dice(scene)} ${card ? drawn(scene, card) : html`<p class="latest">${latest?.text}</p>`}
+    ${dice(scene)} ${story(scene)}
   </div>`;
 }

@@ -4,6 +4,7 @@ import { openDialog } from "../../ui/dialog.js";
 import { token } from "../../ui/token.js";
 import { money } from "../../ui/words.js";
 import { html } from "../../vendor/lit-html.js";
+import { fate } from "../narration.js";
 import { estateList } from "../panels/deeds.js";
 import { standingTags } from "../panels/players.js";
 import { currentScene } from "../scene.js";
@@ -21,7 +22,7 @@ export function openEstate(seat) {
       title: html`${token(scene.seats, seat)}<bdi>${mine ? "Your estate" : scene.seats[seat].name}</bdi>
         ${standingTags(scene, seat)}`,
       body: out
-        ? html`<p>Out of the game, with nothing left.</p>`
+        ? html`<p>${fate(scene, seat)}</p>`
         : html`<dl class="sums">
             <div><dt>Cash</dt><dd>${money(cash)}</dd></div>
             <div><dt>Net worth</dt><dd>${money(worth)}</dd></div>

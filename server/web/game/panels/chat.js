@@ -1,10 +1,11 @@
 /** The table's chat. */
 
-import { client, mySeat, onNewClient } from "../../app/connection.js";
+import { client, inPlainWords, mySeat, onNewClient } from "../../app/connection.js";
 import { announce } from "../../ui/announcer.js";
 import { icon } from "../../ui/icons.js";
 import { toast } from "../../ui/toasts.js";
 import { token } from "../../ui/token.js";
+import { plainLine } from "../../ui/words.js";
 import { html } from "../../vendor/lit-html.js";
 
 /** @import { ChatLine } from "../../types.js" */
@@ -43,12 +44,12 @@ function send(event) {
   const input = /** @type {HTMLInputElement} */ (
     /** @type {HTMLElement} */ (event.target).querySelector("input")
   );
-  const text = input.value.replace(/\s+/g, " ").trim();
+  const text = plainLine(input.value);
   if (!text) return;
   input.value = "";
   client?.say(text).catch((error) => {
     input.value ||= text;
-    toast(error.message, "bad");
+    toast(inPlainWords(error), "bad");
   });
 }
 

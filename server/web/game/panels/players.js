@@ -1,11 +1,13 @@
 /** Each player's cash, worth and presence. */
 
+import { awayLabel } from "../../app/countdown.js";
 import { icon } from "../../ui/icons.js";
 import { paint, token } from "../../ui/token.js";
 import { money, plural } from "../../ui/words.js";
 import { html } from "../../vendor/lit-html.js";
 import { openEstate } from "../dialogs/estate.js";
 import { paintOf, squaresOf } from "../holdings.js";
+import { fateLabel } from "../narration.js";
 
 /** @import { Scene } from "../../types.js" */
 
@@ -15,13 +17,14 @@ const ROOMY_UP_TO = 5;
 const tag = (name, look, text) => html`<span class="tag ${look}">${icon(name)}<span>${text}</span></span>`;
 
 /** @type {(scene: Scene, seat: number) => unknown} */
-export function standingTags({ state, seats }, seat) {
+export function standingTags(scene, seat) {
+  const { state, seats } = scene;
   const { out, jam, cards } = state.players[seat];
-  const { present, bot } = seats[seat];
-  if (out) return html`<span class="tag">Out</span>`;
+  const { present, bot, grace_ms } = seats[seat];
+  if (out) return html`<span class="tag fate">${fateLabel(scene, seat)}</span>`;
   const lights = plural(cards.length, "Green Light");
   return [
-    present || bot || state.result ? "" : tag("away", "bad", "Away"),
+    present || bot || state.result ? "" : tag("away", "bad", awayLabel(grace_ms)),
     jam ? tag("jam", "bad", "Jammed") : "",
     cards.length
       ? html`<span class="tag good" role="img" aria-label=${lights} title=${lights}>${icon("green_light")}<span>${cards.length}</span></span>`

@@ -1,0 +1,52 @@
+/**
+ * A player has one connection, so a second tab takes the seat from the first. The first then keeps asking
+ * whether that tab is still there, and takes the seat back when it gets no answer.
+ */
+
+import { client, onNewClient, takeSeat } from "./connection.js";
+import { identity } from "./identity.js";
+
+// Long enough for the other tab to reload. A tab that nobody looks at gives way to one that is in view.
+const answerWithinMs = () => (document.hidden ? 4000 : 1500);
+
+const channel = new BroadcastChannel("moguls");
+/** Otherwise the seat went to another device, which cannot answer. */
+let takenByTab = false;
+let answered = false;
+/** @type {ReturnType<typeof setTimeout> | undefined} */
+let asking;
+
+/** @param {"asking" | "playing" | "closing"} word */
+const say = (word) => channel.postMessage({ word, player: identity().player });
+
+function askWhoPlays() {
+  clearTimeout(asking);
+  if (client?.status !== "replaced") return;
+  answered = false;
+  say("asking");
+  asking = setTimeout(() => {
+    if (client?.status !== "replaced") return;
+    if (takenByTab && !answered) takeSeat();
+    else askWhoPlays();
+  }, answerWithinMs());
+}
+
+channel.addEventListener("message", ({ data: { word, player } }) => {
+  if (!client || player !== (client.me ?? identity()).player) return;
+  if (word === "playing") takenByTab = answered = true;
+  // A hidden tab's repeated timers may come a minute late, but a fresh one does not.
+  else if (word === "closing") askWhoPlays();
+  else if (client.status !== "replaced") say("playing");
+});
+
+onNewClient((client) => {
+  say("playing");
+  client.on("welcome", () => {
+    takenByTab = false;
+    say("playing");
+  });
+  client.on("status", askWhoPlays);
+});
+
+addEventListener("pagehide", () => client?.status === "replaced" || say("closing"));
+document.addEventListener("visibilitychange", () => document.hidden || askWhoPlays());
