@@ -1,25 +1,22 @@
 import contextlib
-import shutil
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.support.process import ServerProcess
-from tests.web.tab import DESKTOP, LAN_HOST, PATIENCE_MS, Tab
+from tests.web.browsers import LAUNCHERS
+from tests.web.tab import DESKTOP, PATIENCE_MS, Tab
 
 
 @pytest.fixture(scope="module")
-def browser():
-    """Only one Playwright may run at a time, and the admin page's tests use this fixture too."""
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    if chromium is None:
-        pytest.skip("no browser: install chromium to test the web client")
+def browser(request):
+    """Chromium, unless the test is marked `in_both_browsers`.
+
+    Only one Playwright may run at a time, and the admin page's tests use this fixture too.
+    """
+    launch = LAUNCHERS[getattr(request, "param", "chromium")]
     expect.set_options(timeout=PATIENCE_MS)
-    flags = ["--no-proxy-server", f"--host-resolver-rules=MAP {LAN_HOST} 127.0.0.1"]
-    with (
-        sync_playwright() as playwright,
-        contextlib.closing(playwright.chromium.launch(executable_path=chromium, args=flags)) as browser,
-    ):
+    with sync_playwright() as playwright, contextlib.closing(launch(playwright)) as browser:
         yield browser
 
 

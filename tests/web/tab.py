@@ -19,6 +19,9 @@ _SERIOUS = """async () => (await axe.run({resultTypes: ["violations"]})).violati
     .filter(({impact}) => impact !== "minor")
     .map(({id, nodes}) => `${id}: ${nodes[0].html} ${nodes[0].failureSummary}`)"""
 
+# Firefox reports these as if they were errors in a script.
+_LOST_CONNECTION = re.compile("establish a connection to the server|interrupted while the page was loading")
+
 # A toast goes by itself, perhaps before a busy machine has looked, so each one is noted as it comes.
 _NOTE_TOASTS = """const seen = new Set();
 new MutationObserver(() => {
@@ -38,8 +41,13 @@ class Tab:
         self.banner = page.get_by_role("status")
         page.set_default_timeout(PATIENCE_MS)
         page.add_init_script(f"{{ {_NOTE_TOASTS} }}")
-        page.on("pageerror", lambda error: self.faults.append(error.stack or error.message))
+        page.on("pageerror", self._note_error)
         page.on("console", self._note_breach)
+
+    def _note_error(self, error):
+        text = error.stack or error.message
+        if not _LOST_CONNECTION.search(text):
+            self.faults.append(text)
 
     def _note_breach(self, message):
         if "Content Security Policy" in message.text:

@@ -7,7 +7,10 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.process import ServerProcess
+from tests.web.browsers import in_both_browsers
 from tests.web.tab import Tab
+
+pytestmark = in_both_browsers
 
 
 def start_against_a_bot(tab, server):
