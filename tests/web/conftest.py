@@ -5,6 +5,9 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.support.process import ServerProcess
 from tests.web.browsers import LAUNCHERS
+from tests.web.friend import open_friend
+from tests.web.line import Line
+from tests.web.seat import ADMIN_TOKEN
 from tests.web.tab import DESKTOP, PATIENCE_MS, Tab
 
 
@@ -22,8 +25,20 @@ def browser(request):
 
 @pytest.fixture(scope="package")
 def server():
-    with ServerProcess() as server:
+    with ServerProcess("--admin-token", ADMIN_TOKEN) as server:
         yield server
+
+
+@pytest.fixture
+def line(server):
+    with Line(server.port) as line:
+        yield line
+
+
+@pytest.fixture
+def new_friend(server):
+    with contextlib.ExitStack() as friends:
+        yield lambda name="Bo", at=server: friends.enter_context(open_friend(at, name))
 
 
 @pytest.fixture

@@ -32,9 +32,9 @@ new MutationObserver(() => {
 
 
 class Tab:
-    def __init__(self, page):
+    def __init__(self, page, faults=None):
         self.page = page
-        self.faults = []
+        self.faults = [] if faults is None else faults
         self.dock = page.locator(".dock")
         self.dialog = page.get_by_role("dialog")
         self.log = page.get_by_role("region", name="Game log")
@@ -52,6 +52,17 @@ class Tab:
     def _note_breach(self, message):
         if "Content Security Policy" in message.text:
             self.faults.append(message.text)
+
+    def another(self):
+        """A new tab in the same browser profile. Its faults count as this one's."""
+        return Tab(self.page.context.new_page(), self.faults)
+
+    # Playwright's own go_back and go_forward wait for a navigation, which the page may refuse.
+    def back(self):
+        self.page.evaluate("history.back()")
+
+    def forward(self):
+        self.page.evaluate("history.forward()")
 
     def arrive(self, url, name):
         self.page.goto(url)

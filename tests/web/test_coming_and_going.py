@@ -8,7 +8,6 @@ from playwright.sync_api import expect
 
 from tests.support.process import ServerProcess
 from tests.web.browsers import in_both_browsers
-from tests.web.tab import Tab
 
 pytestmark = in_both_browsers
 
@@ -29,7 +28,7 @@ def resign(tab):
 def test_a_second_tab_takes_the_seat_and_the_first_can_take_it_back(new_tab, server):
     first = new_tab()
     start_against_a_bot(first, server)
-    second = Tab(first.page.context.new_page())
+    second = first.another()
     second.page.goto(server.http_url)
     second.sees("Your turn")
     expect(first.banner).to_contain_text("another tab")
@@ -41,7 +40,6 @@ def test_a_second_tab_takes_the_seat_and_the_first_can_take_it_back(new_tab, ser
     expect(second.dock).to_contain_text("You are watching")
     expect(first.page.locator(".facts")).to_contain_text("1 watching")
     expect(second.page.get_by_label("Message")).to_have_count(0)
-    assert second.faults == []
 
 
 def test_a_lobby_survives_a_reload_and_its_host_can_remove_a_guest(new_tab, server):
@@ -55,6 +53,7 @@ def test_a_lobby_survives_a_reload_and_its_host_can_remove_a_guest(new_tab, serv
     bo.sees("Public tables")
     expect(bo.page).to_have_url(f"{server.http_url}/")
     ada.press("Leave")
+    ada.press("Leave", ada.dialog)
     ada.sees("Public tables")
 
 
