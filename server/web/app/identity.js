@@ -14,6 +14,18 @@ export const identity = () => home().get("identity") ?? {};
 /** @param {Identity} who */
 export const setIdentity = (who) => home().set("identity", who);
 
+/**
+ * @param {string} jwt
+ * @returns {string | undefined} Whom it claims to sign in. Only the server can tell whether it does.
+ */
+export function subjectOf(jwt) {
+  try {
+    return JSON.parse(atob(jwt.split(".")[1].replaceAll("-", "+").replaceAll("_", "/"))).sub;
+  } catch {
+    return undefined;
+  }
+}
+
 export const becomeSeparatePlayer = () => tabMemory.set("identity", {});
 
 /** @param {import("../types.js").Witness} witness */

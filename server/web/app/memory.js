@@ -8,6 +8,9 @@
  * @property {import("../types.js").Witness[]} witnesses
  */
 
+// Servers under different paths of one site have different players.
+const PREFIX = `moguls${new URL(".", location.href).pathname.slice(0, -1)}`;
+
 /** @param {() => Storage} open */
 function memoryIn(open) {
   /** @type {Partial<Kept>} */
@@ -16,7 +19,7 @@ function memoryIn(open) {
     /** @type {<Key extends keyof Kept>(key: Key) => Kept[Key] | undefined} */
     get(key) {
       try {
-        return JSON.parse(open().getItem(`moguls.${key}`) ?? "null") ?? spare[key];
+        return JSON.parse(open().getItem(`${PREFIX}.${key}`) ?? "null") ?? spare[key];
       } catch {
         return spare[key];
       }
@@ -24,7 +27,7 @@ function memoryIn(open) {
     /** @type {<Key extends keyof Kept>(key: Key, value: Kept[Key]) => void} */
     set(key, value) {
       try {
-        open().setItem(`moguls.${key}`, JSON.stringify(value));
+        open().setItem(`${PREFIX}.${key}`, JSON.stringify(value));
       } catch {
         spare[key] = value;
       }

@@ -8,6 +8,7 @@ import { closeAllDialogs, closeDialog, confirmed, dialogOpen } from "../ui/dialo
 import { toast } from "../ui/toasts.js";
 import { addEntryForView, addressed, onNavigation, show, takeExtras } from "./address.js";
 import { ask, BAD_LINK, client, connect, holdsSeat, mySeat, onNewClient, takeSeat } from "./connection.js";
+import { subjectOf } from "./identity.js";
 import { NO_SUCH_TABLE, tableStatus } from "./lookup.js";
 import { redraw } from "./redraw.js";
 
@@ -154,8 +155,10 @@ function followBrowser({ back, samePlace }) {
 
 /** As another player, this page would no longer keep the seat. @param {string} token */
 async function signIn(token) {
-  const text = "That link signs you in. If it is as someone else, you lose your seat here.";
-  if (!holdsSeat() || (await confirmed({ title: "Sign in?", text, verb: "Sign in" }))) connect(token);
+  const text = "That link signs you in as someone else, so you would lose your seat here.";
+  const player = subjectOf(token);
+  const risky = holdsSeat() && player && player !== client?.me?.player;
+  if (!risky || (await confirmed({ title: "Sign in?", text, verb: "Sign in" }))) connect(token);
 }
 
 /** Leaving the site starts the grace, which the browser can ask about. @param {BeforeUnloadEvent} event */
