@@ -25,6 +25,7 @@ from moguls.server.refusal import Refusal
 from moguls.server.store.interface import DropTable, SaveTable
 from moguls.server.table import lobby, messages, timing, views
 from moguls.server.table.chat import ChatLog
+from moguls.server.table.lifetime import Lifetime
 from moguls.server.table.match import Match
 from moguls.server.table.messages import NO_TIMER, Attendee, Command, Message, Timer
 from moguls.server.table.outcome import Admit, Dismiss, Outcome, RematchTerms, Report, Send, Summary
@@ -44,10 +45,9 @@ class Table:
         self._match = None if head.status == "lobby" else Match(head, board, config.bot_delay_s, now, history)
         self._chat = ChatLog()
         self._start_timer = self._announce_timer = NO_TIMER
-        self._now = self._used_at = now
-        self._draining = self._unsaved = self._warned = False
+        self._now, self._lifetime = now, Lifetime(head, self._presence, now)
+        self._draining = self._unsaved = False
         self._listed = not head.settings.private  # As the store has it, for other nodes.
-        self._results_left = False  # By a player who may come back to them.
         self._outcome = Outcome()  # Of the message being handled.
 
     def handle(self, message: Message, now: float) -> Outcome:
@@ -114,13 +114,12 @@ class Table:
             self._move(match, match.seats[attendee.player], request.action, None, request.id)
         elif type(request) is sent.Say:
             self._broadcast(self._chat.say(self._member(attendee), request.text, command.sent_at))
-            self._used_at = self._now
-            if self._warned:
+            self._lifetime.used_at = self._now
+            if self._lifetime.warned:
                 self._announce()
         elif type(request) is sent.Leave:
-            self._results_left |= (
-                self._head.status == "finished" and attendee.player in self._presence.players
-            )
+            if self._head.status == "finished" and attendee.player in self._presence.players:
+                self._lifetime.results_left = True
             self._leave(attendee, "left")
         elif type(request) in (sent.Act, sent.Ping, sent.Sync):
             if match is None:
@@ -274,9 +273,10 @@ class Table:
 
     def _give_way(self) -> None:
         """End as if every grace had run out, so that a game still has its result and its record."""
-        self._log("table.evicted", unattended_s=round(self._now - self._presence.last_left_at, 3))
+        players, unattended_s = list(self._presence.away_since), self._now - self._presence.last_left_at
+        self._log("table.evicted", players=players, unattended_s=round(unattended_s, 3))
         if (match := self._match) is not None:
-            for player in list(self._presence.away_since):
+            for player in players:
                 self._resign(player, "disconnected")
             while not match.game.over:
                 self._move(match, match.poorest_seat(), Resign(), "idle")
@@ -377,19 +377,7 @@ class Table:
         timer = min(match.timer if match else self._start_timer, presence.timer, self._announce_timer)
         if self._head.status == "running" and presence.attendees:  # The usual case: it cannot expire.
             return timer
-        host_timer = lobby.host_timer(self._head, presence, self._config)
-        warning = NO_TIMER if self._warned else Timer(self._warning_at(), "warning")
-        return min(timer, host_timer, warning, Timer(self._expires_at(), "expiry"))
-
-    def _expires_at(self) -> float:
-        presence, awaited = self._presence, self._results_left or bool(self._seats.humans())
-        return timing.expires_at(
-            self._head.status, awaited, presence.deserted, self._used_at, presence.last_left_at
-        )
-
-    def _warning_at(self) -> float:
-        at = self._expires_at()
-        return at - timing.EXPIRY_WARNING_S if self._presence.attendees and at > -inf else inf
+        return min(timer, lobby.host_timer(self._head, presence, self._config), self._lifetime.timer())
 
     def _timer_fired(self, timer: Timer) -> None:
         if timer != self._next_timer() or timer.at > self._now:
@@ -453,7 +441,7 @@ class Table:
 
     def _save(self) -> None:
         """Note a change of the head, which is written once the message has been dealt with."""
-        self._unsaved, self._used_at = True, self._now
+        self._unsaved, self._lifetime.used_at = True, self._now
 
     def _write_head(self) -> None:
         head, live = self._head, not self._outcome.closed
@@ -479,7 +467,7 @@ class Table:
         if self._match is not None:
             self._match.note_present(presence.players, self._now)
         self._broadcast(info := self._info())
-        self._announce_timer, self._warned = NO_TIMER, info.expires_in_ms is not None
+        self._announce_timer, self._lifetime.warned = NO_TIMER, info.expires_in_ms is not None
         listed = views.is_listed(head, presence)
         self._unsaved |= listed != self._listed
         self._outcome.summary = Summary(self._listing(), listed, presence.waiting_at)
@@ -501,7 +489,7 @@ class Table:
         )
 
     def _info(self) -> TableInfo:
-        expires_at = self._expires_at() if self._warning_at() <= self._now else inf
+        expires_at = self._lifetime.imminent_end(self._now)
         settings = self._config.in_force(self._head.settings)
         return views.info(self._head, settings, self._presence, self._now, self._start_timer.at, expires_at)
 

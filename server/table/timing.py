@@ -1,12 +1,11 @@
 """How long a table waits, apart from the turn clock."""
 
 from collections.abc import Callable
-from math import inf
 from typing import NamedTuple
 
 from msgspec import structs
 
-from moguls.protocol.values import LEAST_RESTART_GRACE_S, Settings, Status
+from moguls.protocol.values import LEAST_RESTART_GRACE_S, Settings
 
 SPECTATOR_NEWS_S = 1.0  # Changes in the number of spectators are announced together.
 LOBBY_LIFE_S = 30 * 60.0  # These two count from the last line of chat, or change of seats or settings.
@@ -39,17 +38,3 @@ class TableConfig(NamedTuple):
     @property
     def restart_grace_s(self) -> float:
         return max(self.grace_s or RESTART_GRACE_S, LEAST_RESTART_GRACE_S)
-
-
-def expires_at(status: Status, awaited: bool, deserted: bool, used_at: float, left_at: float) -> float:
-    """When a table closes, or for a running game when its bots begin to resign. Minus infinity is at once.
-
-    `awaited` is whether any player may yet come back.
-    """
-    if status == "running":
-        return left_at + BOTS_ALONE_S if deserted else inf
-    if status == "lobby":
-        return used_at + LOBBY_LIFE_S if awaited else -inf
-    if not deserted:
-        return used_at + FINISHED_LIFE_S
-    return min(used_at + FINISHED_LIFE_S, max(used_at, left_at) + DESERTED_LIFE_S) if awaited else -inf

@@ -31,7 +31,9 @@ SHAPES = {
     "Events": EVENTS,
     "Parts of messages": {
         "seat": server_messages.SeatInfo,
+        "person": server_messages.Person,
         "deadline": server_messages.Deadline,
+        "past cause": server_messages.PastCause,
         "listing": server_messages.Listing,
         "line": server_messages.ChatLine,
     },

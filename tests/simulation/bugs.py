@@ -19,7 +19,7 @@ from moguls.server.store.async_store import AsyncStore
 from moguls.server.store.interface import SaveTable
 from moguls.server.store.memory import MemoryStore
 from moguls.server.store.writer import StoreWriter
-from moguls.server.table import timing
+from moguls.server.table.lifetime import Lifetime
 from moguls.server.table.match import Match
 from moguls.server.table.messages import NO_TIMER, Command
 from moguls.server.table.presence import Presence
@@ -220,7 +220,7 @@ def bots_never_move(patch):
 
 @caught_by("leak")
 def tables_never_expire(patch):
-    patch.setattr(timing, "expires_at", lambda *_: inf)
+    patch.setattr(Lifetime, "timer", lambda lifetime: NO_TIMER)
 
 
 @caught_by("leak")

@@ -135,7 +135,7 @@ class FakeTable:
         elif self._held is not None:
             self._held.append(message)
         elif message["type"] != "act":
-            self.send("error", code="bad_message", message=f"No {message['type']} here.", ref=message["ref"])
+            self.send("error", code="not_host", message=f"No {message['type']} here.", ref=message["ref"])
         else:
             self.actions.append(message["action"])
             try:

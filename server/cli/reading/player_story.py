@@ -42,6 +42,7 @@ class PlayerStory:
     attempt: LogLine | None = None  # The latest sign of a try to come back.
     closed: LogLine | None = None
     removal: LogLine | None = None
+    eviction: LogLine | None = None
     timeouts: list[LogLine] = field(default_factory=list)
 
     def note(self, entry: LogLine) -> None:
@@ -66,6 +67,8 @@ class PlayerStory:
                     self.attempt = entry
             case "connection.closed":
                 self.closed, self.attempt = entry, self.attempt if self.away else None
+            case "table.evicted":
+                self.eviction = entry
             case "admin.remove":
                 self.removal = entry
             case "player.timed_out" if not entry.fields.get("offer"):
@@ -88,6 +91,9 @@ class PlayerStory:
                 times = ", ".join(clock(each.at) for each in [*self.timeouts, resignation])
                 absent = f" They were away: at {clock(self.away.at)} {_loss(self.away)}." if self.away else ""
                 return f"Their turn clock ran out in three turns with no move between (at {times}).{absent}"
+            case "disconnected" if self.eviction and self.eviction.text("table") == resignation.text("table"):
+                waited = f"{self.eviction.number('unattended_s'):.0f} s"
+                return f"A new table needed the room, and theirs had been unattended for longest ({waited})."
             case "disconnected" if self.away:
                 grace = f"the grace of {self.away.number('grace_s'):g} s"
                 lost = f"At {clock(self.away.at)} {_loss(self.away)}, and they were not back within {grace}."

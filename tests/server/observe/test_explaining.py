@@ -169,3 +169,14 @@ async def test_a_timeline_has_no_line_for_a_move_and_none_of_another_table(world
         "table.started",
         "table.finished",
     ]
+
+
+@pytest.mark.config(max_tables=1)
+async def test_a_table_that_made_room_for_a_new_one_is_named(world):
+    ann = await world.player("Ann")
+    await begin([ann], bots=1, grace_seconds=3600)
+    await ann.reset()
+    await trio.sleep(100)
+    await gather([await world.player("Bob")])
+    await trio.sleep(1)
+    assert "needed the room, and theirs had been unattended for longest (100 s)" in why(ann, world.logs)
