@@ -33,7 +33,7 @@ class ErrorCode(StrEnum):
     NOT_HOST = "not_host", "Only the host can do that."
     TABLE_FULL = "table_full", "Every seat at that table is taken."
     NOT_INVITED = "not_invited", "The free seats at that table are held for other players."
-    REMOVED = "removed", "The host has removed you from that table."
+    REMOVED = "removed", "You have been removed from that table."
     NO_SUCH_PLAYER = "no_such_player", "No other player at this table has that id."
     TOO_FEW_PLAYERS = "too_few_players", "A game needs at least two players. Wait for one, or add a bot."
     TOO_FEW_SEATS = "too_few_seats", "More players are seated than that would allow."

@@ -83,13 +83,13 @@ LATE_GAME = {
 class FakeTable:
     """The tab plays seat 0, and the test plays the others through `move`."""
 
-    def __init__(self, tab, server, start=None, script=None, players=4, board=None):
-        self.names = NAMES[:players]
+    def __init__(self, tab, server, start=None, script=None, players=4, board=None, names=None):
+        self.names = names or NAMES[:players]
         record = {"format": "moguls-record/1", "players": self.names, "actions": []}
         record |= {"start": start or {}, "script": script or {}} | ({"board": board} if board else {})
         self.game = next(replay(parse_record(json.dumps(record).encode(), default_board()))).game
         self.actions = []
-        self._past = []
+        self._past, self._past_causes = [], []
         self._held = None
         self._seq = self._last_id = 0
         tab.page.route_web_socket("**/ws", self._connect)
@@ -102,9 +102,11 @@ class FakeTable:
     def move(self, seat, action, **fields):
         events = self.game.apply(seat, msgspec.convert(action, Action))
         self._seq += 1
+        if "cause" in fields:
+            self._past_causes.append({"at": len(self._past), "seat": seat, "cause": fields["cause"]})
         self._past += events
         patch = self.game.take_changes()[0]
-        self.send("update", seq=self._seq, seat=seat, events=events, patch=patch, **self._outlook(), **fields)
+        self.send("update", seq=self._seq, seat=seat, events=events, patch=patch, **self._outlook() | fields)
 
     def open_lobby(self, **fields):
         seats = [seat | {"entropy": "given"} for seat in self._table["seats"]]
@@ -156,6 +158,7 @@ class FakeTable:
         self._table = table | {"status": "running", "settings": settings, "spectators": 2, "commitment": ""}
         self.send("table", **self._table)
         game = {"board": self.game.position.board.document, "state": self.game.state(), "past": self._past}
+        game["past_causes"] = self._past_causes
         self.send(
             "snapshot", **table, **game, **self._outlook(), seq=self._seq, seat=0, last_id=self._last_id
         )

@@ -108,7 +108,9 @@ async function joinOrWatch(client, table) {
   try {
     await client.join(table);
   } catch (error) {
-    if (!NO_SEAT.includes(codeOf(error))) throw error;
+    // Someone who was removed from a game may still see what became of it.
+    const mayWatch = codeOf(error) === "removed" && (await tableStatus(table)) !== "lobby";
+    if (!mayWatch && !NO_SEAT.includes(codeOf(error))) throw error;
     const { status } = await client.watch(table);
     if (status === "running") toast("This game has started, so you are watching.");
     if (status === "lobby") toast("No seat is free at this table, so you are watching.");
@@ -205,7 +207,7 @@ function followClient(client) {
     shown = undefined;
     closeAllDialogs();
     // A finished game stays on screen when its table expires, and one that ended in our absence is shown.
-    if (reason === "left" || archive?.table === table?.table) return;
+    if (reason === "left" || (reason !== "removed" && archive?.table === table?.table)) return;
     if (reason === "expired" && table?.status === "running") goTo({ table: table.table });
     else toast(FAREWELLS[reason] ?? FAREWELLS.closed);
   });

@@ -5,6 +5,7 @@ import { goHome, goTo } from "../app/route.js";
 import { city } from "../game/board/centre.js";
 import { fate, fateLabel, victory } from "../game/narration.js";
 import { chatPanel } from "../game/panels/chat.js";
+import { hero } from "../screens/hero.js";
 import { icon } from "../ui/icons.js";
 import { skyline } from "../ui/skyline.js";
 import { token } from "../ui/token.js";
@@ -53,8 +54,8 @@ function aftermath({ seats }) {
 }
 
 /** @param {string} table */
-export const unfetchedScreen = (table) => html`<section class="card welcome">
-  <h1>That game could not be fetched</h1>
+export const unfetchedScreen = (table) => html`${hero()}<section class="card welcome">
+  <h2>That game could not be fetched</h2>
   <p>The server did not answer. The game may well still be there.</p>
   <div class="buttons">
     <button class="primary" @click=${() => goTo({ table })}>Try again</button>

@@ -1,5 +1,6 @@
 /** Whose move it is, the time left, and the buttons for yours. */
 
+import { client } from "../app/connection.js";
 import { goHome } from "../app/route.js";
 import { icon } from "../ui/icons.js";
 import { token } from "../ui/token.js";
@@ -89,10 +90,10 @@ function prompt(scene) {
   };
 }
 
-/** @param {Scene} scene */
+/** Also for someone who has lost the seat itself, and now watches. @param {Scene} scene */
 function ownFate(scene) {
-  const { me, state } = scene;
-  return me !== undefined && state.players[me].out ? html`<p class="fate">${fate(scene, me)}</p>` : "";
+  const me = scene.seats.findIndex(({ player }) => player === client?.me?.player);
+  return scene.state.players[me]?.out ? html`<p class="fate">${fate({ ...scene, me }, me)}</p>` : "";
 }
 
 /** @param {Scene} scene */

@@ -86,9 +86,12 @@ function nextStep(table) {
   if (!hosting())
     return html`<p class="pending"><span class="spinner"></span>Waiting for the host to start</p>`;
   const alone = table.seats.length < 2;
+  const advice = table.expected
+    ? "Seats are held for those still to come, until you free them or start."
+    : alone && "It takes two: invite a friend or add a bot.";
   return html`<button class="primary large" ?disabled=${alone}
       @click=${() => ask(start)}>Start the game</button>
-    ${alone ? html`<p class="quiet">It takes two: invite a friend or add a bot.</p>` : ""}`;
+    ${advice ? html`<p class="quiet">${advice}</p>` : ""}`;
 }
 
 /** @param {Table} table */

@@ -168,3 +168,26 @@ async def test_tables_that_are_all_opened_at_one_node_spread_over_three():
         assert [node.stop() for node in nodes] == [0, 0, 0]
     shares = [len(node.events("table.created")) for node in nodes]
     assert (sum(shares), min(shares) >= 2) == (12, True), shares
+
+
+async def test_any_node_knows_what_a_link_leads_to_and_that_a_lobby_is_empty(guests):
+    with cluster(2) as (near, far):
+        host, looker = await guests.greet(near), await guests.greet(far)
+        table = await gather([host])
+        assert json.loads(far.get(f"/tables/{table}")[1]) == {"table": table, "status": "lobby"}
+        assert (await looker.ask("list", "tables"))["total"] == 1
+        await host.reset()
+        await looker.expect("tables", total=0)
+
+
+async def test_a_rematch_still_holds_its_seats_after_a_change_of_node(guests):
+    with cluster(2) as (leaver, heir):
+        first, late = await begin([await guests.greet(leaver) for _ in range(2)], max_players=2)
+        await first.act("resign")
+        await first.expect("table", status="finished")
+        lobby = (await first.ask("rematch", "table"))["table"]
+        await late.expect("table", rematch=lobby)
+        leaver.stop()
+        late = await guests.resume(heir, late)
+        assert await (await guests.greet(heir)).refusal("join", table=lobby) == "not_invited"
+        assert (await late.ask("rematch", "table"))["table"] == lobby
