@@ -151,7 +151,9 @@ class PendingRequest:
                 stood_by = before.host == view.me.player and player in _unseated(before)
                 return (had_seat or stood_by) and player not in _players(now) | _unseated(now)
             case ask.Configure(settings=settings):
-                return hosted and now.settings == settings
+                # The server shows its own grace in place of none.
+                grace_s = settings.grace_seconds or now.settings.grace_seconds
+                return hosted and now.settings == replace(settings, grace_seconds=grace_s)
             case ask.Start():
                 return hosted and now.status != "lobby"
         return False

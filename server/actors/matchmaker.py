@@ -47,16 +47,24 @@ class Matchmaker:
             return False
         return not registry.quota.is_full or registry.longest_waiting(self._clock.now()) is not None
 
-    def open(
-        self, settings: Settings, address: str, quick: bool = False, rematch: RematchTerms | None = None
-    ) -> TableHandle:
-        """A new lobby, which the caller has to join at once. It is what a busy server refuses first."""
+    async def make_room(self, address: str) -> None:
+        """Call it before `open`. It waits only if there is no room."""
+        self._require_new_tables_welcome()
+        await self._registry.make_room(address, self._clock.now())
+
+    def _require_new_tables_welcome(self) -> None:
         self._store.require()
         if self._registry.draining:
             raise Refusal(ErrorCode.DRAINING)
         if self._lag.overloaded:
             raise Refusal(ErrorCode.OVERLOADED)
-        if not self._registry.make_room(address, self._clock.now()):
+
+    def open(
+        self, settings: Settings, address: str, quick: bool = False, rematch: RematchTerms | None = None
+    ) -> TableHandle:
+        """A new lobby, which the caller has to join at once. It is what a busy server refuses first."""
+        self._require_new_tables_welcome()
+        if not self._registry.quota.has_room(address):
             whose = "This server" if self._registry.quota.is_full else "Your address"
             raise Refusal(ErrorCode.TOO_MANY_TABLES, f"{whose} has as many tables as it may.")
         secret = self._chance.random_bytes(SECRET_BYTES)
@@ -79,16 +87,26 @@ class Matchmaker:
                 return table
         return None
 
-    def rematch(self, finished: TableHandle, terms: RematchTerms, address: str, anew: bool) -> TableHandle:
+    async def rematch(
+        self, finished: TableHandle, terms: RematchTerms, address: str, anew: bool
+    ) -> TableHandle:
         """The lobby that all who ask at `finished` go to. Only with `anew` does a second follow the first."""
+        if self._rematch_lobby(finished, terms, anew) is None:
+            await self.make_room(address)
+        if (
+            table := self._rematch_lobby(finished, terms, anew)
+        ) is None:  # Another player may have been quicker.
+            table = self.open(terms.settings, address, rematch=terms)
+            self._rematches[finished] = table.id
+        return table
+
+    def _rematch_lobby(self, finished: TableHandle, terms: RematchTerms, anew: bool) -> TableHandle | None:
         earlier = self._rematches.get(finished) or terms.table
         table = self._registry.handles.get(earlier or "")
         if table is not None and table.listing.status == "lobby" and not table.closed:
             return table
-        if earlier and not anew:
-            if table is not None and table.listing.status != "lobby":
-                raise Refusal(ErrorCode.ALREADY_STARTED, "The rematch has started without you.")
-            raise Refusal(ErrorCode.NO_SUCH_TABLE, "The rematch has been abandoned, or is over already.")
-        table = self.open(terms.settings, address, rematch=terms)
-        self._rematches[finished] = table.id
-        return table
+        if anew or not earlier:
+            return None
+        if table is not None and table.listing.status != "lobby":
+            raise Refusal(ErrorCode.ALREADY_STARTED, "The rematch has started without you.")
+        raise Refusal(ErrorCode.NO_SUCH_TABLE, "The rematch has been abandoned, or is over already.")

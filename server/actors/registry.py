@@ -1,6 +1,7 @@
 """The tables that run on this node: starting their actors, finding them, listing them and stopping them."""
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from heapq import nsmallest
 from math import inf
 
@@ -12,6 +13,7 @@ from moguls.protocol.values import Status
 from moguls.server.actors.actor import TableActor
 from moguls.server.actors.handle import TableHandle
 from moguls.server.limits import Quota
+from moguls.server.refusal import Refusal
 from moguls.server.table import views
 from moguls.server.table.messages import Drain, GiveWay
 from moguls.server.table.outcome import Summary
@@ -32,8 +34,8 @@ class Registry:
         self.quota = quota
         self.draining = self.stopping = False
         self._nursery, self._new_actor = nursery, new_actor
-        self._openers: dict[TableHandle, str | None] = {}  # The address that each counts against.
-        self._waiting_at: dict[TableHandle, float] = {}  # Of the tables that nobody attends.
+        self._opened_by: dict[str | None, set[TableHandle]] = {}  # By the address that they count against.
+        self._waiting_at: dict[TableHandle, float] = {}  # The tables that nobody attends, longest first.
         self._one_ended = trio.lowlevel.ParkingLot()
 
     def launch(
@@ -41,19 +43,23 @@ class Registry:
     ) -> TableHandle:
         """`address` is that of whoever opened the table, for the quota."""
         handle = TableHandle(views.listing(head, head.settings))
-        self._nursery.start_soon(self._run, self._new_actor(handle, head, board, history), handle)
+        self._nursery.start_soon(self._run, self._new_actor(handle, head, board, history), handle, address)
         self.handles[handle.id] = handle
         self.broken.discard(handle.id)
         self.quota.add(address)
-        self._openers[handle] = address
+        self._opened_by.setdefault(address, set()).add(handle)
         self.publish(handle, Summary(handle.listing))
         return handle
 
-    async def _run(self, actor: TableActor, handle: TableHandle) -> None:
+    async def _run(self, actor: TableActor, handle: TableHandle, address: str | None) -> None:
         try:
             await actor.run()
         finally:
-            self.quota.remove(self._openers.pop(handle))
+            self.quota.remove(address)
+            self._waiting_at.pop(handle, None)
+            self._opened_by[address].remove(handle)
+            if not self._opened_by[address]:
+                del self._opened_by[address]
             if handle.ended == "broken":
                 self.broken.add(handle.id)
             if self.handles.get(handle.id) is handle:  # Unless the table was lost, and has come back since.
@@ -77,24 +83,30 @@ class Registry:
     def _unlist(self, handle: TableHandle) -> None:
         self.public[handle.listing.status].pop(handle.id, None)
         self.quick_lobbies.pop(handle.id, None)
-        self._waiting_at.pop(handle, None)
 
     def longest_waiting(self, now: float, address: str | None = None) -> TableHandle | None:
         """The table that has been unattended for longest: of all, or of those that `address` opened."""
         waiting = self._waiting_at
-        tables = (
-            each for each, at in waiting.items() if at <= now and address in (None, self._openers[each])
-        )
-        return min(tables, key=waiting.__getitem__, default=None)
+        if address is None:
+            return next((table for table, at in waiting.items() if at <= now), None)
+        own = (table for table in self._opened_by[address] if waiting.get(table, inf) <= now)
+        return min(own, key=waiting.__getitem__, default=None)
 
-    def make_room(self, address: str, now: float) -> bool:
-        """Whether `address` may open a table. If need be a waiting one is told to end, and soon will."""
-        if self.quota.has_room(address):
-            return True
-        if table := self.longest_waiting(now, address if self.quota.is_full_for(address) else None):
+    async def make_room(self, address: str, now: float) -> None:
+        """End waiting tables until `address` may open one, or none is left."""
+        while not self.quota.has_room(address):
+            table = self.longest_waiting(now, address if self.quota.is_full_for(address) else None)
+            if table is None:
+                return
             del self._waiting_at[table]
-            table.post(GiveWay())
-        return table is not None
+            with suppress(Refusal):  # It has ended by itself.
+                await table.ask(GiveWay())
+            if table.closed:  # Or else someone has just come to it.
+                await self._wait_ended(table)
+
+    async def _wait_ended(self, handle: TableHandle) -> None:
+        while self.handles.get(handle.id) is handle:
+            await self._one_ended.park()
 
     def drain(self, draining: bool) -> None:
         self.draining = draining
@@ -114,8 +126,7 @@ class Registry:
         for handle in handles:
             handle.close()
         for handle in handles:
-            while self.handles.get(handle.id) is handle:
-                await self._one_ended.park()
+            await self._wait_ended(handle)
         return [handle.id for handle in handles]
 
     async def wait_all_ended(self) -> None:

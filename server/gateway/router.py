@@ -87,6 +87,7 @@ class Router:
             case Create(settings, anywhere):
                 if anywhere:
                     self._prefer_quieter_node()
+                await self._matchmaker.make_room(address)
                 return await self._join(seat, self._matchmaker.open(settings, address))
             case Join(table):
                 return await self._join(seat, await self._require(table))
@@ -112,7 +113,7 @@ class Router:
                 await self._find(terms.table)
             except Elsewhere:  # After `moved` the player would be at no table, and could not ask again.
                 raise Refusal(ErrorCode.REMATCH_ELSEWHERE) from None
-        table = self._matchmaker.rematch(here, terms, seat.connection.address, anew)
+        table = await self._matchmaker.rematch(here, terms, seat.connection.address, anew)
         await self._join(seat, table, rematch=True)
 
     async def _quick_match(self, seat: Seat, grace_alone_s: float | None) -> None:
@@ -130,7 +131,8 @@ class Router:
             raise Elsewhere(url)
         if not self._matchmaker.accepting:
             self._prefer_quieter_node()
-        table = self._matchmaker.open(QUICK_SETTINGS, seat.connection.address, quick=True)
+        await self._matchmaker.make_room(address := seat.connection.address)
+        table = self._matchmaker.quick_lobby() or self._matchmaker.open(QUICK_SETTINGS, address, quick=True)
         return await self._join(seat, table, grace_alone_s)
 
     def _prefer_quieter_node(self) -> None:

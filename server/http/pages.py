@@ -1,7 +1,6 @@
 """Every HTTP route but the WebSocket."""
 
 import re
-from collections.abc import Awaitable, Callable
 
 import trio
 from prometheus_client import CONTENT_TYPE_LATEST
@@ -21,11 +20,8 @@ from moguls.server.store.async_store import AsyncStore
 from moguls.server.store.interface import StoreError
 
 _NOT_FOUND = text_response(404, "There is nothing at this address.")
+_TOO_MANY_READS = text_response(429, "Too many records at once. Try again shortly.", {"Retry-After": "1"})
 _TABLE_PATH = re.compile(r"/tables/(?P<table>[0-9A-Za-z]{1,64})")
-
-
-def _status_response(table: str, status: str) -> Response:
-    return json_response({"table": table, "status": status})
 
 
 class Pages:
@@ -60,13 +56,13 @@ class Pages:
             return text_response(503, cause) if cause else text_response(200, "ready")
         if request.path == "/metrics":
             return self._scrape(request, address)
-        if found := RECORD_PATH.fullmatch(request.path):
-            table, steps, store = found["table"].lower(), bool(found["steps"]), self._store
-            return await self._read(lambda: store.call(record_response, store.sync, table, steps), address)
-        if found := _TABLE_PATH.fullmatch(request.path):
-            if handle := self._registry.handles.get(table := found["table"].lower()):
-                return _status_response(table, handle.listing.status)
-            return await self._read(lambda: self._stored_status(table), address)
+        try:
+            if found := RECORD_PATH.fullmatch(request.path):
+                return await self._record(found["table"].lower(), bool(found["steps"]), address)
+            if found := _TABLE_PATH.fullmatch(request.path):
+                return await self._table_status(found["table"].lower(), address)
+        except StoreError:
+            return text_response(503, "The store cannot be read just now.", {"Retry-After": "1"})
         return self._web_client.answer(request) or _NOT_FOUND
 
     async def _admin(self, request: HttpRequest, address: str) -> Response:
@@ -85,17 +81,23 @@ class Pages:
         refusal = self._guarded and self._bearer.refusal(request, address, "--metrics-token", *tokens)
         return refusal or Response(200, figures.metrics.render(figures.levels()), CONTENT_TYPE_LATEST)
 
-    async def _stored_status(self, table: str) -> Response:
-        stored = await self._store.call(self._store.sync.read, table)
-        if stored and (stored.status == "finished" or await self._cluster.locate(table)):
-            return _status_response(table, stored.status)
-        return text_response(404, "There is no such table.")
-
-    async def _read(self, read: Callable[[], Awaitable[Response]], address: str) -> Response:
+    async def _record(self, table: str, steps: bool, address: str) -> Response:
         if not self._record_rate.take(address, trio.current_time()):
-            return text_response(429, "Too many records at once. Try again shortly.", {"Retry-After": "1"})
-        try:
-            async with self._record_readers:
-                return await read()
-        except StoreError:
-            return text_response(503, "The store cannot be read just now.", {"Retry-After": "1"})
+            return _TOO_MANY_READS
+        async with self._record_readers:
+            return await self._store.call(record_response, self._store.sync, table, steps)
+
+    async def _table_status(self, table: str, address: str) -> Response:
+        if handle := self._registry.handles.get(table):
+            return json_response({"table": table, "status": handle.listing.status})
+        if not self._record_rate.take(address, trio.current_time()):
+            return _TOO_MANY_READS
+        async with self._record_readers:
+            stored = await self._store.call(self._store.sync.read, table)
+        if stored and (
+            stored.status == "finished"
+            or await self._cluster.locate(table)
+            or table in self._registry.handles
+        ):
+            return json_response({"table": table, "status": stored.status})
+        return text_response(404, "There is no such table.")

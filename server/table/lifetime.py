@@ -9,12 +9,13 @@ from moguls.server.table.saved.formats import Head
 
 
 class Lifetime:
-    __slots__ = ("_head", "_presence", "results_left", "used_at", "warned")
+    __slots__ = ("_head", "_presence", "may_return", "used_at", "warned")
 
     def __init__(self, head: Head, presence: Presence, now: float) -> None:
         self._head, self._presence = head, presence
         self.used_at, self.warned = now, False
-        self.results_left = False  # By a player who may come back to them.
+        # With no seat now: a host whose grace ran out in the lobby, and players who left the results.
+        self.may_return: set[str] = set()
 
     def timer(self) -> Timer:
         at = self._expires_at()
@@ -30,7 +31,7 @@ class Lifetime:
     def _expires_at(self) -> float:
         """For a running game, when its bots begin to resign. Minus infinity is at once."""
         status, deserted, left_at = self._head.status, self._presence.deserted, self._presence.last_left_at
-        awaited = self.results_left or any(not (each.bot or each.released) for each in self._head.members)
+        awaited = self.may_return or any(not (each.bot or each.released) for each in self._head.members)
         if status == "running":
             return left_at + timing.BOTS_ALONE_S if deserted else inf
         if status == "lobby":

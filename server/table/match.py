@@ -18,6 +18,7 @@ from moguls.server.table.saved.history import History
 from moguls.server.table.turn_clock import TurnClock
 
 CHECKPOINT_MOVES = 64
+_NOBODY = frozenset[int]()
 _LEAST_BOT_DELAY_S = 0.001  # Between two bots, so that a table of them cannot hog the processor.
 
 
@@ -38,7 +39,7 @@ class Match:
             self.seq, self._last_ids = saved.seq, saved.last_ids
         self.clock = TurnClock(head.settings.turn_seconds)
         self._table, self._board, self._bot_delay_s = head.table, board, bot_delay_s
-        self._pong, self._clock_waits = Pong(), False
+        self._pong, self._clock_waits, self._excused = Pong(), False, _NOBODY
         # The latest journal entries, still packed, which takes less memory and time than their events would.
         self._past = [pack(entry) for entry in history.entries.values()][-RECENT_MOVES:] if history else []
         self._bots = {
@@ -72,13 +73,25 @@ class Match:
         write = AppendMove(self._table, seq, entry, None if seq % CHECKPOINT_MOVES else self.checkpoint())
         return write, Update(seq, seat, events, patch, game.legal(), move_id, cause, self._deadline(now))
 
-    def note_present(self, present: Container[str], now: float) -> None:
-        """The turn clock waits for the only person in the game, whose absence holds nobody up."""
-        people = [each.player for each in self.members if each.bot is None and self.is_playing(each.player)]
-        if (waits := len(people) == 1 and people[0] not in present) != self._clock_waits:
+    def note_present(self, present: Container[str], patient: bool, now: float) -> None:
+        """The turn clock waits while nobody is there to be held up.
+
+        A `patient` table has chosen a long grace, so the turns missed in it count against nobody.
+        """
+        playing = [player for player in self.seats if self.is_playing(player)]
+        people = {self.seats[player] for player in playing} - self._bots.keys()
+        away = {seat for seat in people if self.members[seat].player not in present}
+        for seat in self._excused - away:
+            self.clock.note_progress(seat)
+        self._excused = frozenset(away) if patient and away else _NOBODY
+        if (waits := bool(people) and away == people) != self._clock_waits:
             self._clock_waits = waits
             self.clock.restart()
             self._schedule(now, after_bot=False)
+
+    def is_final(self, seat: int) -> bool:
+        """Whether a timeout now resigns the seat."""
+        return seat not in self._excused and self.clock.is_final(self.game, seat)
 
     def is_playing(self, player: str) -> bool:
         return not self.game.over and not self.game.is_out(self.seats[player])
@@ -136,6 +149,4 @@ class Match:
         if self.awaited is None or self.timer.kind == "bot" or self.timer.at == inf:
             return None
         in_ms, missed = max(0, round((self.timer.at - now) * 1000)), self.clock.missed(self.awaited)
-        return Deadline(
-            self.awaited, in_ms, missed, missed > 0 and self.clock.is_final(self.game, self.awaited)
-        )
+        return Deadline(self.awaited, in_ms, missed, missed > 0 and self.is_final(self.awaited))

@@ -60,12 +60,17 @@ class Presence:
         ends = self._grace_ends.items()
         self._set_grace({p: (max(end, min(until, due + MAX_EXTENSION_S)), due) for p, (end, due) in ends})
 
+    def lengthen_grace(self, grace_s: float) -> None:
+        """The table's grace has changed, which shortens none that is running."""
+        ends = ((player, self.away_since[player] + grace_s, old) for player, old in self._grace_ends.items())
+        self._set_grace({player: max(old, (end, end)) for player, end, old in ends})
+
     def end_grace(self, player: str) -> None:
         self.away_since.pop(player, None)
-        self.hold_seat(player)
+        self.stop_grace_timer(player)
 
-    def hold_seat(self, player: str) -> None:
-        """Wait for the player with no limit."""
+    def stop_grace_timer(self, player: str) -> None:
+        """A player who is still away then has the seat held with no limit."""
         self._set_grace({other: end for other, end in self._grace_ends.items() if other != player})
 
     def held_seats(self) -> list[str]:

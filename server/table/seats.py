@@ -14,6 +14,10 @@ _MAX_BANNED = 100
 _BOT_NAMES = "Abacus Bullion Coupon Dividend Escrow Farthing Guinea Hedge Ingot Jumbo Kitty Ledger"
 
 
+def _with(banned: list[str], player: str) -> list[str]:
+    return [*banned, player][-_MAX_BANNED:]
+
+
 class Seats:
     """Keeps the part of a table's head that is about people."""
 
@@ -86,13 +90,15 @@ class Seats:
         if member is None:
             raise Refusal(ErrorCode.NO_SUCH_PLAYER)
         if member.bot is None:
-            head.banned = [*head.banned, player][-_MAX_BANNED:]
+            head.banned = _with(head.banned, player)
         return member
 
     def ban_spectator(self, player: str) -> None:
         head = self._head
-        head.banned = [*head.banned, player][-_MAX_BANNED:]
-        head.banned_spectators = [*head.banned_spectators, player][-_MAX_BANNED:]
+        head.banned, head.banned_spectators = (
+            _with(head.banned, player),
+            _with(head.banned_spectators, player),
+        )
 
     def release(self, member: Member, present: Container[str]) -> None:
         """Take a seat for good."""

@@ -20,7 +20,7 @@ from moguls.protocol.server_messages import (
     Snapshot,
     TableInfo,
 )
-from moguls.protocol.values import Cause
+from moguls.protocol.values import Cause, OutBecause, Settings
 from moguls.server.refusal import Refusal
 from moguls.server.store.interface import DropTable, SaveTable
 from moguls.server.table import lobby, messages, timing, views
@@ -119,7 +119,7 @@ class Table:
                 self._announce()
         elif type(request) is sent.Leave:
             if self._head.status == "finished" and attendee.player in self._presence.players:
-                self._lifetime.results_left = True
+                self._lifetime.may_return.add(attendee.player)
             self._leave(attendee, "left")
         elif type(request) in (sent.Act, sent.Ping, sent.Sync):
             if match is None:
@@ -142,18 +142,25 @@ class Table:
         self._outcome.writes.append(write)
         self._broadcast(update)
         if reason := out_because(action, cause):
-            (member := match.members[seat]).out_because = reason
-            self._presence.end_grace(member.player)
-            if reason != "bankrupt" and member.bot is None:
-                self._log("player.resigned", **self._who(member), seat=seat, cause=reason)
-            self._save()
-            self._announce_within(0)
+            self._note_out(match.members[seat], reason)
         if match.game.over:
             self._head.status, game = "finished", match.game
             result = game.state()["result"]
             self._log("table.finished", winners=result["winners"], reason=result["reason"], round=game.round)
+            for player in self._presence.away_since:  # With nothing left to lose, they get the usual grace.
+                self._begin_grace(player, self._config.grace_s)
             self._save()
             self._announce()
+
+    def _note_out(self, member: Member, reason: OutBecause) -> None:
+        member.out_because = reason
+        if reason != "bankrupt" and member.bot is None:
+            self._log("player.resigned", **self._who(member), seat=member.seat, cause=reason)
+        self._presence.end_grace(member.player)
+        if member.player == self._head.host and member.player not in self._presence.players:
+            self._seats.lend_host_role(self._presence.players)
+        self._save()
+        self._announce_within(0)
 
     def _move_bot(self, match: Match, seat: int) -> None:
         try:
@@ -164,7 +171,7 @@ class Table:
 
     def _time_out(self, match: Match, seat: int) -> None:
         game = match.game
-        if match.clock.is_final(game, seat):
+        if match.is_final(seat):
             self._move(match, seat, Resign(), "idle")
             return
         match.clock.note_timeout(game, seat)
@@ -218,6 +225,7 @@ class Table:
         self._outcome.deliveries.append(Admit())
         self._send(attendee, welcome)
         if seated:
+            self._lifetime.may_return.discard(attendee.player)
             self._unsaved |= self._seats.offer_host_role(attendee.player)
             for player in self._presence.held_seats():  # From now on their absence holds someone up.
                 self._begin_grace(player, self._config.grace_s)
@@ -262,13 +270,17 @@ class Table:
     def _end_grace(self, player: str) -> None:
         """In a game that has begun the player keeps the seat, to see on returning what became of it."""
         if lobby.holds_seats(self._head, self._presence, self._config):
-            self._presence.hold_seat(player)
+            self._presence.stop_grace_timer(player)
             self._log("player.awaited", player=player)
             self._announce()
         elif self._match is not None:
             self._presence.end_grace(player)
             self._resign(player, "disconnected")
         elif member := self._seats.human(player):
+            if player in (self._head.host, self._head.away_host) and self._config.grace_at(
+                self._head.settings
+            ):
+                self._lifetime.may_return.add(player)
             self._release(member, "disconnected")
 
     def _give_way(self) -> None:
@@ -286,7 +298,6 @@ class Table:
         if self._member(asker).player != self._head.host:
             raise Refusal(ErrorCode.NOT_HOST)
         self._seats.ban_spectator(spectator.player)
-        self._seats.stop_expecting(spectator.player)
         self._log("spectator.removed", **spectator.log_fields())
         self._dismiss(spectator, "removed")
         self._save()
@@ -344,7 +355,7 @@ class Table:
                 if not self._seats.stop_expecting(player):
                     return self._release(self._seats.ban(player), "removed", "removed")
             case sent.Configure(settings):
-                self._head.settings = settings
+                self._change_settings(settings)
             case sent.AddEntropy(entropy):
                 member.entropy = entropy
             case sent.AddBot(level):
@@ -354,13 +365,17 @@ class Table:
         self._save()
         return self._announce()
 
+    def _change_settings(self, settings: Settings) -> None:
+        self._head.settings = settings
+        self._presence.lengthen_grace(self._config.grace_at(settings))
+
     def _count_down(self) -> None:
         self._start_timer = min(self._start_timer, lobby.countdown(self._head, self._now))
 
     def _start(self) -> None:
         head, people = self._head, self._seats.humans()
         if len(people) == 1 and (grace_s := people[0].grace_alone_s) is not None:
-            head.settings = msgspec.structs.replace(head.settings, grace_seconds=grace_s)
+            self._change_settings(msgspec.structs.replace(head.settings, grace_seconds=grace_s))
         self._seats.shuffle()
         self._match = match = Match(head, self._board, self._config.bot_delay_s, self._now)
         head.status, head.opening, self._start_timer = "running", match.checkpoint(), NO_TIMER
@@ -419,6 +434,9 @@ class Table:
         return member
 
     def _spectator(self, player: str) -> Attendee | None:
+        """Not one for whom a seat is held, since `remove` then means that seat."""
+        if any(person.player == player for person in self._head.expected):
+            return None
         return next((each for each in self._presence.watchers() if each.player == player), None)
 
     def _is_out(self, player: str) -> bool:
@@ -465,7 +483,8 @@ class Table:
         """Tell everyone, and the public list, how the table now stands."""
         head, presence = self._head, self._presence
         if self._match is not None:
-            self._match.note_present(presence.players, self._now)
+            patient = self._config.grace_at(head.settings) > self._config.grace_s
+            self._match.note_present(presence.players, patient, self._now)
         self._broadcast(info := self._info())
         self._announce_timer, self._lifetime.warned = NO_TIMER, info.expires_in_ms is not None
         listed = views.is_listed(head, presence)

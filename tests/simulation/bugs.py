@@ -1,5 +1,6 @@
 """Bugs to plant in the server, each with the invariant that has to catch it. `patch` is a MonkeyPatch."""
 
+import hashlib
 from math import inf
 
 import msgspec
@@ -169,10 +170,9 @@ def a_refused_hello_closes_the_earlier_connection(patch):
     greet = Router.greet
 
     async def replacing_first(router, seat, hello):
-        if hello.token is not None:
-            who = await router._registrar.identify(hello, "")
-            if earlier := router._connections.players.get(who.player):
-                earlier.connection.websocket.close(4000, "replaced")
+        guest = router.store.sync._guests.get(hashlib.sha256((hello.token or "").encode()).digest())
+        if guest and (earlier := router._connections.players.get(guest.player)):
+            earlier.connection.websocket.close(4000, "replaced")
         await greet(router, seat, hello)
 
     patch.setattr(Router, "greet", replacing_first)

@@ -72,7 +72,8 @@ export class Session {
   }
 
   wake() {
-    this.connection.wake();
+    // With no grace, giving up a socket that was merely slow would be a resignation.
+    if (this.status !== "online" || this.table?.settings?.grace_seconds !== 0) this.connection.wake();
   }
 
   close() {

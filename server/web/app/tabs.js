@@ -16,7 +16,7 @@ let answered = false;
 /** @type {ReturnType<typeof setTimeout> | undefined} */
 let asking;
 
-/** @param {"asking" | "playing" | "closing"} word */
+/** @param {"asking" | "playing" | "closing" | "elsewhere"} word */
 const say = (word) => channel.postMessage({ word, player: identity().player });
 
 function askWhoPlays() {
@@ -34,9 +34,11 @@ function askWhoPlays() {
 channel.addEventListener("message", ({ data: { word, player } }) => {
   if (!client || player !== (client.me ?? identity()).player) return;
   if (word === "playing") takenByTab = answered = true;
+  else if (word === "elsewhere") takenByTab = false;
   // A hidden tab's repeated timers may come a minute late, but a fresh one does not.
   else if (word === "closing") askWhoPlays();
   else if (client.status !== "replaced") say("playing");
+  else if (!takenByTab) say("elsewhere");
 });
 
 onNewClient((client) => {

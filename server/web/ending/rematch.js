@@ -12,11 +12,12 @@ async function rematch(client) {
   } catch (error) {
     if (!(error instanceof MogulsError) || !["already_started", "no_such_table"].includes(error.code))
       throw error;
-    const text =
-      error.code === "already_started"
-        ? "The rematch has started without you."
-        : "The rematch has been abandoned, or is over already.";
-    const question = { title: "Too late for that one", text, verb: "Open another", harmless: true };
+    const question = {
+      title: "Too late for that one",
+      text: error.message,
+      verb: "Open another",
+      harmless: true,
+    };
     confirmed(question).then((yes) => yes && ask((client) => client.rematch({ anew: true })));
   }
 }

@@ -69,9 +69,13 @@ export function liveScene() {
   const { board, seat, deadline } = client.game;
   const { state, log, card, news, rolling, gains, caughtUp } = playback;
   const current = caughtUp && client.status === "online" && !client.paused;
+  // The clock waits while nobody is there to be held up.
+  const attended = client.table.seats.some(
+    ({ bot, present }, at) => !bot && present && !state.players[at].out,
+  );
   return {
     ...{ board, seats: client.table.seats, me: seat, state, log, card, news, rolling, gains },
     moves: current ? client.moves : {},
-    deadline: current ? deadline : undefined,
+    deadline: current && attended ? deadline : undefined,
   };
 }

@@ -67,9 +67,4 @@ const reading = ({ key, label, word }, settings) =>
 export const settingsCard = (settings, editable) => html`<section class="card" aria-labelledby="rules-title">
   <h2 id="rules-title">House rules</h2>
   ${FIELDS.map((field) => (editable ? chooser : reading)(field, settings))}
-  ${
-    settings.turn_seconds && (settings.grace_seconds ?? 0) > 2 * settings.turn_seconds
-      ? html`<p class="quiet">The turn clock runs on for someone who is away, and may put them out sooner.</p>`
-      : ""
-  }
 </section>`;

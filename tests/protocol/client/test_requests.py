@@ -220,7 +220,7 @@ def test_only_the_answer_with_its_ref_settles_a_request_and_listeners_see_no_ref
         (
             lambda client: client.configure(Settings(jackpot=True)),
             "ada",
-            lobby_with(settings={"jackpot": True}),
+            lobby_with(settings={"jackpot": True, "grace_seconds": 60}),
             None,
         ),
         (lambda client: client.configure(Settings(jackpot=True)), "ada", lobby_with(), "configure"),

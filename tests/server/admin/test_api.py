@@ -89,6 +89,7 @@ async def test_inspecting_shows_what_a_spectator_sees_and_no_more(world):
     report = (await call(world, f"tables/{table}"))[1]
     spectator = await world.player(encoding="json")
     snapshot = await spectator.ask("watch", "snapshot", table=table)
+    assert spectator.table.pop("watchers") == [{"player": spectator.player, "name": "Ann"}]
     assert report == {"node": "this node", "table": spectator.table | {"spectators": 0}, "snapshot": snapshot}
     assert "secret" not in report["table"]
 

@@ -63,6 +63,16 @@ async def test_a_late_player_is_told_what_became_of_the_rematch_and_can_open_ano
     assert another != missed
 
 
+async def test_freeing_a_held_seat_bans_nobody_even_if_they_watch(world):
+    first, late = await finish(world)
+    lobby = (await first.ask("rematch", "table"))["table"]
+    await late.send("watch", table=lobby)
+    await late.expect("table", table=lobby)
+    assert "expected" not in await first.ask("remove", "table", player=late.player)
+    await late.catch_up()
+    assert len((await late.ask("join", "table", table=lobby))["seats"]) == 2
+
+
 async def test_players_who_all_left_the_results_can_come_back_to_chat_and_rematch(world):
     first, second = await finish(world)
     table = first.table["table"]

@@ -5,7 +5,7 @@ import trio
 
 from moguls.engine.records import verify_record
 from moguls.server.table.timing import LOBBY_LIFE_S
-from tests.support.games import begin, gather
+from tests.support.games import act_plainly, begin, gather, plain_move
 from tests.support.world import ShakyStore, open_world
 
 DAY_S = 86_400
@@ -238,3 +238,75 @@ async def test_an_address_at_its_limit_loses_its_own_waiting_table_and_nobody_el
     await trio.sleep(61)
     await gather([await world.player()])
     assert world.resignations() == [(own.player, "disconnected")]
+
+
+@pytest.mark.config(max_tables=2)
+async def test_a_table_that_someone_has_just_come_to_is_passed_over_and_the_limit_holds(world):
+    watched, other = await waiting_game(world), await waiting_game(world)
+    spectator, newcomer = await world.players(2)
+    await trio.sleep(61)
+    await spectator.ask("watch", "table", table=watched.table["table"])
+    await gather([newcomer])
+    assert world.resignations() == [(other.player, "disconnected")]
+    assert await spectator.refusal("create") == "too_many_tables"
+
+
+async def test_a_grace_that_is_running_grows_with_the_tables(world):
+    host, friend, alone = await world.players(3)
+    await gather([host, friend])
+    await alone.ask("quick_match", "table", grace_alone_seconds=600)
+    await friend.reset()
+    await alone.reset()
+    await host.idle(30)
+    await host.ask("configure", "table", settings={"grace_seconds": 600})
+    await host.idle(569)
+    assert world.events("player.left") == world.resignations() == []
+    await host.idle(2)
+    assert [line["player"] for line in world.events("player.left")] == [friend.player]
+    assert world.resignations() == [(alone.player, "disconnected")]
+
+
+async def test_a_long_grace_ends_with_the_game(world):
+    stayer, gone = await begin(await world.players(2), grace_seconds=DAY_S)
+    await gone.reset()
+    await stayer.act("resign")
+    await stayer.expect("table", status="finished")
+    assert seat_of(stayer, gone)["grace_ms"] == 60_000
+
+
+async def test_a_host_who_is_resigned_for_staying_away_lends_the_role(world):
+    host, second, _ = peers = await world.players(3)
+    await begin(peers, turn_seconds=0)
+    await host.reset()
+    await second.expect("table", within=61, host=second.player)
+
+
+async def test_a_friend_who_waits_and_gives_up_does_not_end_the_hosts_link(world):
+    host, friend = await world.players(2)
+    table = await gather([host, friend])
+    await host.reset()
+    await friend.idle(100)
+    await friend.ask("leave", "left")
+    await trio.sleep(100)
+    back = await world.come_back(host)
+    assert (await back.ask("join", "table", table=table))["host"] == host.player
+    await back.ask("leave", "left")
+    await trio.sleep(1)
+    assert not world.node.registry.handles
+
+
+async def test_the_turn_clock_waits_while_everyone_is_away(world):
+    for peer in await begin(await world.players(2), grace_seconds=600, turn_seconds=15):
+        await peer.reset()
+    await trio.sleep(599)
+    assert world.events("player.timed_out") == []
+
+
+async def test_turns_missed_during_a_long_grace_do_not_count(world):
+    gone, stayer = await begin(await world.players(2), grace_seconds=3600, turn_seconds=15)
+    await gone.reset()
+    while stayer.state["round"] < 6:
+        await (act_plainly(stayer) if plain_move(stayer) else stayer.receive())
+    assert world.resignations() == []
+    back = await world.come_back(gone)
+    assert (await back.ask("sync", "snapshot"))["deadline"].keys() == {"seat", "in_ms"}

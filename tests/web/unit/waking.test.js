@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { Harness, update, WELCOME } from "./harness.js";
+import { Harness, table, update, WELCOME } from "./harness.js";
 
 const PONG = { type: "pong" };
 
@@ -40,6 +40,12 @@ for (const [story, before, meanwhile] of [
     assert.equal(harness.sockets.at(-2).closedWith, 4001);
   });
 }
+
+test("waking gives up no socket at a table with no grace", async (t) => {
+  const harness = await Harness.playing(t);
+  harness.tell(table("running", { settings: { grace_seconds: 0 } }));
+  assert.ok(!(await replaces(harness)));
+});
 
 for (const answer of [PONG, { type: "error", code: "rate_limited" }]) {
   test(`waking keeps a socket that answers with ${answer.type}`, async (t) => {

@@ -1,0 +1,24 @@
+"""One player on two devices."""
+
+from playwright.sync_api import expect
+
+ROUNDS_OF_ASKING_MS = 6000  # Tabs take a seat back sooner than this.
+
+
+def test_spare_tabs_leave_the_seat_to_another_device(new_tab, server):
+    first = new_tab().arrive(server.http_url, "Ada")
+    table = first.host().rpartition("=")[2]
+    second = first.another()
+    second.page.goto(server.http_url)
+    second.sees("Your table")
+
+    phone = new_tab()
+    phone.page.goto(f"{server.http_url}/healthz")
+    phone.page.evaluate(
+        "kept => Object.assign(localStorage, kept)", first.page.evaluate("({...localStorage})")
+    )
+    phone.page.goto(server.http_url)
+    expect(second.banner).to_contain_text("another tab")
+    phone.page.wait_for_timeout(ROUNDS_OF_ASKING_MS)
+    assert len(server.events("player.replaced", table=table)) == 2
+    phone.sees("Your table")
