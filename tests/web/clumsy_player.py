@@ -38,9 +38,10 @@ class ClumsyPlayer:
                 self._paste_link: 3,
                 self._follow_link: 2,
                 self._open_something: 4,
-                self._dismiss: 2,
+                self._think_better_of_it: 2,
                 self._open_tab: 2,
-                self._close_tab: 2,
+                self._glance_in_a_tab: 1,
+                self._close_tab: 1,
                 self._switch_tab: 1,
                 self._go_offline: 1,
             }
@@ -118,7 +119,8 @@ class ClumsyPlayer:
         name = self._chance.choice(["Help", "City Park", "Leave", "Resign"])
         self._tap(self.tab.page.locator(".bar, .board"), name, unless=self.tab.dialog)
 
-    def _dismiss(self):
+    def _think_better_of_it(self):
+        self._tap(self.tab.page.locator(".bar"), "Leave", unless=self.tab.dialog)
         self._tap(self.tab.dialog, self._chance.choice(["Cancel", "Close"]))
 
     def _tap(self, within, name, unless=None):
@@ -145,8 +147,13 @@ class ClumsyPlayer:
             self._adopt(self.tab.another())
             self.tab.page.goto(link)
 
-    def _close_tab(self):
-        which = self._chance.choice(["front", "front", "hindmost"])
+    def _glance_in_a_tab(self):
+        self._open_tab()
+        self.tab.page.wait_for_timeout(self._chance.choice(PAUSES_MS))
+        self._close_tab("front")
+
+    def _close_tab(self, which=None):
+        which = which or self._chance.choice(["front", "hindmost"])
         if len(self._tabs) > 1:
             self.steps.append(f"close the {which} tab")
             self._tabs.pop(-1 if which == "front" else 0).page.close()
