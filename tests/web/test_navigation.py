@@ -232,6 +232,23 @@ def test_the_first_tab_takes_the_seat_back_when_the_second_is_closed(invited, se
 
 
 @in_both_browsers
+def test_back_does_not_leave_the_site_before_the_first_tab_has_taken_the_seat_back(invited, server):
+    first, seat = invited("game")
+    second = first.another()
+    second.page.goto(server.http_url)
+    still_sits_at(second, seat)
+    first.page.on("dialog", lambda question: question.dismiss())
+    seen = len(server.logs)
+    second.page.close()
+    for _ in range(2):
+        first.back()
+        first.page.wait_for_timeout(150)  # As fast as a thumb presses again.
+    assert not first.page.url.endswith("/healthz")
+    server.wait_for("player.returned", after=seen, table=seat.table)
+    assert seat.losses() == []
+
+
+@in_both_browsers
 def test_the_first_tab_takes_the_seat_back_when_the_second_goes_to_another_site(invited, server):
     first, seat = invited()
     second = first.another()
