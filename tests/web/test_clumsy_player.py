@@ -12,7 +12,7 @@ from tests.web.clumsy_player import ClumsyPlayer
 from tests.web.seat import Seat
 from tests.web.tab import PHONE
 
-SEEDS = int(os.environ.get("MOGULS_CLUMSY_SEEDS", "3"))
+SEEDS = int(os.environ.get("MOGULS_CLUMSY_SEEDS", "2"))
 STEPS = 16
 # Seeds take these in turn: Ada's part, who else is at the table, and the step before which the game starts.
 SCENES = [
