@@ -33,9 +33,8 @@ def record_response(store: Store, table: str, steps: bool) -> Response:
             for seq, entry in history.entries.items()
         ]
         seats, opening = views.seats(history.head), history.position(0).state
-        return json_response(
-            {"table": table, "seats": seats, "board": board.document, "state": opening, "steps": moves}
-        )
+        game = {"table": table, "seats": seats, "board": board.document, "state": opening, "steps": moves}
+        return json_response(game | ({"evicted": True} if history.head.evicted else {}))
     except Unreadable as error:
         _log.error("table.unreadable", table=table, cause=str(error))
         return text_response(500, f"That game cannot be read: {error}.")

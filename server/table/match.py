@@ -39,7 +39,8 @@ class Match:
             self.seq, self._last_ids = saved.seq, saved.last_ids
         self.clock = TurnClock(head.settings.turn_seconds)
         self._table, self._board, self._bot_delay_s = head.table, board, bot_delay_s
-        self._pong, self._clock_waits, self._excused = Pong(), False, _NOBODY
+        self._pong, self._excused = Pong(), _NOBODY
+        self._clock_waits = self._alone = False
         # The latest journal entries, still packed, which takes less memory and time than their events would.
         self._past = [pack(entry) for entry in history.entries.values()][-RECENT_MOVES:] if history else []
         self._bots = {
@@ -76,7 +77,8 @@ class Match:
     def note_present(self, present: Container[str], patient: bool, now: float) -> None:
         """The turn clock waits while nobody is there to be held up.
 
-        A `patient` table has chosen a long grace, so the turns missed in it count against nobody.
+        A `patient` table has chosen a long grace, so the turns missed in it count against nobody. With one
+        person it also waits after a timeout, as a phone in another app may keep its connection.
         """
         playing = [player for player in self.seats if self.is_playing(player)]
         people = {self.seats[player] for player in playing} - self._bots.keys()
@@ -84,6 +86,7 @@ class Match:
         for seat in self._excused - away:
             self.clock.note_progress(seat)
         self._excused = frozenset(away) if patient and away else _NOBODY
+        self._alone = patient and len(people) == 1
         if (waits := bool(people) and away == people) != self._clock_waits:
             self._clock_waits = waits
             self.clock.restart()
@@ -143,7 +146,8 @@ class Match:
         if self.awaited in self._bots:
             self.timer = Timer(now + max(self._bot_delay_s, _LEAST_BOT_DELAY_S * after_bot), "bot")
         else:
-            self.timer = Timer(inf if self._clock_waits else self.clock.due, "turn")
+            waits = self._clock_waits or (self._alone and self.clock.hurries(self.awaited))
+            self.timer = Timer(inf if waits else self.clock.due, "turn")
 
     def _deadline(self, now: float) -> Deadline | None:
         if self.awaited is None or self.timer.kind == "bot" or self.timer.at == inf:

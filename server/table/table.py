@@ -191,6 +191,8 @@ class Table:
         if self._is_absent_member(attendee):
             return self._return(attendee)
         self._seats.add_human(attendee.player, attendee.name).grace_alone_s = grace_alone_s
+        if attendee.player in self._lifetime.may_return:  # The host, whose seat ran out.
+            self._head.away_host = attendee.player
         self._save()
         self._count_down()
         self._log("player.joined", **attendee.log_fields(), name=attendee.name, address=attendee.address)
@@ -287,7 +289,8 @@ class Table:
         """End as if every grace had run out, so that a game still has its result and its record."""
         players, unattended_s = list(self._presence.away_since), self._now - self._presence.last_left_at
         self._log("table.evicted", players=players, unattended_s=round(unattended_s, 3))
-        if (match := self._match) is not None:
+        if (match := self._match) is not None and not match.game.over:
+            self._head.evicted = True
             for player in players:
                 self._resign(player, "disconnected")
             while not match.game.over:

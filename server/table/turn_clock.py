@@ -47,6 +47,9 @@ class TurnClock:
         """The present step gets its whole time again."""
         self._step = None
 
+    def hurries(self, seat: int | None) -> bool:
+        return seat in self._lapses
+
     def missed(self, seat: int) -> int:
         return len(self._lapses.get(seat, ()))
 

@@ -47,6 +47,7 @@ export interface Steps {
   seats: SeatInfo[];
   board: Board;
   state: State;
+  evicted?: boolean;
   steps: Pick<
     import("../../protocol/js/src/index.js").Update,
     "seq" | "seat" | "cause" | "events" | "patch"

@@ -1,4 +1,4 @@
-"""One player on two devices."""
+"""One player on two devices, and two players in one browser."""
 
 from playwright.sync_api import expect
 
@@ -22,3 +22,14 @@ def test_spare_tabs_leave_the_seat_to_another_device(new_tab, server):
     phone.page.wait_for_timeout(ROUNDS_OF_ASKING_MS)
     assert len(server.events("player.replaced", table=table)) == 2
     phone.sees("Your table")
+
+
+def test_a_tab_that_became_another_player_can_go_back_to_the_seat(new_tab, server):
+    first = new_tab().arrive(server.http_url, "Ada")
+    first.host()
+    second = first.another()
+    second.page.goto(server.http_url)
+    first.press("Be another player")
+    second.page.close()
+    first.press("Play as Ada again")
+    first.sees("Your table")

@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from tests.support.process import ServerProcess
 from tests.web.fake_table import FakeTable
+from tests.web.line import Line
 from tests.web.seat import ADMIN_TOKEN
 from tests.web.tab import PHONE
 
@@ -88,6 +89,39 @@ def test_missed_turns_are_the_reason_for_a_player_who_comes_back_by_the_link(new
     tab.page.goto(f"{server.http_url}/#table={table}")
     tab.press("Leave", tab.dialog)
     expect(tab.page.locator("p.fate")).to_have_text("You missed too many turns and went out.")
+
+
+@pytest.mark.parametrize(("removed", "words"), [(False, "away for too long"), (True, "You were removed")])
+def test_a_lobby_seat_lost_while_offline_is_explained(new_tab, new_friend, removed, words):
+    with ServerProcess("--grace", "60" if removed else "0.5") as server, Line(server.port) as line:
+        friend = new_friend(at=server)
+        table = friend.host()
+        tab = new_tab().arrive(f"{line.url}/#table={table}", "Ada")
+        tab.sees("2 of 12")
+        line.cut()
+        if removed:
+            friend.ask("remove", player=server.wait_for("player.dropped")["player"])
+        server.wait_for("player.left")
+        friend.ask("add_bot")
+        friend.ask("start")
+        line.mend()
+        expect(tab.banner).to_contain_text(words)
+
+
+def test_a_game_that_was_ended_to_make_room_says_so(new_tab, new_friend):
+    with ServerProcess("--grace", "0.1", "--max-tables", "1") as server, Line(server.port) as line:
+        tab = new_tab(PHONE).arrive(line.url, "Ada")
+        tab.press("Play the bots")
+        tab.sees("4 of 12")
+        tab.press("Start the game")
+        tab.dock.wait_for()
+        line.cut()
+        server.wait_for("player.dropped")
+        tab.page.wait_for_timeout(500)  # The usual grace, which even a full server gives.
+        new_friend(at=server).host()
+        line.mend()
+        expect(tab.page.locator(".finale")).to_contain_text("The server was full")
+        tab.inspect("evicted")
 
 
 def test_the_clock_explains_its_hurry_and_warns_before_it_removes(new_tab, server):

@@ -50,13 +50,46 @@ def test_the_host_can_remove_a_spectator(new_tab, server, started):
     ada.press("1 watching")
     ada.inspect("watchers")
     ada.press("Remove Nosy")
+    ada.sees("Remove Nosy?")
+    ada.press("Remove", ada.dialog)
     stranger.is_told("You were removed")
     expect(ada.dialog).to_be_hidden()
 
 
-def finished_game(new_tab, server):
+def test_a_double_tap_neither_removes_a_friend_nor_starts_without_one(new_tab, server):
+    ada, bo, _ = finished_game(new_tab, server, seats="4")
+    ada.press("Rematch")
+    ada.press("Add easy bot")
+    ada.press("Start the game")
+    ada.sees("Start without Bo?")
+    bo.press("Join the rematch")
+    expect(ada.dialog).to_be_hidden()
+    two_taps = """async (first) => {
+        first.click();
+        await null;
+        document.querySelector("dialog .danger").click();
+    }"""
+    ada.page.get_by_role("button", name="Remove Bo").evaluate(two_taps)
+    ada.press("Cancel")
+    bo.say("Still here")
+    expect(ada.page.get_by_role("region", name="Chat")).to_contain_text("Still here")
+
+
+def test_a_friend_at_a_table_of_bots_gets_the_usual_grace(new_tab, server):
+    ada = new_tab().arrive(server.http_url, "Ada")
+    ada.press("Play the bots")
+    ada.sees("4 of 12")
+    bo = new_tab().arrive(ada.page.url, "Bo")
+    ada.sees("5 of 12")
+    ada.press("Start the game")
+    bo.dock.wait_for()
+    bo.press("Help")
+    expect(bo.dialog).to_contain_text("your seat for 1 minute")
+
+
+def finished_game(new_tab, server, seats="2"):
     ada = new_tab(PHONE).arrive(server.http_url, "Ada")
-    link = ada.host(Seats="2")
+    link = ada.host(Seats=seats)
     bo = new_tab(PHONE).arrive(link, "Bo")
     ada.press("Start the game")
     bo.press("Resign")

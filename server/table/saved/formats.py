@@ -55,6 +55,7 @@ class Head(Struct, omit_defaults=True):
     away_host: str | None = None  # Gets the role back on returning.
     banned_spectators: list[str] = []
     expected: list[Person] = []  # Seats are held for them.
+    evicted: bool = False  # The game was ended to make room.
 
     def __repr__(self) -> str:
         return f"Head({self.table})"  # Never the secret.

@@ -5,30 +5,47 @@ import { liveScene } from "../game/live.js";
 import { closeAllDialogs, dialogOpen } from "../ui/dialog.js";
 import { iconButton } from "../ui/icons.js";
 import { toast } from "../ui/toasts.js";
+import { duration } from "../ui/words.js";
 import { html } from "../vendor/lit-html.js";
-import { ask, client, disconnect, mySeat, onNewClient, stillPlaying, takeSeat } from "./connection.js";
+import {
+  ask,
+  client,
+  connect,
+  disconnect,
+  mySeat,
+  onNewClient,
+  stillPlaying,
+  takeSeat,
+} from "./connection.js";
 import { countdown } from "./countdown.js";
-import { becomeSeparatePlayer } from "./identity.js";
+import { becomeSeparatePlayer, becomeUsualPlayer, usualName } from "./identity.js";
 import { redraw } from "./redraw.js";
 
-/** @type {string | undefined} */
+/** @type {{ text: string, fromOperator?: boolean } | undefined} */
 let notice;
 let startUnseen = false;
 
 onNewClient((client) => {
   client.on("notice", ({ text }) => {
-    notice = text;
+    notice = { text, fromOperator: true };
   });
   /** @type {import("../types.js").Table | undefined} */
   let before;
   client.on("table", (table) => {
     if (table.table === before?.table && table.status !== "finished") {
       startUnseen ||= before.status === "lobby" && table.status === "running";
-      if (table.host !== before.host && table.host === client.me?.player) toast("You are now the host.");
+      const [was, is] = [before, table].map(({ host }) => host === client.me?.player);
+      if (was !== is) toast(is ? "You are now the host." : "The host is back, and has the role again.");
     }
     before = table;
   });
 });
+
+/** Unlike a toast, it stays until it has been read. @param {string} text */
+export function showNotice(text) {
+  notice = { text };
+  redraw();
+}
 
 function dismissNotice() {
   notice = undefined;
@@ -48,6 +65,22 @@ const trying = (text) =>
   banner(html`<span class="spinner"></span><p>${text}</p>
     <button class="small" @click=${() => client?.wake()}>Try now</button>`);
 
+function seatKept() {
+  const grace = client?.table?.settings.grace_seconds;
+  return grace && stillPlaying() ? ` Your seat is kept for ${duration(grace)}.` : "";
+}
+
+function playAsUsual() {
+  becomeUsualPlayer();
+  connect();
+}
+
+/** The way back from “Be another player”. */
+export const usualPlayerButton = () =>
+  usualName()
+    ? html`<button class="plain" @click=${playAsUsual}>Play as <bdi>${usualName()}</bdi> again</button>`
+    : "";
+
 function connectionBanner() {
   if (client?.status === "replaced") {
     return banner(html`<p>You are playing in another tab or window.</p>
@@ -59,7 +92,9 @@ function connectionBanner() {
   }
   if (client?.status === "reconnecting") {
     return trying(
-      client.me ? "The connection dropped. Reconnecting…" : "The server is not answering. Trying again…",
+      client.me
+        ? `The connection dropped. Reconnecting…${seatKept()}`
+        : "The server is not answering. Trying again…",
     );
   }
   return client?.paused ? banner(html`<span class="spinner"></span><p>Paused. ${client.paused}</p>`) : "";
@@ -92,5 +127,5 @@ function gameBanner() {
 
 export const banners = () => html`<div class="banners" role="status">
   ${connectionBanner()}${expiryBanner()}${gameBanner()}
-  ${notice ? banner(html`<p><b>Notice:</b> ${notice}</p>${iconButton("close", "Dismiss", dismissNotice)}`) : ""}
+  ${notice ? banner(html`<p>${notice.fromOperator ? html`<b>Notice:</b> ` : ""}${notice.text}</p>${iconButton("close", "Dismiss", dismissNotice)}`) : ""}
 </div>`;

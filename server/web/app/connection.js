@@ -18,7 +18,9 @@ let pending = 0;
 
 /** The text of `bad_message` is for programmers. @param {{ code: string, message: string }} error */
 export const inPlainWords = ({ code, message }) =>
-  code === "bad_message" ? "That cannot be used. Try something shorter, with ordinary letters." : message;
+  code === "bad_message"
+    ? "That cannot be used. It needs letters that can be seen, and not too many."
+    : message;
 
 /**
  * Run `setup` for each new client, before it connects.

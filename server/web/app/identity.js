@@ -28,6 +28,11 @@ export function subjectOf(jwt) {
 
 export const becomeSeparatePlayer = () => tabMemory.set("identity", {});
 
+/** The name of the browser's player, in a tab that plays as someone else. */
+export const usualName = () => (home() === tabMemory ? browserMemory.get("identity")?.name : undefined);
+
+export const becomeUsualPlayer = () => tabMemory.set("identity", undefined);
+
 /** @param {import("../types.js").Witness} witness */
 export function keepWitness(witness) {
   const others = (home().get("witnesses") ?? []).filter(({ table }) => table !== witness.table);

@@ -24,10 +24,10 @@ function memoryIn(open) {
         return spare[key];
       }
     },
-    /** @type {<Key extends keyof Kept>(key: Key, value: Kept[Key]) => void} */
+    /** @type {<Key extends keyof Kept>(key: Key, value: Kept[Key] | undefined) => void} */
     set(key, value) {
       try {
-        open().setItem(`${PREFIX}.${key}`, JSON.stringify(value));
+        open().setItem(`${PREFIX}.${key}`, JSON.stringify(value ?? null));
       } catch {
         spare[key] = value;
       }

@@ -7,13 +7,14 @@ import { openHelp } from "../screens/help.js";
 import { closeAllDialogs, closeDialog, confirmed, dialogOpen } from "../ui/dialog.js";
 import { toast } from "../ui/toasts.js";
 import { addEntryForView, addressed, onNavigation, show, takeExtras } from "./address.js";
+import { showNotice } from "./banners.js";
 import { ask, BAD_LINK, client, connect, holdsSeat, mySeat, onNewClient, takeSeat } from "./connection.js";
 import { subjectOf } from "./identity.js";
 import { NO_SUCH_TABLE, tableStatus } from "./lookup.js";
 import { redraw } from "./redraw.js";
 
 /** @import { Client, Table } from "../types.js" */
-/** @import { Place } from "./address.js" */
+/** @typedef {import("./address.js").Place & { lapsed?: boolean }} Place `lapsed` if our seat there ran out. */
 
 const FAREWELLS = {
   removed: "You were removed from the table.",
@@ -65,16 +66,19 @@ async function leaveFor({ table }, here) {
     toast(status === "missing" ? NO_SUCH_TABLE : "That link could not be checked. Try it again.", "bad");
     return false;
   }
-  if (holdsSeat() && !(await confirmed(leavingQuestion(here, !!table), () => isStill(here)))) return false;
+  if (holdsSeat() && !(await confirmed(leavingQuestion(here, status), () => isStill(here)))) return false;
+  if (client?.status !== "online") toast("You will leave as soon as the connection is back.");
   return isStill(here) && ask((client) => client.leave());
 }
 
 /** What leaving means changes when the game begins. @param {Table} before */
 const isStill = ({ table, status }) => client?.table?.table === table && client.table.status === status;
 
-/** @type {(here: Table, forAnother: boolean) => import("../ui/dialog.js").Question} */
-function leavingQuestion({ status, seats }, forAnother) {
-  const lead = forAnother ? "That link leads to another table. " : "";
+/** @type {(here: Table, other?: string) => import("../ui/dialog.js").Question} */
+function leavingQuestion({ status, seats }, other) {
+  const lead = other
+    ? `That link leads to ${other === "finished" ? "a game that is over" : "another table"}. `
+    : "";
   if (status !== "lobby") {
     const text =
       "Leaving is resigning: your squares go back to the bank, and you cannot return to your seat.";
@@ -86,14 +90,14 @@ function leavingQuestion({ status, seats }, forAnother) {
 }
 
 /** @param {Place} place */
-async function arrive({ table, watch }) {
+async function arrive({ table, watch, lapsed }) {
   // Back leads to the results again, where there may be a rematch.
   if (!table && archive) show({}, true);
   if (table !== archive?.table) closeArchive();
   if (!table) return;
   await ask(async (client) => {
     try {
-      await (watch ? client.watch(table) : joinOrWatch(client, table));
+      await (watch ? client.watch(table) : joinOrWatch(client, table, lapsed));
     } catch (error) {
       if (!["no_such_table", "bad_message"].includes(codeOf(error))) throw error;
       if (!(await openArchive(table))) toast(NO_SUCH_TABLE, "bad");
@@ -103,8 +107,8 @@ async function arrive({ table, watch }) {
 
 const codeOf = (/** @type {unknown} */ error) => (error instanceof MogulsError ? error.code : "");
 
-/** @type {(client: Client, table: string) => Promise<void>} */
-async function joinOrWatch(client, table) {
+/** @type {(client: Client, table: string, lapsed?: boolean) => Promise<void>} */
+async function joinOrWatch(client, table, lapsed) {
   try {
     await client.join(table);
   } catch (error) {
@@ -112,8 +116,10 @@ async function joinOrWatch(client, table) {
     const mayWatch = codeOf(error) === "removed" && (await tableStatus(table)) !== "lobby";
     if (!mayWatch && !NO_SEAT.includes(codeOf(error))) throw error;
     const { status } = await client.watch(table);
-    if (status === "running") toast("This game has started, so you are watching.");
-    if (status === "lobby") toast("No seat is free at this table, so you are watching.");
+    if (mayWatch) showNotice("You were removed from this table, so you are watching.");
+    else if (lapsed) showNotice("You were away for too long and lost your seat, so you are watching.");
+    else if (status === "running") toast("This game has started, so you are watching.");
+    else if (status === "lobby") toast("No seat is free at this table, so you are watching.");
   }
 }
 
@@ -186,7 +192,7 @@ function followClient(client) {
     } else if (status !== "online") seatLostAt ??= holdsSeat() ? shown?.table : undefined;
     else {
       if (seatLostAt && seatLostAt === client.table?.table && !mySeat())
-        destination ??= { table: seatLostAt };
+        destination ??= { table: seatLostAt, lapsed: true };
       seatLostAt = undefined;
       travel();
     }
@@ -209,6 +215,7 @@ function followClient(client) {
     // A finished game stays on screen when its table expires, and one that ended in our absence is shown.
     if (reason === "left" || (reason !== "removed" && archive?.table === table?.table)) return;
     if (reason === "expired" && table?.status === "running") goTo({ table: table.table });
+    else if (reason === "expired" && seatLostAt) showNotice("That table closed while you were away.");
     else toast(FAREWELLS[reason] ?? FAREWELLS.closed);
   });
 }

@@ -20,7 +20,7 @@ import { History } from "./history.js";
  * @property {string} [entropy] This player's own share.
  */
 
-/** @type {{ table: string, game?: History, check?: Check, failed?: boolean } | undefined} */
+/** @type {{ table: string, game?: History, check?: Check, failed?: boolean, evicted?: boolean } | undefined} */
 export let archive;
 
 /** @param {string} table */
@@ -75,6 +75,7 @@ export async function openArchive(table) {
     const steps = fetched[0];
     const me = steps.seats.find(({ player }) => player === client?.me?.player)?.seat;
     opened.game = new History(steps, me);
+    opened.evicted = steps.evicted;
     opened.check = checkDice(steps, fetched[1], opened.game);
   } else if (client?.table || !missing) opened.failed = true;
   else if (archive === opened) archive = undefined;

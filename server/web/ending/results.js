@@ -74,7 +74,7 @@ export function resultsScreen(scene) {
       <span class="sun"></span>${skyline([...final, ...final.toReversed(), ...final, ...final.toReversed()])}
       <div class="winners">${result.winners.map((seat) => token(scene.seats, seat))}</div>
       <h1>${victory(scene, result.winners)}</h1>
-      <p>${how} after ${plural(round, "round")}</p>
+      <p>${archive?.evicted ? "The server was full, so it ended this game while nobody was here" : `${how} after ${plural(round, "round")}`}</p>
     </div>
     <div class="results">
       <section class="card">

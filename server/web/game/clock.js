@@ -29,7 +29,9 @@ onNewClient((client) => {
   });
   client.on("update", ({ seat, cause, events, deadline }) => {
     const mine = seat === client.game?.seat && events[0]?.type !== "declined";
-    if (mine) standing = cause === "clock" ? { missed: standing.missed ?? 1 } : {};
+    // With one person the clock may stop instead, so only a deadline tells.
+    const company = client.table?.seats.filter(({ bot, out_because }) => !bot && !out_because).length !== 1;
+    if (mine) standing = cause === "clock" && company ? { missed: standing.missed ?? 1 } : {};
     note(deadline);
   });
 });

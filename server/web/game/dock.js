@@ -85,7 +85,6 @@ function prompt(scene) {
   if (!state.players[me].out) return { ...turn, body: html`<p class="idle">${doing}</p>` };
   return {
     ...turn,
-    hint: "You are out, but can watch",
     buttons: html`<button @click=${goHome}>Leave the table</button>`,
   };
 }
@@ -93,7 +92,9 @@ function prompt(scene) {
 /** Also for someone who has lost the seat itself, and now watches. @param {Scene} scene */
 function ownFate(scene) {
   const me = scene.seats.findIndex(({ player }) => player === client?.me?.player);
-  return scene.state.players[me]?.out ? html`<p class="fate">${fate({ ...scene, me }, me)}</p>` : "";
+  return scene.state.players[me]?.out
+    ? html`<p class="fate">${fate({ ...scene, me }, me)} You are out, but can watch.</p>`
+    : "";
 }
 
 /** @param {Scene} scene */

@@ -28,7 +28,7 @@ function clockRules(settings) {
     `${time} for each step: to roll, to buy or pass, to answer an offer, to settle a debt and to end your turn.`,
     "When it runs out, the least harmful move is made for you: it rolls, passes on the square, lets the offer go or ends your turn. In a debt it mortgages and sells until it can pay, and declares bankruptcy only if that cannot be done.",
     `After that you have ${hurried(settings?.turn_seconds ?? Infinity)} a step, so that the others are not kept waiting, until you take a step yourself. If your time runs out in ${IDLE_AFTER_TURNS} turns in a row, you are out.`,
-    "The clock moves for you while you are away too, unless everyone is. If the host chose a longer wait, those turns do not count against you.",
+    "The clock moves for you while you are away too, unless everyone is. If the host chose a longer wait, those turns do not count against you. A game with one person stops its clock after one timeout.",
   ];
 }
 

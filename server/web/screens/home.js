@@ -1,5 +1,6 @@
 /** The front page: three ways to start, and the public tables. */
 
+import { usualPlayerButton } from "../app/banners.js";
 import { ask, busy, client, disconnect } from "../app/connection.js";
 import { identity } from "../app/identity.js";
 import { icon } from "../ui/icons.js";
@@ -12,7 +13,7 @@ import { tableList } from "./tables.js";
 
 /** @param {Client} client */
 async function againstBots(client) {
-  await client.create({ private: true, turn_seconds: 0, round_limit: 30, grace_seconds: GRACE_ALONE_S });
+  await client.create({ private: true, turn_seconds: 0, round_limit: 30 });
   for (const level of /** @type {const} */ (["easy", "normal", "normal"])) await client.addBot(level);
 }
 
@@ -32,5 +33,6 @@ export const homeScreen = () => html`${hero()}
     <p class="whoami">
       Playing as <bdi>${client?.me?.name}</bdi>
       ${identity().signedIn ? "" : html`<button class="plain" @click=${disconnect}>Change name</button>`}
+      ${usualPlayerButton()}
     </p>
   </div>`;

@@ -4,17 +4,18 @@ import { linkTo } from "../app/address.js";
 import { ask, client, hosting, mySeat, onNewClient } from "../app/connection.js";
 import { awayLabel, secondsLeft } from "../app/countdown.js";
 import { goTo } from "../app/route.js";
-import { watcherButton } from "../game/dialogs/watchers.js";
+import { remove, removePerson, watcherButton } from "../game/dialogs/watchers.js";
 import { chatPanel } from "../game/panels/chat.js";
 import { announce } from "../ui/announcer.js";
+import { confirmed } from "../ui/dialog.js";
 import { icon, iconButton } from "../ui/icons.js";
 import { copyLink, linkField } from "../ui/share.js";
-import { capitalised, plural } from "../ui/words.js";
+import { capitalised, isolated, listed, plural } from "../ui/words.js";
 import { html } from "../vendor/lit-html.js";
 import { poster } from "./hero.js";
 import { GRACE_ALONE_S, settingsCard } from "./settings.js";
 
-/** @import { Client, Person, SeatInfo, Table } from "../types.js" */
+/** @import { Person, SeatInfo, Table } from "../types.js" */
 
 const LEVELS = /** @type {const} */ (["easy", "normal", "hard"]);
 
@@ -39,26 +40,35 @@ function seatRow({ player, name, bot, present, grace_ms }, table) {
   return html`<li>
     <span class="badge ${bot ? "bot" : ""}">${icon(bot ? "bot" : "person")}</span><bdi>${name}</bdi>
     ${tags.filter(Boolean).map((tag) => html`<span class="tag">${tag}</span>`)}
-    ${mine ? "" : removeButton(player, `Remove ${name}`)}
+    ${mine ? "" : removeButton(`Remove ${name}`, () => (bot ? remove(player) : removePerson({ player, name })))}
   </li>`;
 }
 
 /** @param {Person} person */
 const expectedRow = ({ player, name }) => html`<li class="quiet">
   <span class="badge">${icon("clock")}</span><bdi>${name}</bdi><span class="tag">Still to come</span>
-  ${removeButton(player, `Free the seat of ${name}`)}
+  ${removeButton(`Free the seat of ${name}`, () => remove(player))}
 </li>`;
 
-/** @type {(player: string, label: string) => unknown} */
-const removeButton = (player, label) =>
-  hosting() ? iconButton("close", label, () => ask((client) => client.remove(player))) : "";
+/** @type {(label: string, press: () => unknown) => unknown} */
+const removeButton = (label, press) => (hosting() ? iconButton("close", label, press) : "");
 
-/** @param {Client} client */
-async function start(client) {
-  if (client.table?.seats.filter(({ bot }) => !bot).length === 1) {
-    await client.configure({ grace_seconds: GRACE_ALONE_S });
-  }
-  await client.start();
+/** @param {Table} table */
+const isAlone = ({ seats }) => seats.filter(({ bot }) => !bot).length === 1;
+
+/** @param {Table} table */
+async function start({ expected }) {
+  const names = listed(expected?.map(({ name }) => isolated(name)) ?? []);
+  const question = {
+    title: `Start without ${names}?`,
+    text: "They cannot join once it has begun.",
+    verb: "Start",
+  };
+  if (names && !(await confirmed(question, () => !!client?.table?.expected))) return;
+  ask(async (client) => {
+    if (client.table && isAlone(client.table)) await client.configure({ grace_seconds: GRACE_ALONE_S });
+    await client.start();
+  });
 }
 
 /** @param {Table} table */
@@ -90,7 +100,7 @@ function nextStep(table) {
     ? "Seats are held for those still to come, until you free them or start."
     : alone && "It takes two: invite a friend or add a bot.";
   return html`<button class="primary large" ?disabled=${alone}
-      @click=${() => ask(start)}>Start the game</button>
+      @click=${() => start(table)}>Start the game</button>
     ${advice ? html`<p class="quiet">${advice}</p>` : ""}`;
 }
 
@@ -111,6 +121,6 @@ export function lobbyScreen(table) {
       <h2 id="invite-title">Invite friends</h2>
       <div class="joined">${linkField(link)}<button @click=${() => copyLink(link)}>${icon("link")}Copy</button></div>
     </section>
-    ${settingsCard(table.settings, hosting())} ${chatPanel()}
+    ${settingsCard(table.settings, hosting(), hosting() && isAlone(table))} ${chatPanel()}
   </div>`;
 }

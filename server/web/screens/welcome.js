@@ -1,6 +1,7 @@
 /** The first visit: all that we need is a name. */
 
 import { addressed } from "../app/address.js";
+import { usualPlayerButton } from "../app/banners.js";
 import { connect, refusal } from "../app/connection.js";
 import { identity, setIdentity } from "../app/identity.js";
 import { tableStatus } from "../app/lookup.js";
@@ -44,6 +45,7 @@ function begin(event) {
   const name = plainLine(`${new FormData(/** @type {HTMLFormElement} */ (event.target)).get("name")}`);
   nameProblem = name ? "" : "A name needs at least one letter or sign that can be seen.";
   if (nameProblem) return redraw();
+  link = undefined;
   setIdentity({ ...identity(), name });
   connect();
 }
@@ -64,6 +66,7 @@ const nameForm = ([heading, verb]) => html`<form class="card welcome" @submit=${
   </div>
   ${nameProblem || refusal ? html`<p class="problem" role="alert">${nameProblem || refusal?.message}</p>` : ""}
   <p class="quiet">For 2 to 12 players. No account needed.</p>
+  ${usualPlayerButton()}
 </form>`;
 
 /** @type {(name: import("../ui/icons.js").IconName, title: string, text: string) => unknown} */

@@ -9,6 +9,8 @@ import { toastLayer } from "./toasts.js";
 
 /** @typedef {{ title: string, text: string, verb: string, harmless?: boolean }} Question */
 
+const READING_MS = 500;
+
 /** @type {WeakMap<View, () => void>} */
 const whenClosed = new WeakMap();
 /** @type {View[]} A view is asked for its content at each redraw, and closes by giving none. */
@@ -41,16 +43,23 @@ export function closeAllDialogs() {
  */
 export const confirmed = ({ title, text, verb, harmless }, stillApplies = () => true) =>
   new Promise((answer) => {
+    // The second half of a double tap must not answer a question that nobody has read.
+    let readable = false;
+    setTimeout(() => {
+      readable = true;
+      redraw();
+    }, READING_MS);
     const agree = () => {
+      if (!readable) return;
       answer(true);
       closeDialog();
     };
-    const body = html`<p>${text}</p>
+    const body = () => html`<p>${text}</p>
       <div class="buttons">
         <button autofocus @click=${closeDialog}>Cancel</button>
-        <button class=${harmless ? "primary" : "danger"} @click=${agree}>${verb}</button>
+        <button class=${harmless ? "primary" : "danger"} aria-disabled=${!readable} @click=${agree}>${verb}</button>
       </div>`;
-    const view = () => (stillApplies() ? { kind: "question", title, body } : undefined);
+    const view = () => (stillApplies() ? { kind: "question", title, body: body() } : undefined);
     whenClosed.set(view, () => answer(false));
     openDialog(view);
   });

@@ -84,6 +84,14 @@ async def test_the_turn_clock_waits_for_the_only_person_and_then_gives_a_whole_s
     await back.expect("update", within=16, cause="clock")
 
 
+async def test_the_clock_stops_after_one_timeout_for_the_only_person_though_still_connected(world):
+    [ann] = await begin([await world.player()], bots=2, grace_seconds=DAY_S, turn_seconds=15)
+    await ann.idle(600)
+    assert (len(world.events("player.timed_out")), world.resignations()) == (1, [])
+    await act_plainly(ann)
+    await ann.expect("update", within=16, cause="clock")
+
+
 async def test_bots_do_not_play_on_for_a_day_for_someone_who_is_out(world):
     [ann] = await begin([await world.player()], bots=1, grace_seconds=DAY_S)
     await ann.act("resign")
@@ -281,15 +289,17 @@ async def test_a_host_who_is_resigned_for_staying_away_lends_the_role(world):
     await second.expect("table", within=61, host=second.player)
 
 
-async def test_a_friend_who_waits_and_gives_up_does_not_end_the_hosts_link(world):
+async def test_a_friend_who_waits_and_gives_up_costs_the_host_neither_link_nor_role(world):
     host, friend = await world.players(2)
     table = await gather([host, friend])
     await host.reset()
     await friend.idle(100)
     await friend.ask("leave", "left")
     await trio.sleep(100)
+    assert (await friend.ask("join", "table", table=table))["host"] == friend.player
     back = await world.come_back(host)
     assert (await back.ask("join", "table", table=table))["host"] == host.player
+    await friend.ask("leave", "left")
     await back.ask("leave", "left")
     await trio.sleep(1)
     assert not world.node.registry.handles

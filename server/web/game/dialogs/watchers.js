@@ -1,13 +1,29 @@
-/** Who is watching. The host can send them away. */
+/** Who is watching, and the host's way to send someone away. */
 
 import { ask, client, hosting } from "../../app/connection.js";
-import { openDialog } from "../../ui/dialog.js";
+import { confirmed, openDialog } from "../../ui/dialog.js";
 import { icon, iconButton } from "../../ui/icons.js";
+import { isolated } from "../../ui/words.js";
 import { html } from "../../vendor/lit-html.js";
 
-/** @param {import("../../types.js").Person} person */
+/** @import { Person } from "../../types.js" */
+
+/** @param {string} player */
+export const remove = (player) => ask((client) => client.remove(player));
+
+/** @param {Person} person */
+export async function removePerson({ player, name }) {
+  const question = {
+    title: `Remove ${isolated(name)}?`,
+    text: "They cannot come back to this table.",
+    verb: "Remove",
+  };
+  if (await confirmed(question, hosting)) remove(player);
+}
+
+/** @param {Person} person */
 const row = ({ player, name }) => html`<li><span class="badge">${icon("eye")}</span><bdi>${name}</bdi>
-  ${hosting() ? iconButton("close", `Remove ${name}`, () => ask((client) => client.remove(player))) : ""}</li>`;
+  ${hosting() ? iconButton("close", `Remove ${name}`, () => removePerson({ player, name })) : ""}</li>`;
 
 /** @type {import("../../ui/dialog.js").View} */
 function watchersView() {
