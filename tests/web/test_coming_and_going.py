@@ -49,6 +49,7 @@ def test_a_lobby_survives_a_reload_and_its_host_can_remove_a_guest(new_tab, serv
     expect(bo.page.locator(".setting", has_text="Park jackpot")).to_contain_text("On")
     ada.page.goto(server.http_url)
     ada.press("Remove Bo")
+    ada.press("Remove", ada.dialog)
     bo.is_told("removed")
     bo.sees("Public tables")
     expect(bo.page).to_have_url(f"{server.http_url}/")

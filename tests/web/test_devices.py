@@ -1,4 +1,4 @@
-"""One player on two devices, and two players in one browser."""
+"""Which page has a player's one connection: another device, another tab, or none."""
 
 from playwright.sync_api import expect
 
@@ -33,3 +33,14 @@ def test_a_tab_that_became_another_player_can_go_back_to_the_seat(new_tab, serve
     second.page.close()
     first.press("Play as Ada again")
     first.sees("Your table")
+
+
+def test_a_page_that_is_kept_for_the_back_button_is_away_until_it_is_shown_again(new_tab, server):
+    tab = new_tab().arrive(server.http_url, "Ada")
+    table = tab.host().rpartition("=")[2]
+    # A browser under test keeps no such pages, so the events are made here.
+    transition = "type => dispatchEvent(new PageTransitionEvent(type, {persisted: true}))"
+    tab.page.evaluate(transition, "pagehide")
+    assert server.wait_for("player.dropped", table=table)["code"] == 4001
+    tab.page.evaluate(transition, "pageshow")
+    server.wait_for("player.returned", table=table)

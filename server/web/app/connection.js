@@ -106,5 +106,10 @@ export function stillPlaying() {
 export const holdsSeat = () => (client?.table?.status === "lobby" ? !!mySeat() : stillPlaying());
 
 addEventListener("online", () => client?.wake());
-addEventListener("pageshow", () => client?.wake());
+// A page that is kept for the Back button would keep its socket too, and the player would seem present.
+addEventListener(
+  "pagehide",
+  ({ persisted }) => persisted && client?.status !== "replaced" && client?.close(),
+);
+addEventListener("pageshow", () => (client?.status === "closed" ? takeSeat() : client?.wake()));
 document.addEventListener("visibilitychange", () => document.hidden || client?.wake());

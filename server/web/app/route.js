@@ -42,8 +42,7 @@ export const goHome = () => goTo({});
 async function travel() {
   if (travelling) return;
   travelling = true;
-  // The question about leaving needs no server, so Back gets its answer even while offline.
-  while (destination && client && (client.status === "online" || (!destination.table && client.table))) {
+  while (destination && client && canGo(client, destination)) {
     const place = destination;
     if (!isAt(place) && (!client.table || (await leaveFor(place, client.table)))) await arrive(place);
     if (destination === place) destination = undefined;
@@ -51,6 +50,10 @@ async function travel() {
   travelling = false;
   redraw();
 }
+
+/** The question about leaving needs no server, so Back gets its answer in an outage too. @type {(client: Client, place: Place) => boolean} */
+const canGo = ({ status, table }, place) =>
+  status === "online" || (!place.table && !!table && (status === "reconnecting" || status === "restarting"));
 
 /** @param {Place} place */
 function isAt({ table, watch }) {
@@ -148,8 +151,9 @@ function followBrowser({ back, samePlace }) {
   else if (back && dialogOpen()) closeDialog();
   else if (back && reviewing()) finishReview();
   else if (client?.status === "replaced") {
-    if (place.table && !back) takeSeat();
-    destination = place.table && !back ? place : undefined;
+    // The player is using this tab, and the other may be gone.
+    takeSeat();
+    goTo(place);
   } else if (back && samePlace) {
     // This entry was left by a view or a refused link, so the player means the one before it.
     if (holdsSeat()) goHome();
