@@ -93,9 +93,8 @@ class Matchmaker:
         """The lobby that all who ask at `finished` go to. Only with `anew` does a second follow the first."""
         if self._rematch_lobby(finished, terms, anew) is None:
             await self.make_room(address)
-        if (
-            table := self._rematch_lobby(finished, terms, anew)
-        ) is None:  # Another player may have been quicker.
+        table = self._rematch_lobby(finished, terms, anew)  # Another player may have been quicker.
+        if table is None:
             table = self.open(terms.settings, address, rematch=terms)
             self._rematches[finished] = table.id
         return table

@@ -279,9 +279,8 @@ class Table:
             self._presence.end_grace(player)
             self._resign(player, "disconnected")
         elif member := self._seats.human(player):
-            if player in (self._head.host, self._head.away_host) and self._config.grace_at(
-                self._head.settings
-            ):
+            head = self._head
+            if player in (head.host, head.away_host) and self._config.grace_at(head.settings):
                 self._lifetime.may_return.add(player)
             self._release(member, "disconnected")
 

@@ -7,7 +7,7 @@ from moguls.engine.events import Declined, TurnStarted, WentOut
 from moguls.engine.narration import narrate
 from moguls.protocol import server_messages as news
 from moguls.server.terminal.screen import Screen, plain
-from moguls.server.terminal.words import OUT_BECAUSE, duration
+from moguls.server.terminal.words import OUT_BECAUSE, duration, isolated
 
 _DEPARTURES = {
     "removed": "You have been removed from the table.",
@@ -46,7 +46,7 @@ class Narrator:
             case news.Chat() if not (message.past and self._chat_seen):
                 self._chat_seen = True
                 for line in message.lines:
-                    self._screen.tell(f'{line.name} says: "{line.text}"', "cyan")
+                    self._screen.tell(f'{isolated(line.name)} says: "{line.text}"', "cyan")
             case news.Notice():
                 self._screen.tell(f"Announcement: {message.text}", "yellow")
             case news.Paused():
@@ -60,7 +60,7 @@ class Narrator:
         before = self._table
         has_company = sum(seat.bot is None for seat in table.seats) > 1
         if has_company and (not before or _players(before) != _players(table)):
-            self._screen.tell("At the table: " + ", ".join(seat.name for seat in table.seats))
+            self._screen.tell("At the table: " + ", ".join(isolated(seat.name) for seat in table.seats))
         if before and before.host != table.host == self._me:
             self._screen.tell("You are the host now, so it is you who starts the game.", "yellow")
         if table.expires_in_ms is not None and (not before or before.expires_in_ms is None):
@@ -71,13 +71,13 @@ class Narrator:
         away = {seat.player for seat in self._table.seats if not seat.present} if self._table else set()
         for seat in table.seats:
             if seat.present and seat.player in away:
-                self._screen.tell(f"{seat.name} is back.", "dim")
+                self._screen.tell(f"{isolated(seat.name)} is back.", "dim")
             elif not (seat.present or seat.player in away or seat.out_because):
                 kept = f" The seat is kept for {duration(seat.grace_ms / 1000)}." if seat.grace_ms else ""
-                self._screen.tell(f"{seat.name} is away.{kept}", "dim")
+                self._screen.tell(f"{isolated(seat.name)} is away.{kept}", "dim")
 
     def _tell_snapshot(self, snapshot: news.Snapshot) -> None:
-        self._names = [seat.name for seat in snapshot.seats]
+        self._names = [isolated(seat.name) for seat in snapshot.seats]
         if self.board is None:
             self.board = board_from_json(snapshot.board)
             self._screen.tell("In turn order: " + ", ".join(self._names))

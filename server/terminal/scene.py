@@ -9,7 +9,7 @@ from moguls.engine.documents import SideState
 from moguls.protocol import GameView
 from moguls.protocol.server_messages import SeatInfo
 from moguls.server.terminal.screen import money, plain, swatch
-from moguls.server.terminal.words import OUT_BECAUSE
+from moguls.server.terminal.words import OUT_BECAUSE, isolated
 
 
 class Scene:
@@ -17,7 +17,7 @@ class Scene:
         self.game = game
         self.board = board
         self._seats = seats
-        self.names = [seat.name for seat in seats]
+        self.names = [isolated(seat.name) for seat in seats]
 
     def player(self, seat: int) -> Text:
         you = " (you)" if seat == self.game.seat else ""

@@ -1,5 +1,7 @@
 """Phrases that several parts of the terminal client share."""
 
+from unicodedata import bidirectional
+
 from moguls.protocol import Refusal
 from moguls.protocol.errors import ErrorCode
 
@@ -12,6 +14,11 @@ OUT_BECAUSE = {
     "idle": "ran out of time too often",
     "removed": "was removed by the operator",
 }
+
+
+def isolated(name: str) -> str:
+    """A right-to-left name would draw the sum after it to its own left, unless a mark ends it."""
+    return f"{name}\N{LEFT-TO-RIGHT MARK}" if {"R", "AL"} & set(map(bidirectional, name)) else name
 
 
 def duration(seconds: float) -> str:

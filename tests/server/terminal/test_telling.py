@@ -48,6 +48,18 @@ def test_an_offer_that_timed_out_is_not_called_declined():
     assert told(SNAPSHOT, replace(update, cause="clock"))[1:] == ["Bo did not answer the offer in time."]
 
 
+@pytest.mark.parametrize("name", ["שרה", "سارة"])
+def test_a_right_to_left_name_is_closed_off_from_the_sum_after_it(name):
+    snapshot, closed = with_bo(SNAPSHOT, name=name), f"{name}\N{LEFT-TO-RIGHT MARK}"
+    update = news.Update(1, 1, [events.Declined(1, 1)], {}, {})
+    assert told(snapshot, update) == [f"{closed} declines the offer."]
+    assert (
+        Scene(GameView(0, 0, {}, STATE, {}, None), snapshot.seats, default_board())
+        .player(1)
+        .plain.endswith(closed)
+    )
+
+
 @pytest.mark.parametrize("status", ["lobby", "running"])
 @pytest.mark.parametrize(
     ("grace_ms", "kept"),
