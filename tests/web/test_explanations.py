@@ -106,6 +106,52 @@ def test_a_lobby_seat_lost_while_offline_is_explained(new_tab, new_friend, remov
         friend.ask("start")
         line.mend()
         expect(tab.banner).to_contain_text(words)
+        tab.press("Leave")
+        tab.sees("Public tables")
+        expect(tab.banner).to_be_empty()
+
+
+def test_a_lobby_seat_lost_on_another_site_is_explained(new_tab, new_friend):
+    with ServerProcess("--grace", "0.5") as server:
+        friend = new_friend(at=server)
+        link = f"{server.http_url}/#table={friend.host()}"
+        tab = new_tab().arrive(link, "Ada")
+        tab.sees("2 of 12")
+        tab.page.goto("about:blank")
+        server.wait_for("player.left")
+        friend.ask("add_bot")
+        friend.ask("start")
+        tab.page.goto(link)
+        expect(tab.banner).to_contain_text("away for too long")
+
+
+def test_a_guest_removed_while_offline_is_not_offered_a_seat_again(new_tab, new_friend, server, line):
+    friend = new_friend()
+    table = friend.host()
+    tab = new_tab().arrive(f"{line.url}/#table={table}", "Ada")
+    tab.sees("2 of 12")
+    line.cut()
+    friend.ask("remove", player=server.wait_for("player.dropped", table=table)["player"])
+    line.mend()
+    tab.sees("Public tables")
+    expect(tab.banner).to_contain_text("You were removed from the table.")
+    tab.host()
+    expect(tab.banner).to_be_empty()
+
+
+def test_a_guest_whose_leave_came_too_late_is_told_that_the_seat_is_still_theirs(new_tab, new_friend, line):
+    friend = new_friend()
+    tab = new_tab().arrive(f"{line.url}/#table={friend.host()}", "Ada")
+    tab.sees("2 of 12")
+    line.cut()
+    expect(tab.banner).to_contain_text("Reconnecting")
+    tab.press("Leave")
+    tab.press("Leave", tab.dialog)
+    tab.is_told("as soon as the connection is back")
+    friend.ask("start")
+    line.mend()
+    tab.is_told("The game began before you could leave")
+    expect(tab.dock).to_be_visible()
 
 
 def test_a_game_that_was_ended_to_make_room_says_so(new_tab, new_friend):

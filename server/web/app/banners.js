@@ -31,7 +31,9 @@ onNewClient((client) => {
   });
   /** @type {import("../types.js").Table | undefined} */
   let before;
+  client.on("left", dropOwnNotice);
   client.on("table", (table) => {
+    if (table.table !== before?.table || mySeat()) dropOwnNotice();
     if (table.table === before?.table && table.status !== "finished") {
       startUnseen ||= before.status === "lobby" && table.status === "running";
       const [was, is] = [before, table].map(({ host }) => host === client.me?.player);
@@ -41,10 +43,14 @@ onNewClient((client) => {
   });
 });
 
-/** Unlike a toast, it stays until it has been read. @param {string} text */
+/** Why the player has no seat. Unlike a toast, it stays until they dismiss it or move on. @param {string} text */
 export function showNotice(text) {
   notice = { text };
   redraw();
+}
+
+function dropOwnNotice() {
+  if (!notice?.fromOperator) notice = undefined;
 }
 
 function dismissNotice() {
@@ -67,7 +73,7 @@ const trying = (text) =>
 
 function seatKept() {
   const grace = client?.table?.settings.grace_seconds;
-  return grace && stillPlaying() ? ` Your seat is kept for ${duration(grace)}.` : "";
+  return grace && stillPlaying() ? ` This table keeps a seat for ${duration(grace)}.` : "";
 }
 
 function playAsUsual() {

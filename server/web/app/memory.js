@@ -4,6 +4,7 @@
 /**
  * @typedef {object} Kept
  * @property {Identity} identity
+ * @property {string} lobbySeat Who sat at which lobby, since a lobby forgets a seat that has run out.
  * @property {"light" | "dark"} theme
  * @property {import("../types.js").Witness[]} witnesses
  */

@@ -11,10 +11,11 @@ import { showNotice } from "./banners.js";
 import { ask, BAD_LINK, client, connect, holdsSeat, mySeat, onNewClient, takeSeat } from "./connection.js";
 import { subjectOf } from "./identity.js";
 import { NO_SUCH_TABLE, tableStatus } from "./lookup.js";
+import { browserMemory } from "./memory.js";
 import { redraw } from "./redraw.js";
 
 /** @import { Client, Table } from "../types.js" */
-/** @typedef {import("./address.js").Place & { lapsed?: boolean }} Place `lapsed` if our seat there ran out. */
+/** @import { Place } from "./address.js" */
 
 const FAREWELLS = {
   removed: "You were removed from the table.",
@@ -71,7 +72,18 @@ async function leaveFor({ table }, here) {
   }
   if (holdsSeat() && !(await confirmed(leavingQuestion(here, status), () => isStill(here)))) return false;
   if (client?.status !== "online") toast("You will leave as soon as the connection is back.");
-  return isStill(here) && ask((client) => client.leave());
+  return isStill(here) && ask(leave);
+}
+
+/** @param {Client} client */
+async function leave(client) {
+  const table = client.table?.table;
+  try {
+    await client.leave();
+  } catch (error) {
+    if (codeOf(error) !== "stale" || client.table?.table !== table) throw error;
+    throw new MogulsError("stale", "The game began before you could leave, so you still have your seat.");
+  }
 }
 
 /** What leaving means changes when the game begins. @param {Table} before */
@@ -88,19 +100,21 @@ function leavingQuestion({ status, seats }, other) {
     return { title: "Leave the game?", text: lead + text, verb: "Resign and leave" };
   }
   const alone = seats.filter(({ bot }) => !bot).length === 1;
-  const text = alone ? "This one closes, and its link stops working." : "Someone else may take your seat.";
+  const text = alone
+    ? "You are the last person here, so this table may close, and its link with it."
+    : "Someone else may take your seat.";
   return { title: "Leave this table?", text: lead + text, verb: "Leave" };
 }
 
 /** @param {Place} place */
-async function arrive({ table, watch, lapsed }) {
+async function arrive({ table, watch }) {
   // Back leads to the results again, where there may be a rematch.
   if (!table && archive) show({}, true);
   if (table !== archive?.table) closeArchive();
   if (!table) return;
   await ask(async (client) => {
     try {
-      await (watch ? client.watch(table) : joinOrWatch(client, table, lapsed));
+      await (watch ? client.watch(table) : joinOrWatch(client, table));
     } catch (error) {
       if (!["no_such_table", "bad_message"].includes(codeOf(error))) throw error;
       if (!(await openArchive(table))) toast(NO_SUCH_TABLE, "bad");
@@ -110,16 +124,24 @@ async function arrive({ table, watch, lapsed }) {
 
 const codeOf = (/** @type {unknown} */ error) => (error instanceof MogulsError ? error.code : "");
 
-/** @type {(client: Client, table: string, lapsed?: boolean) => Promise<void>} */
-async function joinOrWatch(client, table, lapsed) {
+/** @type {(client: Client, table: string) => string} */
+const seatKey = ({ me }, table) => `${me?.player} ${table}`;
+
+/** @type {(client: Client, table: string) => Promise<void>} */
+async function joinOrWatch(client, table) {
   try {
     await client.join(table);
   } catch (error) {
-    // Someone who was removed from a game may still see what became of it.
-    const mayWatch = codeOf(error) === "removed" && (await tableStatus(table)) !== "lobby";
-    if (!mayWatch && !NO_SEAT.includes(codeOf(error))) throw error;
+    const removed = codeOf(error) === "removed";
+    if (!removed && !NO_SEAT.includes(codeOf(error))) throw error;
+    // Someone who was removed may see what became of a game, but has no business in the lobby.
+    if (removed && (await tableStatus(table)) === "lobby") {
+      await client.leave();
+      return showNotice(FAREWELLS.removed);
+    }
+    const lapsed = browserMemory.get("lobbySeat") === seatKey(client, table);
     const { status } = await client.watch(table);
-    if (mayWatch) showNotice("You were removed from this table, so you are watching.");
+    if (removed) showNotice("You were removed from this table, so you are watching.");
     else if (lapsed) showNotice("You were away for too long and lost your seat, so you are watching.");
     else if (status === "running") toast("This game has started, so you are watching.");
     else if (status === "lobby") toast("No seat is free at this table, so you are watching.");
@@ -196,7 +218,7 @@ function followClient(client) {
     } else if (status !== "online") seatLostAt ??= holdsSeat() ? shown?.table : undefined;
     else {
       if (seatLostAt && seatLostAt === client.table?.table && !mySeat())
-        destination ??= { table: seatLostAt, lapsed: true };
+        destination ??= { table: seatLostAt };
       seatLostAt = undefined;
       travel();
     }
@@ -204,6 +226,8 @@ function followClient(client) {
   client.on("table", (table) => {
     const arrived = table.table !== shown?.table;
     if (arrived && shown) closeAllDialogs();
+    if (mySeat())
+      browserMemory.set("lobbySeat", table.status === "lobby" ? seatKey(client, table.table) : undefined);
     // Whoever left this game and has been watching it gets their seat back, for the chat and the rematch.
     const played = table.seats.find(({ player }) => player === client.me?.player);
     const ended = table.status === "finished" && (arrived || shown?.status !== "finished");
@@ -215,6 +239,7 @@ function followClient(client) {
   client.on("left", ({ reason }) => {
     const table = shown;
     shown = undefined;
+    browserMemory.set("lobbySeat", undefined);
     closeAllDialogs();
     // A finished game stays on screen when its table expires, and one that ended in our absence is shown.
     if (reason === "left" || (reason !== "removed" && archive?.table === table?.table)) return;
