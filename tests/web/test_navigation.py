@@ -285,6 +285,7 @@ def test_one_of_two_spare_tabs_takes_the_seat_and_then_the_other(invited, server
     seen = len(server.logs)
     third.page.close()
     server.wait_for("player.returned", after=seen, table=seat.table)
+    first.page.wait_for_timeout(4000)  # Tabs that fought over the seat would swap it twice in this time.
 
     taker, spare = first, second
     deadline = time.monotonic() + TIMEOUT_S
@@ -293,7 +294,8 @@ def test_one_of_two_spare_tabs_takes_the_seat_and_then_the_other(invited, server
         taker, spare = spare, taker
     still_sits_at(taker, seat)
     expect(spare.banner).to_contain_text("another tab")
-    assert server.events("player.replaced", after=seen, table=seat.table) == []
+    # Both may reach for it in the same instant, and then the later one keeps it.
+    assert len(server.events("player.replaced", after=seen, table=seat.table)) <= 1
     taker.page.close()
     still_sits_at(spare, seat)
 

@@ -26,8 +26,10 @@ function askWhoPlays() {
   say("asking");
   asking = setTimeout(() => {
     if (client?.status !== "replaced") return;
-    if (takenByTab && !answered) takeSeat();
-    else askWhoPlays();
+    if (!takenByTab || answered) return askWhoPlays();
+    // Said before the server answers, or another spare tab might take the seat meanwhile.
+    say("playing");
+    takeSeat();
   }, answerWithinMs());
 }
 
