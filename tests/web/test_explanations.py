@@ -85,7 +85,7 @@ def test_missed_turns_are_the_reason_for_a_player_who_comes_back_by_the_link(new
     tab.sees("Standings")
     friend.ask("create")
     tab.press("Front page")
-    tab.press("Host a table")
+    tab.host()
     tab.page.goto(f"{server.http_url}/#table={table}")
     tab.press("Leave", tab.dialog)
     expect(tab.page.locator("p.fate")).to_have_text("You missed too many turns and went out.")

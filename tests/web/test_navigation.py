@@ -86,6 +86,15 @@ def open_beside(tab, url):
     return other
 
 
+def test_a_link_opened_while_a_seat_is_on_its_way_asks_first(new_tab, new_friend, server):
+    other = new_friend().host()
+    tab = new_tab().arrive(server.http_url, "Ada")
+    button = tab.page.get_by_role("button", name="Host a table")
+    button.evaluate("(button, table) => { button.click(); location.hash = `table=${table}`; }", other)
+    answers_no(tab, "lobby")
+    tab.sees("1 of 12")
+
+
 # Back and Forward
 
 

@@ -14,7 +14,8 @@ export let refusal;
 
 /** @type {((client: Client) => void)[]} */
 const setups = [];
-let pending = 0;
+/** @type {Set<Promise<unknown>>} */
+const pending = new Set();
 
 /** The text of `bad_message` is for programmers. @param {{ code: string, message: string }} error */
 export const inPlainWords = ({ code, message }) =>
@@ -63,7 +64,9 @@ export function disconnect() {
 }
 
 /** Whether a request is on its way, so that a second press should wait. */
-export const busy = () => pending > 0;
+export const busy = () => pending.size > 0;
+
+export const requestsAnswered = () => Promise.allSettled(pending);
 
 /**
  * Make a request, and tell the player if it is refused.
@@ -72,17 +75,18 @@ export const busy = () => pending > 0;
  */
 export async function ask(request) {
   if (!client) return false;
-  pending++;
+  const answer = (async () => request(client))();
+  pending.add(answer);
   redraw();
   try {
-    await request(client);
+    await answer;
     return true;
   } catch (error) {
     if (!(error instanceof MogulsError)) throw error;
     if (error.code !== "closed" && error.code !== "replaced") toast(inPlainWords(error), "bad");
     return false;
   } finally {
-    pending--;
+    pending.delete(answer);
     redraw();
   }
 }

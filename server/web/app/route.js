@@ -8,7 +8,17 @@ import { closeAllDialogs, closeDialog, confirmed, dialogOpen } from "../ui/dialo
 import { toast } from "../ui/toasts.js";
 import { addEntryForView, addressed, onNavigation, show, takeExtras } from "./address.js";
 import { showNotice } from "./banners.js";
-import { ask, BAD_LINK, client, connect, holdsSeat, mySeat, onNewClient, takeSeat } from "./connection.js";
+import {
+  ask,
+  BAD_LINK,
+  client,
+  connect,
+  holdsSeat,
+  mySeat,
+  onNewClient,
+  requestsAnswered,
+  takeSeat,
+} from "./connection.js";
 import { subjectOf } from "./identity.js";
 import { NO_SUCH_TABLE, tableStatus } from "./lookup.js";
 import { browserMemory } from "./memory.js";
@@ -43,6 +53,8 @@ export const goHome = () => goTo({});
 async function travel() {
   if (travelling) return;
   travelling = true;
+  // A request on its way may bring a seat, which is then asked about like any other.
+  if (!client?.table) await requestsAnswered();
   while (destination && client && canGo(client, destination)) {
     const place = destination;
     if (!isAt(place) && (!client.table || (await leaveFor(place, client.table)))) await arrive(place);
