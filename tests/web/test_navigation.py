@@ -95,6 +95,17 @@ def test_a_link_opened_while_a_seat_is_on_its_way_asks_first(new_tab, new_friend
     tab.sees("1 of 12")
 
 
+def test_a_link_opened_while_a_rematch_is_on_its_way_asks_first(invited, new_friend):
+    other = new_friend("Cy").host()
+    tab, _ = invited("game")
+    tab.press("Resign")
+    tab.press("Resign", tab.dialog)
+    button = tab.page.get_by_role("button", name="Rematch")
+    button.evaluate("(button, table) => { button.click(); location.hash = `table=${table}`; }", other)
+    answers_no(tab, "lobby")
+    tab.sees("Your table")
+
+
 # Back and Forward
 
 
@@ -127,6 +138,7 @@ def test_back_asks_an_invited_player_each_time_and_leaves_on_a_yes(invited, stag
 @in_a_lobby_and_a_game
 def test_back_still_asks_after_a_reload(invited, stage):
     tab, seat = invited(stage)
+    sits_at(tab, seat)  # Chromium reloads into the wrong history entry if one was added a moment before.
     tab.page.reload()
     still_sits_at(tab, seat)
     tab.back()

@@ -54,7 +54,7 @@ async function travel() {
   if (travelling) return;
   travelling = true;
   // A request on its way may bring a seat, which is then asked about like any other.
-  if (!client?.table) await requestsAnswered();
+  if (!holdsSeat()) await requestsAnswered();
   while (destination && client && canGo(client, destination)) {
     const place = destination;
     if (!isAt(place) && (!client.table || (await leaveFor(place, client.table)))) await arrive(place);
