@@ -18,6 +18,7 @@ from moguls.engine.actions import (
     Roll,
     Sell,
     Side,
+    Terms,
     UseCard,
     Withdraw,
 )
@@ -62,6 +63,7 @@ __all__ = [
     "Sell",
     "Side",
     "State",
+    "Terms",
     "UseCard",
     "Withdraw",
     "commitment",

@@ -91,6 +91,13 @@ class Side(Struct, frozen=True, gc=False):
     cards: Annotated[int, Meta(ge=0, le=2 * MAX_CARDS)] = 0
 
 
+class Terms(Struct, frozen=True, gc=False):
+    """A trade as its maker sees it: the maker hands over `give` and receives `take`."""
+
+    give: Side = Side()
+    take: Side = Side()
+
+
 class Offer(_Action, frozen=True, tag="offer"):
     """Propose a trade to the seat `to`: you hand over `give` and receive `take`."""
 
@@ -106,10 +113,15 @@ class Accept(_Action, frozen=True, tag="accept"):
 
 
 class Decline(_Action, frozen=True, tag="decline"):
-    """Turn down the offer made to you, with a reason if you like."""
+    """Turn down the offer made to you, with a reason if you like.
+
+    Add either `counter`, terms that you would take, or `no_more`, to refuse further offers this turn.
+    """
 
     offer: OfferId
     reason: Remark | None = None
+    counter: Terms | None = None
+    no_more: bool = False
 
 
 class Withdraw(_Action, frozen=True, tag="withdraw"):

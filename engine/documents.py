@@ -70,7 +70,10 @@ class Result(TypedDict):
 
 
 class State(TypedDict):
-    """All that is public in a game. `dice` is the latest roll; `squares` has owned squares only."""
+    """All that is public in a game. `dice` is the latest roll; `squares` has owned squares only.
+
+    `refusing` lists the seats that take no more offers this turn.
+    """
 
     phase: Phase
     turn: int
@@ -81,6 +84,7 @@ class State(TypedDict):
     squares: dict[str, SquareState]
     debt: NotRequired[DebtState]
     offer: NotRequired[OfferState]
+    refusing: NotRequired[list[int]]
     result: NotRequired[Result]
 
 

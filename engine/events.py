@@ -8,7 +8,7 @@ from typing import Literal
 
 from msgspec import Struct, field
 
-from moguls.engine.actions import Side
+from moguls.engine.actions import Side, Terms
 from moguls.engine.documents import Charge, Deck, Ending
 
 Party = int | Literal["bank", "jackpot"]
@@ -199,11 +199,16 @@ class Accepted(_Event, frozen=True, tag="accepted"):
 
 
 class Declined(_Event, frozen=True, tag="declined"):
-    """`seat` turned an offer down, perhaps with a `reason` in their own words."""
+    """`seat` turned an offer down, perhaps with a `reason` in their own words.
+
+    `counter` has terms that they would take. With `no_more`, they refuse further offers this turn.
+    """
 
     offer: int
     seat: int
     reason: str | None = None
+    counter: Terms | None = None
+    no_more: bool = False
 
 
 class Withdrawn(_Event, frozen=True, tag="withdrawn"):

@@ -9,6 +9,7 @@ from moguls.engine.board import Board
 from moguls.engine.chance import Seed
 from moguls.engine.documents import Legal, State
 from moguls.engine.events import Event
+from moguls.engine.explaining import Explanation, explain
 from moguls.engine.journal.changes import Changes
 from moguls.engine.journal.hidden import hidden_of, play_from
 from moguls.engine.journal.public import position_from, state_of
@@ -75,6 +76,10 @@ class Game:
     def legal(self) -> Legal:
         """By seat, exactly what `apply` would accept now, `resign` aside."""
         return allowed.legal(self.position)
+
+    def explain(self, seat: int | None) -> Explanation:
+        """Every owned square's rent, and why `seat` cannot make the moves it might look for."""
+        return explain(self.position, seat)
 
     def fallback(self) -> Action:
         """The least harmful legal move of the awaited seat."""

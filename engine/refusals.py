@@ -47,11 +47,17 @@ class Reason(StrEnum):
         "Only an offer's receiver can answer it, and only its maker withdraw it.",
     )
     BAD_PARTNER = "bad_partner", "Make the offer to another player who is still in the game."
-    EMPTY_OFFER = "empty_offer", "The offer has nothing in it."
-    NEGATIVE_AMOUNT = "negative_amount", "An offer cannot have less than nothing in it."
-    SQUARE_REPEATED = "square_repeated", "The offer names a square twice."
+    EMPTY_OFFER = "empty_offer", "The trade has nothing in it."
+    NEGATIVE_AMOUNT = "negative_amount", "A trade cannot have less than nothing in it."
+    SQUARE_REPEATED = "square_repeated", "The trade names a square twice."
     PARTNER_LACKS = "partner_lacks", "The other player does not have all that you ask for."
     DEBT_UNCOVERED = "debt_uncovered", "That trade would leave you unable to cover your debt."
+    PARTNER_DEBT_UNCOVERED = (
+        "partner_debt_uncovered",
+        "That trade would leave the other player unable to cover their debt.",
+    )
+    OFFERS_REFUSED = "offers_refused", "That player takes no more offers from you this turn."
+    COUNTER_WITH_NO_MORE = "counter_with_no_more", "You cannot both suggest terms and refuse further offers."
 
 
 class Refused(Exception):

@@ -22,6 +22,7 @@ class Changes:
         "_phase",
         "_play",
         "_players",
+        "_refusing",
         "_round",
         "_turn",
     )
@@ -37,6 +38,7 @@ class Changes:
         self._players = [replace(player) for player in position.players]
         self._debt = _debt(position)
         self._offer = position.offer
+        self._refusing = position.refusing
         self._hidden = hidden_values(play)
         position.touched.clear()
 
@@ -56,6 +58,9 @@ class Changes:
         if position.offer is not self._offer:
             patch["offer"] = position.offer and offer_state(position.offer)
             self._offer = position.offer
+        if position.refusing != self._refusing:
+            patch["refusing"] = list(position.refusing) or None
+            self._refusing = position.refusing
         return patch, hidden_patch(before, self._hidden)
 
     def _course(self, position: Position) -> Patch:

@@ -33,6 +33,8 @@ def state_of(position: Position) -> State:
         state["debt"] = debt_state(position, position.debt)
     if position.offer is not None:
         state["offer"] = offer_state(position.offer)
+    if position.refusing:
+        state["refusing"] = list(position.refusing)
     if position.outcome is not None:
         state["result"] = result_of(position, position.outcome)
     return state
@@ -90,6 +92,7 @@ def position_from(board: Board, rules: Rules, state: State) -> Position:
     if offer := state.get("offer"):
         give, take = _side_from(offer["give"]), _side_from(offer["take"])
         position.offer = OpenOffer(offer["id"], offer["from"], offer["to"], give, take)
+    position.refusing = tuple(state.get("refusing", ()))
     if result := state.get("result"):
         by_seat = sorted(result["standings"], key=lambda standing: standing["seat"])
         position.outcome = Outcome(result["reason"], tuple(standing["place"] for standing in by_seat))

@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 
-from moguls.engine.actions import Action, Offer
+from moguls.engine.actions import Action, Decline, Offer, Terms
 from moguls.engine.board import Board, default_board
 from moguls.engine.chance import Seed, commitment
 from moguls.engine.events import CardDrawn, Event, Rolled
@@ -39,9 +39,17 @@ def unless_default(board: Board) -> Board | None:
 def move_entry(seat: int, action: Action, events: Iterable[Event]) -> dict[str, Any]:
     entry: dict[str, Any] = {"seat": seat, **msgspec.to_builtins(action)}
     if isinstance(action, Offer):
-        for key, side in (("give", action.give), ("take", action.take)):
-            entry[key] = {"cash": side.cash, "squares": list(side.squares), "cards": side.cards}
+        entry |= _sides(action)
+    elif isinstance(action, Decline) and action.counter is not None:
+        entry["counter"] = _sides(action.counter)
     return entry | chance_in(events)
+
+
+def _sides(trade: Offer | Terms) -> dict[str, Any]:
+    return {
+        key: {"cash": side.cash, "squares": list(side.squares), "cards": side.cards}
+        for key, side in (("give", trade.give), ("take", trade.take))
+    }
 
 
 def chance_in(events: Iterable[Event]) -> dict[str, list[Any]]:

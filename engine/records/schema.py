@@ -60,6 +60,7 @@ class Start(Struct):
     jackpot: Cash = 0
     players: dict[str, Any] = {}  # Read one by one, so that a fault's place has its key.
     squares: dict[str, Any] = {}
+    refusing: Annotated[tuple[int, ...], Meta(max_length=MAX_PLAYERS)] = ()
     debt: Any = None
     offer: Any = None
     result: Any = None

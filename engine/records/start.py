@@ -17,6 +17,7 @@ def lay_over(position: Position, start: Start) -> None:
         if entry is not None:
             _set_deed(position, square, convert(entry, StartSquare, place), place)
     _set_course(position, start)
+    _set_refusing(position, start)
     _check_districts(position)
     _check_green_lights(position)
 
@@ -69,6 +70,14 @@ def _set_course(position: Position, start: Start) -> None:
     if start.jackpot and not rules.jackpot:
         raise BadFile("start.jackpot", "there is no jackpot unless `settings.jackpot` is true")
     position.round, position.jackpot, position.dice = start.round, start.jackpot, start.dice
+
+
+def _set_refusing(position: Position, start: Start) -> None:
+    for index, seat in enumerate(start.refusing):
+        place = f"start.refusing[{index}]"
+        if _seat_in_play(position, seat, place) == position.turn:
+            raise BadFile(place, f"seat {seat} has the turn, so it gets no offers to refuse")
+    position.refusing = tuple(sorted(set(start.refusing)))
 
 
 def _check_districts(position: Position) -> None:

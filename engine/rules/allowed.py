@@ -64,6 +64,8 @@ def legal(position: Position) -> Legal:
                     moves[name] = squares
             elif name not in _CONDITIONS or not _CONDITIONS[name](position, player):
                 moves[name] = True
+        if position.refusing and len(position.refusing) == len(position.rivals(seat)):
+            moves.pop("offer", None)
     return found
 
 
@@ -87,7 +89,9 @@ def refusal(position: Position, seat: int, action: Action) -> Reason | None:
             or (None if _affordable(position, player, name, [action.square]) else Reason.NOT_ENOUGH_CASH)
         )
     if isinstance(action, _ON_AN_OFFER):
-        return None if position.offer and position.offer.id == action.offer else Reason.NO_SUCH_OFFER
+        if not position.offer or position.offer.id != action.offer:
+            return Reason.NO_SUCH_OFFER
+        return conditions.against_declining(position, player, action) if isinstance(action, Decline) else None
     if isinstance(action, Offer):
         return conditions.against_offering(position, player, action)
     return None

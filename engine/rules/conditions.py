@@ -1,6 +1,6 @@
 """What each action needs besides the right moment. Every function gives the reason against it, or None."""
 
-from moguls.engine.actions import Offer, Side
+from moguls.engine.actions import Decline, Offer, Side
 from moguls.engine.board import TOWER
 from moguls.engine.refusals import Reason
 from moguls.engine.rules.position import Player, Position
@@ -74,11 +74,35 @@ def against_redeeming(position: Position, seat: int, square: int) -> Reason | No
     return None if position.mortgaged[square] else Reason.NOT_MORTGAGED
 
 
+def against_trading(position: Position, square: int) -> Reason | None:
+    return Reason.DISTRICT_BUILT_UP if position.is_built_up(square) else None
+
+
 def against_offering(position: Position, player: Player, offer: Offer) -> Reason | None:
-    give, take = offer.give, offer.take
-    named = [*give.squares, *take.squares]
     if offer.to not in position.rivals(player.seat):
         return Reason.BAD_PARTNER
+    if offer.to in position.refusing:
+        return Reason.OFFERS_REFUSED
+    if reason := _against_swapping(position, player, offer.give, position.players[offer.to], offer.take):
+        return reason
+    return Reason.DEBT_UNCOVERED if _uncovers_debt(position, offer.give, offer.take) else None
+
+
+def against_declining(position: Position, player: Player, decline: Decline) -> Reason | None:
+    """A counter has to pass as the maker's offer, but the reason against it is worded for `player`."""
+    if (terms := decline.counter) is None:
+        return None
+    if decline.no_more:
+        return Reason.COUNTER_WITH_NO_MORE
+    if reason := _against_swapping(position, player, terms.take, position.players[position.turn], terms.give):
+        return reason
+    return Reason.PARTNER_DEBT_UNCOVERED if _uncovers_debt(position, terms.give, terms.take) else None
+
+
+def _against_swapping(
+    position: Position, player: Player, give: Side, partner: Player, take: Side
+) -> Reason | None:
+    named = [*give.squares, *take.squares]
     if min(give.cash, give.cards, take.cash, take.cards) < 0:
         return Reason.NEGATIVE_AMOUNT
     if not (named or give.cash or give.cards or take.cash or take.cards):
@@ -89,15 +113,20 @@ def against_offering(position: Position, player: Player, offer: Offer) -> Reason
         return Reason.NO_SUCH_SQUARE
     if reason := _against_giving(position, player, give):
         return reason
-    if _against_giving(position, position.players[offer.to], take):
+    if _against_giving(position, partner, take):
         return Reason.PARTNER_LACKS
-    if any(map(position.is_built_up, named)):
-        return Reason.DISTRICT_BUILT_UP
-    if position.debt is not None:
-        means = player.cash + position.can_raise(player.seat)
-        if means - _raises(position, give) + _raises(position, take) < position.owed:
-            return Reason.DEBT_UNCOVERED
+    for square in named:
+        if reason := against_trading(position, square):
+            return reason
     return None
+
+
+def _uncovers_debt(position: Position, give: Side, take: Side) -> bool:
+    """Whether there is a debtor who could not pay after handing over `give` and receiving `take`."""
+    if (debt := position.debt) is None:
+        return False
+    means = position.players[debt.seat].cash + position.can_raise(debt.seat)
+    return means - _raises(position, give) + _raises(position, take) < debt.amount
 
 
 def _against_giving(position: Position, player: Player, side: Side) -> Reason | None:

@@ -14,6 +14,7 @@ def end_game(play: Play, reason: Ending) -> None:
         for player in position.players
     ]
     places = tuple(1 + sum(other > score for other in scores) for score in scores)
+    position.refusing = ()
     position.outcome = Outcome(reason, places)
     play.events.append(GameOver(tuple(seat for seat, place in enumerate(places) if place == 1), reason))
     play.enter("over")

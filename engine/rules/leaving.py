@@ -30,6 +30,7 @@ def _go_out(play: Play, player: Player, cause: Literal["bankrupt", "resigned"], 
     _wind_up_estate(play, player, heir)
     player.out, player.jam, player.tries = True, False, 0
     play.departed += (seat,)
+    position.refusing = tuple(other for other in position.refusing if other != seat)
 
     one_left = len(position.rivals(seat)) == 1
     play.due = tuple(charge for charge in play.due if not one_left and seat not in (charge.seat, charge.to))

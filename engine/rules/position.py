@@ -78,6 +78,7 @@ class Position:
         "owners",
         "phase",
         "players",
+        "refusing",
         "round",
         "rules",
         "touched",
@@ -98,6 +99,7 @@ class Position:
         self.mortgaged = [False] * len(board.squares)
         self.debt: Debt | None = None
         self.offer: OpenOffer | None = None
+        self.refusing: tuple[int, ...] = ()  # Seats that take no more offers this turn, in order.
         self.outcome: Outcome | None = None
         self.choices = [Choices() for _ in range(players)]
         self.touched: set[int] = set()  # Squares whose deeds changed since the last patch.

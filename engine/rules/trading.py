@@ -21,8 +21,11 @@ def accept(play: Play, player: Player, action: Accept) -> None:
 
 
 def decline(play: Play, player: Player, action: Decline) -> None:
-    play.position.offer = None
-    play.events.append(Declined(action.offer, player.seat, action.reason))
+    position = play.position
+    position.offer = None
+    if action.no_more:
+        position.refusing = tuple(sorted((*position.refusing, player.seat)))
+    play.events.append(Declined(action.offer, player.seat, action.reason, action.counter, action.no_more))
 
 
 def withdraw(play: Play, player: Player, action: Withdraw) -> None:

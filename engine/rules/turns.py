@@ -96,6 +96,7 @@ def pass_turn(play: Play) -> None:
     position = play.position
     play.doubles = 0
     play.move_waits = False
+    position.refusing = ()
     following = position.rivals(position.turn)[0]
     if following < position.turn:
         if position.round == position.rules.round_limit:
