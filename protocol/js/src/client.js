@@ -1,8 +1,8 @@
 /** What a player can ask for, and what becomes of each request if the connection drops before its answer. */
 
-import { toHex } from "./fairness.js";
 import { MogulsError } from "./requests.js";
 import { Session } from "./session.js";
+import { WitnessKeeper } from "./witness.js";
 
 /** @import * as api from "./index.js" */
 /** @import { Request } from "./requests.js" */
@@ -20,21 +20,30 @@ const canRemove = (table, player) =>
 
 /** @implements {api.Client} */
 export class Client extends Session {
-  /** @type {api.Witness | undefined} */
-  witness;
+  #keeper = new WitnessKeeper(
+    (share) => this.#addEntropy(share),
+    (witness) => this.emit("witness", witness),
+  );
   /** @type {Parameters<api.Client["list"]>[0]} The page of tables that we follow. */
   #listing;
 
   /** @param {api.Options} options */
   constructor(options) {
     super(options);
-    this.on("table", (table) => {
+    this.on("table", () => {
       this.#listing = undefined;
-      this.#addEntropy(table);
     });
+    // A `leave` whose answer was lost takes effect with the status.
+    for (const type of /** @type {const} */ (["table", "left", "status"])) {
+      this.on(type, () => this.#keeper.see(this.table, this.#mySeat()));
+    }
     this.on("status", (status) => {
       if (status === "online" && this.#listing && !this.table) this.list(this.#listing).catch(() => {});
     });
+  }
+
+  get witness() {
+    return this.#keeper.witness;
   }
 
   get moves() {
@@ -185,6 +194,34 @@ export class Client extends Session {
     return this.#ask(() => ({ message: { type: "sync" } }));
   }
 
+  explain() {
+    const { game, table } = this;
+    const answer =
+      game && !this.#stopped()
+        ? this.explainer.ask(game.table)
+        : Promise.reject(
+            this.#stopped() ??
+              new MogulsError(table ? "not_started" : "not_at_a_table", "There is no game to explain."),
+          );
+    // A caller who listens for the event has no use for the promise.
+    answer.catch(() => {});
+    return answer;
+  }
+
+  /** @type {api.Client["history"]} */
+  async history({ before } = {}) {
+    /** @type {api.Games | undefined} */
+    let page;
+    let stopListening = () => {};
+    await this.#ask(() => {
+      stopListening = this.on("games", (games) => {
+        page ??= games;
+      });
+      return { message: { type: "history", before } };
+    }).finally(() => stopListening());
+    return /** @type {api.Games} */ (page);
+  }
+
   /** @type {api.Client["next"]} */
   next(type) {
     const stopped = this.#stopped();
@@ -257,21 +294,8 @@ export class Client extends Session {
     return this.table?.status === "lobby" && this.table.host === this.me?.player;
   }
 
-  /** @param {api.Table} table */
-  #addEntropy({ table, status, commitment }) {
-    const seat = this.#mySeat();
-    const known = this.witness?.table === table ? this.witness : undefined;
-    if (status !== "lobby" || !seat) return;
-    if (seat.entropy) {
-      if (known?.entropy !== seat.entropy || known.accepted) return;
-      this.witness = { ...known, accepted: true };
-      this.emit("witness", this.witness);
-      return;
-    }
-    if (known && !known.accepted) return;
-    const entropy = toHex(crypto.getRandomValues(new Uint8Array(16)));
-    this.witness = { table, commitment, entropy, accepted: false };
-    this.emit("witness", this.witness);
+  /** @param {api.Witness} share */
+  #addEntropy({ table, entropy }) {
     const needless = () =>
       this.table?.table !== table || this.table.status !== "lobby" || !!this.#mySeat()?.entropy;
     // The host may start first. The game is then fair without our share, and `accepted` stays false.

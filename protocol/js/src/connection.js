@@ -74,6 +74,11 @@ export class Connection {
     return this.#homes[0];
   }
 
+  /** Whether the server is known to answer `ref` itself. */
+  get hasRefs() {
+    return !!this.#adapter?.hasRefs;
+  }
+
   async open(url = this.#home) {
     this.close();
     const generation = this.#generation;

@@ -53,6 +53,12 @@ export interface Side {
   cards: number;
 }
 
+/** Both sides of a trade, as the offer's maker sees them. */
+export interface Terms {
+  give: Side;
+  take: Side;
+}
+
 export interface State {
   phase: "roll" | "buy" | "debt" | "end" | "over";
   turn: number;
@@ -64,6 +70,8 @@ export interface State {
   squares: Record<string, { owner: number; buildings: number; mortgaged: boolean }>;
   debt?: { seat: number; amount: number; to?: number; reason: Charge; can_raise: number };
   offer?: { id: number; from: number; to: number; give: Side; take: Side };
+  /** The seats that refuse all further offers in this turn. */
+  refusing?: number[];
   result?: { winners: number[]; reason: Ending; standings: { seat: number; place: number; worth: number }[] };
 }
 
@@ -79,8 +87,34 @@ export type Action =
   | { type: PlainMove | "resign" }
   | { type: SquareMove; square: number }
   | { type: OfferMove; offer: number }
-  | { type: "decline"; offer: number; reason: string }
+  | {
+      type: "decline";
+      offer: number;
+      reason?: string;
+      /** Terms that you would take, seen from the maker's side. */
+      counter?: { give?: Partial<Side>; take?: Partial<Side> };
+      /** Refuse this player's offers until the turn ends. It cannot go with `counter`. */
+      no_more?: boolean;
+    }
   | { type: "offer"; to: number; give?: Partial<Side>; take?: Partial<Side> };
+
+/** What landing on an owned square costs now. With `times_dice`, `amount` multiplies the roll. */
+export interface Rent {
+  square: number;
+  amount: number;
+  times_dice?: true;
+}
+
+/** A move that is not legal now, with the refusal that trying it would get. */
+export interface Blocked {
+  move: SquareMove | "buy" | "pay_toll" | "use_card" | "pay" | "offer";
+  /** With `offer`, a square that cannot be part of a trade. */
+  square?: number;
+  /** With `offer`, a seat that refuses offers. */
+  to?: number;
+  code: string;
+  message: string;
+}
 
 export type Party = number | "bank" | "jackpot";
 export type Purpose =
@@ -114,7 +148,7 @@ export type GameEvent =
   | { type: "debt_dropped"; seat: number; amount: number }
   | { type: "offered"; offer: number; seat: number; to: number; give: Side; take: Side }
   | { type: "accepted" | "withdrawn"; offer: number; seat: number }
-  | { type: "declined"; offer: number; seat: number; reason?: string }
+  | { type: "declined"; offer: number; seat: number; reason?: string; counter?: Terms; no_more?: true }
   | { type: "offer_lapsed"; offer: number }
   | { type: "went_out"; seat: number; cause: "bankrupt" | "resigned"; to?: number }
   | { type: "game_over"; winners: number[]; reason: Ending };

@@ -1,7 +1,16 @@
 /** A client for the Moguls game server. docs/javascript.md is the guide. */
 
 import type { Action, Board, Legal, Moves, State } from "./game.js";
-import type { Deadline, Level, ServerMessage, Settings, Table, TableStatus } from "./wire.js";
+import type {
+  Deadline,
+  Explanation,
+  Games,
+  Level,
+  ServerMessage,
+  Settings,
+  Table,
+  TableStatus,
+} from "./wire.js";
 
 export type * from "./game.js";
 export type * from "./wire.js";
@@ -39,7 +48,7 @@ export interface Witness {
   table: string;
   commitment: string;
   entropy: string;
-  /** Whether the server took the entropy before the start. */
+  /** Whether the seed must have the entropy. It is false again once the seat is lost before the start. */
   accepted: boolean;
 }
 
@@ -99,6 +108,13 @@ export class Client {
   act(action: Action): Promise<void>;
   say(text: string): Promise<void>;
   sync(): Promise<void>;
+  /**
+   * The rents, and why moves are blocked. It does not take turns with other requests, and calls made while one
+   * is in flight share the next answer. Its failure is never an `error` event or an unhandled rejection.
+   */
+  explain(): Promise<Explanation>;
+  /** A page of your finished games. Give its `next` as `before` to read on. */
+  history(which?: { before?: string }): Promise<Games>;
 
   /** Follow a page of the public tables through the `tables` event. */
   list(which?: { page?: number; status?: TableStatus }): Promise<void>;

@@ -40,6 +40,10 @@ export class RefAdapter {
     this.#write = write;
   }
 
+  get hasRefs() {
+    return this.#hasRefs;
+  }
+
   /** @param {{ type?: unknown, ref?: Ref }} message */
   send(message) {
     this.#write(message);

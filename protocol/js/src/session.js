@@ -1,6 +1,7 @@
 /** What outlives each socket: it says `hello`, returns to its table, and keeps the game's state. */
 
 import { Connection } from "./connection.js";
+import { Explainer } from "./explainer.js";
 import { MogulsError, Requests } from "./requests.js";
 import { applyPatch, checksum } from "./state.js";
 
@@ -33,6 +34,8 @@ export class Session {
   );
   /** @protected */
   connection;
+  /** @protected */
+  explainer;
 
   /** @type {Map<string, Set<(value: any) => void>>} */
   #listeners = new Map();
@@ -55,6 +58,7 @@ export class Session {
       dropped: this.#dropped.bind(this),
     };
     this.connection = new Connection(url, listener, WebSocket);
+    this.explainer = new Explainer(this.connection, () => this.game?.table);
   }
 
   /** @type {api.Client["on"]} */
@@ -65,7 +69,7 @@ export class Session {
   }
 
   connect() {
-    this.requests.hold();
+    this.#hold();
     this.#setStatus("connecting");
     this.connection.open();
     return this.requests.add(() => ({ message: {}, needless: () => true }));
@@ -98,6 +102,11 @@ export class Session {
     }
   }
 
+  #hold() {
+    this.requests.hold();
+    this.explainer.hold();
+  }
+
   #hello() {
     this.#phase = "hello";
     this.connection.send({ type: "hello", name: this.#name, token: this.#token, ref: "hello" });
@@ -112,7 +121,7 @@ export class Session {
 
   /** @param {"lost" | "restart" | "moved" | "replaced"} why */
   #dropped(why) {
-    this.requests.hold();
+    this.#hold();
     if (why === "replaced") this.#stop(why, new MogulsError(why, "Another connection has taken this seat."));
     else if (why === "restart") this.#setStatus("restarting");
     else if (why === "lost") this.#setStatus("reconnecting");
@@ -126,6 +135,7 @@ export class Session {
   #stop(status, error) {
     this.connection.close();
     this.requests.abandon(error);
+    this.explainer.abandon(error);
     this.#setStatus(status);
   }
 
@@ -174,6 +184,9 @@ export class Session {
       }
       case "update":
         return this.#update(message);
+      case "explanation":
+        this.explainer.explained(message);
+        break;
       case "pong":
         if (this.game && message.seq !== undefined) {
           if (message.seq !== this.game.seq || message.checksum !== checksum(this.game.state)) {
@@ -195,10 +208,10 @@ export class Session {
         this.connection.moveTo(message.url);
         break;
       case "ok":
-        this.#confirmed(message.ref);
+        if (!this.explainer.answered(message)) this.#confirmed(message.ref);
         break;
       case "error":
-        return this.#error(message);
+        return !this.explainer.answered(message) && this.#error(message);
     }
     return true;
   }
@@ -237,6 +250,7 @@ export class Session {
     this.#phase = "ready";
     this.#setStatus("online");
     this.requests.release();
+    this.explainer.release();
   }
 
   /** @param {api.Update} update */

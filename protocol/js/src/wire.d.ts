@@ -1,6 +1,6 @@
 /** What the server sends, in wire version 1. */
 
-import type { Board, GameEvent, Legal, State } from "./game.js";
+import type { Blocked, Board, Ending, GameEvent, Legal, Rent, State } from "./game.js";
 
 export type Level = "easy" | "normal" | "hard";
 export type TableStatus = "lobby" | "running" | "finished";
@@ -137,6 +137,43 @@ export interface Tables {
   tables: Listing[];
 }
 
+export interface Explanation {
+  type: "explanation";
+  /** The move after which this holds. */
+  seq: number;
+  rents: Rent[];
+  /** Empty for a spectator. */
+  blocked: Blocked[];
+}
+
+export interface PlayerResult {
+  player: string;
+  name: string;
+  seat: number;
+  place: number;
+  worth: number;
+  bot?: Level;
+  out_because?: OutBecause;
+}
+
+export interface GameResult {
+  table: string;
+  /** RFC 3339. */
+  finished_at: string;
+  reason: Ending;
+  settings: Settings;
+  /** In seat order. */
+  players: PlayerResult[];
+}
+
+export interface Games {
+  type: "games";
+  /** Newest first. */
+  games: GameResult[];
+  /** The `before` of the next page, if there is one. */
+  next?: string;
+}
+
 export interface ErrorMessage {
   type: "error";
   code: string;
@@ -151,6 +188,8 @@ export type ServerMessage =
   | Snapshot
   | Update
   | Tables
+  | Explanation
+  | Games
   | ErrorMessage
   | { type: "left"; reason: "left" | "removed" | "expired" | "closed" | "broken" }
   | { type: "pong"; seq?: number; checksum?: number }

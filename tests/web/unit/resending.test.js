@@ -261,17 +261,6 @@ test("a hello that the server hangs up on stops the client", async (t) => {
   assert.equal(harness.sockets.length, 1);
 });
 
-test("entropy is given once the commitment is known, and the witness keeps both", async (t) => {
-  const harness = await Harness.online(t);
-  const seeded = (entropy) => table("lobby", { commitment: "c0", seats: [{ player: "p1", entropy }] });
-  harness.tell(seeded(), seeded());
-  const [{ entropy }] = harness.sent;
-  assert.match(entropy, /^[0-9a-f]{32}$/);
-  harness.tell(seeded(entropy));
-  assert.deepEqual(harness.client.witness, { table: "t1", commitment: "c0", entropy, accepted: true });
-  assert.equal(harness.sent.length, 1);
-});
-
 test("a request that cannot be written is rejected, and the next one goes", async (t) => {
   const harness = await Harness.playing(t);
   await assert.rejects(harness.client.act({ type: "build", square: 1n }), TypeError);
