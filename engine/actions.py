@@ -9,6 +9,7 @@ MAX_PLAYERS = 12
 MAX_SQUARES = 120
 MAX_CARDS = 64
 MAX_CASH = 1_000_000_000
+MAX_REMARK_CHARS = 120
 
 Seat = Annotated[int, Meta(ge=0, lt=MAX_PLAYERS)]
 SquareNumber = Annotated[int, Meta(ge=0, lt=MAX_SQUARES)]
@@ -16,7 +17,9 @@ Cash = Annotated[int, Meta(ge=0, le=MAX_CASH)]
 OfferId = Annotated[int, Meta(ge=0, le=2**31 - 1)]
 
 # A look-ahead, because Python's `$` lets a final newline through and JSON Schema has no `\Z`.
-Remark = Annotated[str, Meta(max_length=120, pattern=r"^(?![\s\S]*[\x00-\x1f\x7f-\x9f\u2028\u2029])")]
+Remark = Annotated[
+    str, Meta(max_length=MAX_REMARK_CHARS, pattern=r"^(?![\s\S]*[\x00-\x1f\x7f-\x9f\u2028\u2029])")
+]
 
 
 class _Action(Struct, frozen=True, tag_field="type", omit_defaults=True, gc=False):

@@ -107,13 +107,21 @@ class _Narrator:
                 return f"{who(seat)} offers {who(to)} {self._goods(give)} for {self._goods(take)}."
             case events.Accepted(_, seat):
                 return f"{who(seat)} accepts the offer."
-            case events.Declined(_, seat, reason):
-                return f"{who(seat)} declines the offer" + (f': "{reason}"' if reason else ".")
+            case events.Declined():
+                return self._decline(event)
             case events.Withdrawn(_, seat):
                 return f"{who(seat)} withdraws the offer."
             case events.OfferLapsed():
                 return "The offer lapses."
         return None
+
+    def _decline(self, event: events.Declined) -> str:
+        sentence = f"{self._who(event.seat)} declines the offer"
+        if terms := event.counter:
+            sentence += f", but would give {self._goods(terms.take)} for {self._goods(terms.give)}"
+        elif event.no_more:
+            sentence += ", and will take no more offers this turn"
+        return sentence + (f': "{event.reason}"' if event.reason else ".")
 
     def _goods(self, side: Side) -> str:
         cash = [f"${side.cash:,}"] if side.cash else []

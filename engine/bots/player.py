@@ -1,5 +1,7 @@
 """The bot behind all three levels. Its `Style` decides how well it plays."""
 
+from collections.abc import Sequence
+
 from moguls.engine import actions
 from moguls.engine.actions import Action
 from moguls.engine.bots.interface import Bot
@@ -11,6 +13,7 @@ from moguls.engine.bots.trade.answering import answer
 from moguls.engine.bots.trade.trader import Trader
 from moguls.engine.bots.value.survey import Survey, survey_of
 from moguls.engine.documents import Moves
+from moguls.engine.events import Declined, Event
 from moguls.engine.rules.position import Position
 
 _ROLL, _END_TURN, _BUY, _PASS = actions.Roll(), actions.EndTurn(), actions.Buy(), actions.Pass()
@@ -28,6 +31,10 @@ class Strategist(Bot):
         self._districts: list[int] = []  # Its whole ones, as of `_owners`.
         self._work: Work = []
         self._planned_round = 0
+        self._latest: Sequence[Event] = ()
+
+    def observe(self, position: Position, events: Sequence[Event]) -> None:
+        self._latest = events
 
     def choose(self, position: Position, moves: Moves) -> Action:
         if "roll" in moves and not position.players[self.seat].jam:
@@ -59,9 +66,7 @@ class Strategist(Bot):
 
     def _finish_turn(self, survey: Survey, position: Position, moves: Moves) -> Action:
         if self._planned_round != position.round:
-            if position.owners != self._owners:
-                self._note_owners(survey, position)
-            if offer := self._trader.next_offer(survey, position, bool(self._districts)):
+            if offer := self._next_offer(survey, position, "offer" in moves):
                 return offer
             self._planned_round = position.round
             self._work = self._plan(survey, position, moves)
@@ -72,6 +77,15 @@ class Strategist(Bot):
                 return action
             self._work = []
         return _END_TURN
+
+    def _next_offer(self, survey: Survey, position: Position, may_offer: bool) -> actions.Offer | None:
+        # Only a counter in the latest move is sure to be allowed still.
+        declined = next((event for event in self._latest if isinstance(event, Declined)), None)
+        if may_offer and declined and (offer := self._trader.take_up(survey, position, declined)):
+            return offer
+        if position.owners != self._owners:
+            self._note_owners(survey, position)
+        return self._trader.next_offer(survey, position, bool(self._districts), may_offer)
 
     def _note_owners(self, survey: Survey, position: Position) -> None:
         owners = self._owners = position.owners.copy()

@@ -5,7 +5,7 @@ import random
 
 import msgspec
 
-from moguls.engine import Action, Game, Offer, Resign, Rules, Seed, Side, default_board
+from moguls.engine import Action, Decline, Game, Offer, Resign, Rules, Seed, Side, Terms, default_board
 from moguls.engine.rules.allowed import refusal
 
 # Tilted towards buying and building, so that games reach towers, debts and bankruptcies.
@@ -33,7 +33,7 @@ def action_of(kind, **fields):
     return msgspec.convert({"type": kind, **fields}, Action)
 
 
-def random_offer(position, seat, rng):
+def random_offer(position, seat, rng, partner=None):
     """An offer of things that the two sides hold. The rules may still refuse it."""
 
     def side(holder):
@@ -44,8 +44,17 @@ def random_offer(position, seat, rng):
             cards=rng.randint(0, len(player.cards)),
         )
 
-    partner = rng.choice(position.rivals(seat))
+    partner = rng.choice(position.rivals(seat)) if partner is None else partner
     return Offer(partner, side(seat), side(partner))
+
+
+def random_decline(position, rng):
+    """A plain one, a counter or a refusal of more. The rules may still refuse it."""
+    offer = position.offer
+    other = random_offer(position, offer.seat, rng, offer.to)
+    return Decline(
+        offer.id, **rng.choice([{}, {"no_more": True}, {"counter": Terms(other.give, other.take)}])
+    )
 
 
 def random_move(game, rng, resign_chance=0.0):
@@ -58,13 +67,13 @@ def random_move(game, rng, resign_chance=0.0):
         [(seat, kind, squares)] = rng.choices(options, [WEIGHTS.get(kind, 1) for _, kind, _ in options])
         if isinstance(squares, list):
             return seat, action_of(kind, square=rng.choice(squares))
-        if kind in ("accept", "decline", "withdraw"):
+        if kind in ("accept", "withdraw"):
             return seat, action_of(kind, offer=position.offer.id)
-        if kind != "offer":
+        if kind not in ("offer", "decline"):
             return seat, action_of(kind)
-        offer = random_offer(position, seat, rng)
-        if not refusal(position, seat, offer):
-            return seat, offer
+        action = random_offer(position, seat, rng) if kind == "offer" else random_decline(position, rng)
+        if not refusal(position, seat, action):
+            return seat, action
 
 
 def random_play(game, number, resign_chance=0.0):

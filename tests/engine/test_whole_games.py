@@ -7,7 +7,7 @@ import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
-from moguls.engine import Event, Game, Offer, Refused, Rules, Side, default_board
+from moguls.engine import Event, Game, Offer, Refused, Rules, default_board
 from moguls.engine.narration import narrate
 from moguls.engine.patch import merge
 from tests.engine.random_play import action_of, new_game, random_move, random_play, seed_of
@@ -97,10 +97,11 @@ def accepted_moves(game, number, seat):
             moves[kind] = True if listed is True else [*moves.get(kind, []), listed]
             twin = restored(game, number)
     assert twin.take_changes() == ({}, {}) and twin.step == 0, "a refusal changed the game"
-    try:
-        twin.apply(seat, Offer(seat, take=Side(cash=1)))
-    except Refused as refusal:  # Refused for its terms, and not for its moment.
-        moves |= {"offer": True} if refusal.code == "bad_partner" else {}
+    for partner in range(len(game.position.players)):
+        try:
+            twin.apply(seat, Offer(partner))
+        except Refused as refusal:  # Refused for its terms, and not for its moment or its partner.
+            moves |= {"offer": True} if refusal.code == "empty_offer" else {}
     return moves
 
 

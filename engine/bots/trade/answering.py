@@ -1,6 +1,6 @@
 """Accepting an offer, or saying why not and what would do."""
 
-from moguls.engine.actions import MAX_CASH, Accept, Decline
+from moguls.engine.actions import MAX_CASH, Accept, Decline, Offer, Side, Terms
 from moguls.engine.bots.styles import Style
 from moguls.engine.bots.trade.deal import Deal, Swap
 from moguls.engine.bots.trade.pricing import least_that_appeals
@@ -8,6 +8,7 @@ from moguls.engine.bots.trade.ruin import loses_by_ruin
 from moguls.engine.bots.value.appraisal import Appraisal
 from moguls.engine.bots.value.ledger import Ledger
 from moguls.engine.bots.value.survey import Survey, bits
+from moguls.engine.rules.conditions import against_offering
 from moguls.engine.rules.position import OpenOffer, Position
 
 _CARD_BOUGHT, _CARD_SOLD = 0.4, 0.8
@@ -17,6 +18,7 @@ _TRIFLE = 0.1
 
 
 def answer(survey: Survey, position: Position, offer: OpenOffer, style: Style) -> Accept | Decline:
+    """It depends on the position and the terms alone, so a bot's own counter is accepted if it comes back."""
     give, take = offer.give, offer.take
     if not (take.squares or take.cards) and take.cash <= give.cash:
         return Accept(offer.id)
@@ -37,14 +39,25 @@ def answer(survey: Survey, position: Position, offer: OpenOffer, style: Style) -
 
     most = min(position.players[offer.seat].cash, MAX_CASH)
     price = least_that_appeals(lambda cash: appeal(cash + cards), max(least, paid) - cards, most, survey.coin)
-    if price is None or is_ruinous(price + cards):
+    if price is None or is_ruinous(price + cards) or not (counter := _at_price(position, offer, price)):
         return Decline(offer.id, _objection(deal, paid))
     trifle = survey.coin + _TRIFLE * survey.price(deal.swap.give | deal.swap.take)
     objection = "Close." if price + cards - paid <= trifle else _objection(deal, paid)
-    return Decline(offer.id, f"{objection} {_terms(price)}")
+    # The price is in the reason too, for clients that do not show a counter.
+    return Decline(offer.id, f"{objection} {_in_words(price)}", counter)
 
 
-def _terms(price: int) -> str:
+def _at_price(position: Position, offer: OpenOffer, price: int) -> Terms | None:
+    """The same goods for other cash, if there are any goods and the maker could offer that."""
+    give = Side(max(price, 0), offer.give.squares, offer.give.cards)
+    take = Side(max(-price, 0), offer.take.squares, offer.take.cards)
+    has_goods = give.squares or give.cards or take.squares or take.cards
+    if not has_goods or against_offering(position, position.players[offer.seat], Offer(offer.to, give, take)):
+        return None
+    return Terms(give, take)
+
+
+def _in_words(price: int) -> str:
     if price == 0:
         return "Try it with no cash."
     return f"Make it ${price:,}." if price > 0 else f"I would pay ${-price:,}."

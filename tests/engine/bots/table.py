@@ -36,6 +36,13 @@ def choice(game, bot):
     return bot.choose(game.position, game.legal()[str(bot.seat)])
 
 
+def move(game, seat, action, *bots):
+    """Apply a move, and show it to the bots as a table does."""
+    events = game.apply(seat, action)
+    for bot in bots:
+        bot.observe(game.position, events)
+
+
 def offer(game, level, *, give=(), take=(), pay=0, ask=0, give_cards=0, take_cards=0):
     """Seat 0 makes an offer to a bot in seat 1, whose answer is applied and returned."""
     game.apply(0, Offer(1, Side(pay, tuple(give), give_cards), Side(ask, tuple(take), take_cards)))

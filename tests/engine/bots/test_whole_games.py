@@ -14,7 +14,7 @@ from moguls.engine.documents import DECKS
 from moguls.engine.rules.pile import Pile
 from moguls.loadtest.simulate.match import Setup
 from moguls.loadtest.simulate.running import simulate
-from tests.engine.bots.table import choice
+from tests.engine.bots.table import choice, move
 from tests.engine.random_play import new_game, random_move, seed_of
 from tests.engine.support.small_board import small_board
 from tests.engine.test_landing_odds import JAMMED, SQUARES
@@ -32,7 +32,7 @@ def play(game, bots):
         seat = game.awaited
         action = choice(game, bots[seat])
         yield seat, action
-        game.apply(seat, action)
+        move(game, seat, action, *bots)
 
 
 def test_the_same_seeds_give_the_same_moves_whatever_was_played_in_between():
@@ -43,7 +43,7 @@ def test_the_same_seeds_give_the_same_moves_whatever_was_played_in_between():
 
 def test_the_moves_are_the_same_with_other_dice_to_come_and_other_cards_on_top():
     game, doubles = new_game(3), seated(LINEUP)
-    for number, (seat, action) in enumerate(play(game, seated(LINEUP))):
+    for number, (seat, action) in enumerate(play(game, seated(LINEUP) + doubles)):
         hidden = game.hidden()
         hidden |= {deck: hidden[deck][::-1] for deck in DECKS}
         other = Game.restore(game.position.board, game.position.rules, seed_of(number), game.state(), hidden)
@@ -107,13 +107,13 @@ def test_bots_keep_to_the_rules_through_resignations_restarts_and_moves_made_for
     while not game.over:
         luck = rng.random()
         if luck < 0.002:
-            game.apply(rng.choice(game.position.rivals(game.awaited)), Resign())
+            move(game, rng.choice(game.position.rivals(game.awaited)), Resign(), *bots)
         elif luck < 0.01:
             bots = seated(LEVELS * 2)
         elif luck < 0.1:
-            game.apply(*random_move(game, rng))
+            move(game, *random_move(game, rng), *bots)
         else:
-            game.apply(game.awaited, choice(game, bots[game.awaited]))
+            move(game, game.awaited, choice(game, bots[game.awaited]), *bots)
     assert game.state()["result"]["winners"]
 
 

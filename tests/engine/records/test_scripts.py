@@ -34,6 +34,9 @@ def test_any_state_in_phase_roll_can_be_pasted_as_a_start():
     [
         ({"phase": "buy"}, 'phase: expected roll; got "buy"'),
         ({"debt": {}}, "debt: a start has no `debt`"),
+        ({"refusing": [0]}, "refusing[0]: seat 0 has the turn"),
+        ({"refusing": [1, 3]}, "refusing[1]: expected a seat from 0 to 2"),
+        ({"refusing": [1], "players": {1: {"out": True}}}, "refusing[0]: seat 1 is out"),
         ({"turn": 3}, "turn: expected a seat from 0 to 2"),
         ({"round": 0}, "round: expected `int` >= 1"),
         ({"round": 4, "settings": {"round_limit": 3}}, "round: round 4 is past the limit of 3"),

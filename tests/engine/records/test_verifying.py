@@ -2,6 +2,7 @@ import json
 from hashlib import sha256
 from pathlib import Path
 
+import msgspec
 import pytest
 
 from moguls.engine import BadFile, Buy, Pass, Rolled, seat_order
@@ -65,6 +66,20 @@ def test_changing_any_one_value_fails_and_is_named_by_its_place():
         expected = part if part.startswith("actions") else part.split("[")[0]
         found = fault_in(edited(RECORD, place, other))
         assert found.place.startswith(expected) or expected in found.cause, (place, str(found))
+
+
+@pytest.mark.parametrize(("key", "inner"), [("counter", ".give.cash"), ("no_more", "")])
+def test_a_counter_and_a_refusal_of_more_are_recorded_and_checked(key, inner):
+    record = played(1, rounds=40)
+    index = next(i for i, move in enumerate(record["actions"]) if key in move)
+    steps = list(replay(verify_record(as_file(record))))
+    assert json.loads(msgspec.json.encode(steps[index + 1].events[0]))[key] == record["actions"][index][key]
+    place = f"actions[{index}]"
+    assert fault_in(edited(record, f"{place}.{key}", REMOVE)).place == place
+    assert (
+        fault_in(edited(record, f"{place}.{key}{inner}", (lambda n: n ^ 1) if inner else False)).place
+        == place
+    )
 
 
 def test_a_swapped_pair_of_dice_fails():

@@ -59,6 +59,9 @@ def _check_course(game, state):
     legal = game.legal()
     assert ("debt" in state) == (state["phase"] == "debt")
     assert ("result" in state) == (state["phase"] == "over") == (not legal)
+    if "refusing" in state:
+        assert state["refusing"] == sorted(set(state["refusing"])) != [] and not game.over
+        assert not any(seat == state["turn"] or game.is_out(seat) for seat in state["refusing"])
     for seat, moves in legal.items():
         assert moves and not state["players"][seat]["out"]
         assert all(each is True or (each and each == sorted(each)) for each in moves.values())
