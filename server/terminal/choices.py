@@ -5,13 +5,13 @@ from typing import Any, cast
 import msgspec
 from rich.text import Text
 
-from moguls.engine.actions import Action
+from moguls.engine.actions import Action, Decline, Offer
 from moguls.server.terminal.dialogue import Dialogue
 from moguls.server.terminal.scene import Scene
 from moguls.server.terminal.screen import money, plain
-from moguls.server.terminal.trade import build_offer
+from moguls.server.terminal.trade import build_counter, build_offer, rework_counter
 
-# By action, its word in the menu. Enter takes the first that is legal.
+# By choice, its word in the menu. Enter takes the first that is open.
 _WORDS = {
     "decline": "decline",
     "accept": "accept",
@@ -29,7 +29,11 @@ _WORDS = {
     "sell": "sell",
     "redeem": "redeem",
     "offer": "trade",
+    "agree": "agree",
+    "counter": "counter",
+    "no_more": "refuse",
 }
+_NOTES = {"counter": " (change the terms)", "no_more": " (no more offers this turn)"}
 # By action on a square, the board's field with the sum at stake, and which way it goes.
 _SUMS = {
     "build": ("building", "costs"),
@@ -44,6 +48,15 @@ async def choose_action(dialogue: Dialogue, scene: Scene) -> Action:
     name, argument = await _choose_from_menu(dialogue, scene)
     if name == "offer":
         return await build_offer(dialogue, scene)
+    if name == "no_more":
+        return Decline(scene.game.state["offer"]["id"], no_more=True)
+    if counter := scene.counter:
+        if name == "agree":
+            return Offer(counter.partner, counter.terms.give, counter.terms.take)
+        if name == "counter":
+            return await rework_counter(dialogue, scene, counter)
+    if name == "counter":
+        return await build_counter(dialogue, scene)
     action: dict[str, Any] = {"type": name}
     if name in _SUMS:
         action["square"] = await _choose_square(dialogue, scene, name, argument)
@@ -52,9 +65,21 @@ async def choose_action(dialogue: Dialogue, scene: Scene) -> Action:
     return cast(Action, msgspec.convert(action, Action))
 
 
+def _open_choices(scene: Scene) -> list[str]:
+    names = set(scene.game.moves)
+    if "decline" in names:
+        names |= {"counter", "no_more"}
+    if scene.counter:
+        names |= {"agree", "counter"}
+    return [name for name in _WORDS if name in names]
+
+
 async def _choose_from_menu(dialogue: Dialogue, scene: Scene) -> tuple[str, str]:
-    menu = {str(n): name for n, name in enumerate((each for each in _WORDS if each in scene.game.moves), 1)}
-    entries = [Text.assemble((number, "bold"), f" {_WORDS[name]}") for number, name in menu.items()]
+    menu = {str(number): name for number, name in enumerate(_open_choices(scene), 1)}
+    entries = [
+        Text.assemble((number, "bold"), f" {_WORDS[name]}", (_NOTES.get(name, ""), "dim"))
+        for number, name in menu.items()
+    ]
     dialogue.screen.tell(scene.situation(), "green")
     dialogue.screen.show(Text("  ") + Text("   ").join(entries))
     while True:

@@ -35,7 +35,8 @@ class Dialogue:
     @property
     def scene(self) -> Scene | None:
         game, table, board = self.client.game, self.client.table, self._narrator.board
-        return Scene(game, table.seats, board) if game and table and board else None
+        counter = self._narrator.counters.standing
+        return Scene(game, table.seats, board, counter) if game and table and board else None
 
     async def ask(self, question: str | None) -> str:
         """The next line that is no command, in lower case. Without a question no prompt is shown."""
@@ -45,24 +46,36 @@ class Dialogue:
             if not await self._run_command(word.lower(), rest):
                 return line.lower()
 
+    async def text(self, question: str) -> str:
+        """Words as typed. Only a lone word is a command, so that "quit stalling" resigns nobody."""
+        while True:
+            line = await self._read(question)
+            if not await self._run_command(line.lower(), ""):
+                return line
+
     async def pick(self, question: str, options: Mapping[int, Text]) -> int:
         """One of the numbered options; Enter takes the first."""
         self.list_options(options)
-        first = next(iter(options))
-        numbers = await self.numbers(
-            f"{question} [{first}]",
-            lambda given: len(given) <= 1 and options.keys() >= set(given),
+        [number] = await self.numbers(
+            question,
+            [next(iter(options))],
+            lambda given: len(given) == 1 and given[0] in options,
             "Type one of the numbers above, or `back`.",
         )
-        return numbers[0] if numbers else first
+        return number
 
     def list_options(self, options: Mapping[int, Text]) -> None:
         for number, label in options.items():
             self.screen.show(Text.assemble((f"{number:>4} ", "bold"), label))
 
-    async def numbers(self, question: str, suits: Callable[[list[int]], bool], hint: str) -> list[int]:
+    async def numbers(
+        self, question: str, default: list[int], suits: Callable[[list[int]], bool], hint: str
+    ) -> list[int]:
+        """Enter takes `default`, and the word `none` is no number at all."""
+        shown = " ".join(map(str, default)) or "none"
         while True:
-            words = (await self.ask(question)).split()
+            line = await self.ask(f"{question} [{shown}]") or shown
+            words = [] if line == "none" else line.split()
             given = [number for word in words for number in _numbers_in(word)]
             if all(map(_numbers_in, words)) and suits(given):
                 return given

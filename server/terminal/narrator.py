@@ -6,6 +6,7 @@ from moguls.engine.board import Board, board_from_json
 from moguls.engine.events import Declined, TurnStarted, WentOut
 from moguls.engine.narration import narrate
 from moguls.protocol import server_messages as news
+from moguls.server.terminal.counters import CounterWatch
 from moguls.server.terminal.screen import Screen, plain
 from moguls.server.terminal.words import OUT_BECAUSE, duration, isolated
 
@@ -20,6 +21,7 @@ _DEPARTURES = {
 class Narrator:
     def __init__(self, screen: Screen) -> None:
         self.board: Board | None = None
+        self.counters = CounterWatch()
         self._screen = screen
         self._me: str | None = None
         self._table: news.TableInfo | None = None
@@ -39,9 +41,12 @@ class Narrator:
                     self._tell_absences(message)
                 self._table = message
             case news.Snapshot():
+                self.counters = CounterWatch()
+                self.counters.hear(message.past)
                 self._tell_snapshot(message)
             case news.Update():
                 self._seq = message.seq
+                self.counters.hear(message.events)
                 self._tell_update(message)
             case news.Chat() if not (message.past and self._chat_seen):
                 self._chat_seen = True

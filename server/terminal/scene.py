@@ -1,21 +1,26 @@
 """A game in words and tables."""
 
+import msgspec
 from rich import box
 from rich.table import Table
 from rich.text import Text
 
+from moguls.engine.actions import Side, Terms
 from moguls.engine.board import TOWER, Board
-from moguls.engine.documents import SideState
 from moguls.protocol import GameView
 from moguls.protocol.server_messages import SeatInfo
+from moguls.server.terminal.counters import Counter
 from moguls.server.terminal.screen import money, plain, swatch
 from moguls.server.terminal.words import OUT_BECAUSE, isolated
 
 
 class Scene:
-    def __init__(self, game: GameView, seats: list[SeatInfo], board: Board) -> None:
+    def __init__(
+        self, game: GameView, seats: list[SeatInfo], board: Board, counter: Counter | None = None
+    ) -> None:
         self.game = game
         self.board = board
+        self.counter = counter if "offer" in game.moves else None
         self._seats = seats
         self.names = [isolated(seat.name) for seat in seats]
 
@@ -44,9 +49,9 @@ class Scene:
         me = state["players"][str(self.game.seat)]
         parts = [f"You have {money(me['cash'])}."]
         if offer := state.get("offer"):
-            give, take = self.side(offer["give"]), self.side(offer["take"])
+            terms = self.open_terms()
             maker = "You offer" if offer["from"] == self.game.seat else f"{self.names[offer['from']]} offers"
-            parts.append(f"{maker} {give} for {take}.")
+            parts.append(f"{maker} {self.side(terms.give)} for {self.side(terms.take)}.")
         elif debt := state.get("debt"):
             creditor = self.names[debt["to"]] if "to" in debt else "the bank"
             parts.append(f"You owe {creditor} {money(debt['amount'])}.")
@@ -56,6 +61,8 @@ class Scene:
             parts.append(f"{square.name} is for sale at {money(square.price)}.")
         elif me["jam"]:
             parts.append(f"You are stuck in the Traffic Jam; the toll is {money(self.board.toll)}.")
+        if self.counter:
+            parts.append(self._counter_in_words(self.counter))
         if (deadline := self.game.deadline) and deadline.seat == self.game.seat:
             parts.append(f"The clock gives you about {deadline.in_ms / 1000:.0f} s.")
             if deadline.missed:
@@ -64,13 +71,35 @@ class Scene:
                 parts.append("If it runs out now, you are out of the game.")
         return " ".join(parts)
 
-    def side(self, side: SideState) -> str:
-        parts = [money(side["cash"])] if side["cash"] else []
-        for at in side["squares"]:
+    def _counter_in_words(self, counter: Counter) -> str:
+        name, terms = self.names[counter.partner], counter.terms
+        changes = "; ".join(self.changes(counter.offered, terms))
+        wish = f"{name} would take {self.side(terms.give)} for {self.side(terms.take)}"
+        return f"{wish}{changes and f' ({changes})'}. Type `agree` to offer that."
+
+    def open_terms(self) -> Terms:
+        """The open offer, as its maker sees it."""
+        return msgspec.convert(self.game.state["offer"], Terms)
+
+    def changes(self, before: Terms, after: Terms) -> list[str]:
+        """How two sets of terms differ, for the player who hands over `give`."""
+        found = []
+        for verb, old, new in (("give", before.give, after.give), ("get", before.take, after.take)):
+            if new.cash != old.cash:
+                found.append(f"you {verb} {money(new.cash)}, not {money(old.cash)}")
+            if (added := _beyond(new, old)) != Side():
+                found.append(f"you also {verb} {self.side(added)}")
+            if (dropped := _beyond(old, new)) != Side():
+                found.append(f"you no longer {verb} {self.side(dropped)}")
+        return found
+
+    def side(self, side: Side) -> str:
+        parts = [money(side.cash)] if side.cash else []
+        for at in side.squares:
             condition = self.condition(at)
             parts.append(self.board.squares[at].name + (condition and f" ({condition})"))
-        if side["cards"]:
-            parts.append(f"{side['cards']} Green Light{'s' * (side['cards'] > 1)}")
+        if side.cards:
+            parts.append(f"{side.cards} Green Light{'s' * (side.cards > 1)}")
         return ", ".join(parts) or "nothing"
 
     def players_table(self) -> Table:
@@ -118,6 +147,12 @@ class Scene:
 
     def _fate(self, seat: int) -> str:
         return OUT_BECAUSE.get(self._seats[seat].out_because or "", "")
+
+
+def _beyond(side: Side, other: Side) -> Side:
+    """The squares and Green Lights that `side` has and `other` lacks."""
+    squares = tuple(at for at in side.squares if at not in other.squares)
+    return Side(squares=squares, cards=max(side.cards - other.cards, 0))
 
 
 def _table(*headings: str) -> Table:

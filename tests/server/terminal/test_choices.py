@@ -31,7 +31,7 @@ STATE = {
 MANAGING = {"roll": True, "pay_toll": True, "offer": True, "build": [1, 3], "mortgage": [1, 3, 5]}
 
 
-async def answer(moves, *lines, **state):
+async def answer(moves, *lines, counter=None, **state):
     """The action that `lines` lead to, and all that was shown."""
     typed, output = list(lines), io.StringIO()
 
@@ -41,7 +41,7 @@ async def answer(moves, *lines, **state):
     keyboard = SimpleNamespace(line=line, is_live=False)
     dialogue = Dialogue(None, Screen(Console(file=output, width=200)), keyboard, None)
     game = GameView(0, 0, {}, STATE | state, {"0": moves}, None)
-    action = await choose_action(dialogue, Scene(game, SEATS, default_board()))
+    action = await choose_action(dialogue, Scene(game, SEATS, default_board(), counter))
     assert not typed
     return action, output.getvalue()
 

@@ -120,6 +120,31 @@ def test_commands_slips_and_a_trade_work_from_a_windows_file(server):
     assert 1200 in [offer["give"]["cash"] for offer in offers]
 
 
+def test_two_people_haggle_to_a_deal_and_then_one_has_heard_enough(server):
+    def send(process, *lines):
+        process.stdin.write("".join(f"{line}\n" for line in lines).encode())
+        process.stdin.flush()
+
+    with playing("--url", server.ws_url, "--bots", "0") as host:
+        invitation = read_until(host, "[start] >").partition("moguls play ")[2].splitlines()[0].split()
+        with playing(*invitation, "--name", "Bo") as guest:
+            read_until(guest, "Waiting for the game to start")
+            send(host, "start")
+            order = read_until(guest, "In turn order: ")
+            maker, other = (host, guest) if "order: Ada" in order else (guest, host)
+            send(maker, "trade", "", "100", "")
+            send(other, "counter", "40", "", "Quit while you are ahead", "")
+            heard = read_until(maker, "Type `agree`")
+            assert 'but would give $40 for nothing: "Quit while you are ahead"' in heard
+            assert "(you get $40, not $100)" in heard
+            send(maker, "agree", "trade", "", "5", "")
+            send(other, "accept", "refuse")
+            heard = read_until(maker, "will take no more offers this turn")
+            assert "hands $40 to" in heard
+            send(maker, "trade")
+            read_until(maker, "Your choices are: roll.")
+
+
 async def test_other_peoples_text_stays_text_even_on_an_ascii_terminal(server):
     name, line = "[red]:smile:[/red]李", "[link=http://x.test]a[/link] [/]"
     async with connect(server.ws_url, name=name) as host:
