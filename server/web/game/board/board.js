@@ -9,7 +9,7 @@ import { openDeed } from "../dialogs/deed.js";
 import { condition, groupName, paintOf } from "../holdings.js";
 import { nameOf, TOWER } from "../narration.js";
 import { centre } from "./centre.js";
-import { DEPTH, layOut, standing } from "./layout.js";
+import { layOut, proportions, standing } from "./layout.js";
 
 /** @import { Scene, Square } from "../../types.js" */
 /** @import { Place } from "./layout.js" */
@@ -60,6 +60,12 @@ function foot({ state, seats, board }, { at, kind, price, amount }) {
   return sum ? html`<span class="price" aria-hidden="true">${money(sum)}</span>` : "";
 }
 
+/** Its lengths in letters let board.css set a long name in smaller type. @param {string} name */
+function label(name) {
+  const longestWord = Math.max(...name.split(" ").map((word) => word.length));
+  return html`<span class="name" .style=${`--letters: ${name.length}; --longest-word: ${longestWord}`}>${name}</span>`;
+}
+
 /** @type {(scene: Scene, square: Square, place: Place, stop: number) => unknown} */
 function squareButton(scene, square, { side, corner, x, y, width, height }, stop) {
   const { at, kind, name } = square;
@@ -76,10 +82,10 @@ function squareButton(scene, square, { side, corner, x, y, width, height }, stop
   ];
   const box = `left: ${x}%; top: ${y}%; width: ${width}%; height: ${height}%;`;
   return html`<button class=${classes.filter(Boolean).join(" ")} .style=${box + paintOf(scene.board, square)}
-    tabindex=${at === stop ? 0 : -1} @click=${() => openDeed(at)}>
+    data-means=${at} tabindex=${at === stop ? 0 : -1} @click=${() => openDeed(at)}>
     <span class="unseen">${description(scene, square)}</span>
     ${kind === "street" ? html`<span class="band">${buildings(held?.buildings ?? 0)}</span>` : ""}
-    <span class="face" aria-hidden="true">${kind === "street" ? "" : icon(kind)}<span class="name">${name}</span></span>
+    <span class="face" aria-hidden="true">${kind === "street" ? "" : icon(kind)}${label(name)}</span>
     ${foot(scene, square)}
   </button>`;
 }
@@ -113,8 +119,9 @@ function walk(event) {
 export function boardView(scene) {
   const { squares } = scene.board;
   const places = layOut(squares.length);
+  const { build, depth } = proportions(squares.length);
   const stop = (cursor ?? scene.state.players[scene.me ?? scene.state.turn].at) % squares.length;
-  return html`<div class="board ${squares.length > 48 ? "dense" : ""}"><div class="ring" .style=${`--depth: ${DEPTH}%`}>
+  return html`<div class="board ${build}"><div class="ring" .style=${`--depth: ${depth}%`}>
     ${centre(scene)}
     <div role="group" aria-label="Board. The arrow keys go round it." @keydown=${walk}>
       ${squares.map((square, at) => squareButton(scene, square, places[at], stop))}

@@ -1,6 +1,5 @@
 /** Where the squares of a board of any size go. Lengths are per cent of the board's side. */
 
-export const DEPTH = 13.5;
 const SIDES = /** @type {const} */ (["bottom", "left", "top", "right"]);
 const OUTWARDS = { bottom: [0, 1], left: [-1, 0], top: [0, -1], right: [1, 0] };
 
@@ -15,17 +14,28 @@ const OUTWARDS = { bottom: [0, 1], left: [-1, 0], top: [0, -1], right: [1, 0] };
  */
 
 /**
+ * The shape of the squares between the corners, which decides how board.css sets a name in them.
+ * `slim` ones have room for a single line, so they are made longer.
+ * @param {number} count
+ */
+export function proportions(count) {
+  if (count > 80) return { build: "slim", depth: 15 };
+  return { build: count > 40 ? "narrow" : count > 24 ? "regular" : "wide", depth: 13.5 };
+}
+
+/**
  * Clockwise from the bottom right. Each side begins with a corner, and its other squares share the rest.
  * @param {number} count
  * @returns {Place[]}
  */
 export function layOut(count) {
+  const { depth } = proportions(count);
   return SIDES.flatMap((side, turns) => {
     const between = Math.round(((turns + 1) * count) / 4) - Math.round((turns * count) / 4) - 1;
     return Array.from({ length: between + 1 }, (_, index) => {
-      let width = index ? (100 - 2 * DEPTH) / between : DEPTH;
-      let height = DEPTH;
-      let [x, y] = [100 - DEPTH - index * width, 100 - DEPTH];
+      let width = index ? (100 - 2 * depth) / between : depth;
+      let height = depth;
+      let [x, y] = [100 - depth - index * width, 100 - depth];
       for (let turn = 0; turn < turns; turn++) [x, y, width, height] = [100 - y - height, x, height, width];
       return { side, corner: index === 0, x, y, width, height };
     });
