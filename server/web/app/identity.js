@@ -4,7 +4,7 @@ import { browserMemory, tabMemory } from "./memory.js";
 
 /** @import { Identity } from "./memory.js" */
 
-const WITNESSES_KEPT = 20;
+const WITNESSES_KEPT = 200;
 
 const home = () => (tabMemory.get("identity") ? tabMemory : browserMemory);
 
@@ -33,14 +33,24 @@ export const usualName = () => (home() === tabMemory ? browserMemory.get("identi
 
 export const becomeUsualPlayer = () => tabMemory.set("identity", undefined);
 
-/** @param {import("../types.js").Witness} witness */
+/** @typedef {import("../types.js").Witness & { playedBy?: string }} KeptWitness With who began the game with its share. */
+
+/** @returns {KeptWitness[]} */
+const witnesses = () => home().get("witnesses") ?? [];
+
+/**
+ * Each share is kept apart, since one browser can give several at a table, from other tabs or as other players.
+ * @param {KeptWitness} witness
+ */
 export function keepWitness(witness) {
-  const others = (home().get("witnesses") ?? []).filter(({ table }) => table !== witness.table);
-  home().set("witnesses", [...others, witness].slice(-WITNESSES_KEPT));
+  const kept = witnesses();
+  const known = kept.findIndex(
+    ({ table, entropy }) => table === witness.table && entropy === witness.entropy,
+  );
+  if (known < 0) kept.push(witness);
+  else kept[known] = { ...kept[known], ...witness };
+  home().set("witnesses", kept.slice(-WITNESSES_KEPT));
 }
 
-/** @param {string} table */
-export function witnessOf(table) {
-  const kept = home().get("witnesses") ?? [];
-  return kept.find((witness) => witness.table === table);
-}
+/** Oldest first. @param {string} table */
+export const witnessesOf = (table) => witnesses().filter((witness) => witness.table === table);

@@ -3,10 +3,9 @@
 import { applyPatch } from "../../../protocol/js/src/index.js";
 import { drawnCard, narrateMove } from "../game/narration.js";
 
-/** @import { Scene, Steps } from "../types.js" */
+/** @import { Line, Scene, Steps } from "../types.js" */
 
 const KEEP_EVERY = 100;
-const LOG_STEPS = 30;
 
 export class History {
   /** For each round, and then for the end, each seat's net worth. */
@@ -14,6 +13,12 @@ export class History {
   #kept;
   #steps;
   #cast;
+  /** @type {Line[]} */
+  #log = [];
+  /** For each number of moves, how many lines of the log they fill. */
+  #logLengths = [0];
+  /** @type {{ moves: number, scene: Scene } | undefined} The page asks for the same scene at every redraw. */
+  #latest;
 
   /**
    * @param {Steps} steps
@@ -25,9 +30,10 @@ export class History {
     this.#kept = [state];
     const worths = () => seats.map((_, seat) => state.players[seat].worth);
     this.worth = [worths()];
-    for (const [index, { patch }] of steps.entries()) {
+    for (const [index, step] of steps.entries()) {
       const { round } = state;
-      state = applyPatch(state, patch);
+      state = applyPatch(state, step.patch);
+      this.#logLengths.push(this.#log.push(...narrateMove(this.#cast, step)));
       if (state.round !== round || index === steps.length - 1) this.worth.push(worths());
       if ((index + 1) % KEEP_EVERY === 0) this.#kept.push(state);
     }
@@ -37,25 +43,29 @@ export class History {
     return this.#steps.length;
   }
 
-  /** Every roll, in order. */
-  get rolls() {
-    return this.#steps.flatMap(({ seq, events }) =>
-      events.flatMap((event) => (event.type === "rolled" ? [{ seq, dice: event.dice }] : [])),
-    );
-  }
-
   /**
    * @param {number} moves How many have been made.
    * @returns {Scene}
    */
   sceneAt(moves) {
+    if (this.#latest?.moves !== moves) this.#latest = { moves, scene: this.#build(moves) };
+    return this.#latest.scene;
+  }
+
+  /** @type {(moves: number) => Scene} */
+  #build(moves) {
     const cast = this.#cast;
     const kept = Math.floor(moves / KEEP_EVERY);
     const since = this.#steps.slice(kept * KEEP_EVERY, moves);
     const state = since.reduce((state, { patch }) => applyPatch(state, patch), this.#kept[kept]);
-    const recent = this.#steps.slice(Math.max(0, moves - LOG_STEPS), moves);
-    const log = recent.flatMap((step) => narrateMove(cast, step));
-    const drawn = recent.at(-1)?.events.findLast((event) => event.type === "card_drawn");
-    return { ...cast, state, log, moves: {}, card: drawn && drawnCard(cast, drawn) };
+    // The record's seats are those of today, when nobody is at the table and every fate is known.
+    const seats = cast.seats.map((info, seat) => ({
+      ...info,
+      present: true,
+      out_because: state.players[seat].out ? info.out_because : undefined,
+    }));
+    const log = this.#log.slice(0, this.#logLengths[moves]);
+    const drawn = this.#steps[moves - 1]?.events.findLast((event) => event.type === "card_drawn");
+    return { ...cast, seats, state, log, moves: {}, card: drawn && drawnCard(cast, drawn) };
   }
 }
