@@ -1,5 +1,6 @@
 /** The end of a game: standings, the chart, the check of the dice, and what to do next. */
 
+import { linkTo } from "../app/address.js";
 import { client, mySeat } from "../app/connection.js";
 import { goHome, goTo } from "../app/route.js";
 import { city } from "../game/board/centre.js";
@@ -7,6 +8,7 @@ import { fate, fateLabel, victory } from "../game/narration.js";
 import { chatPanel } from "../game/panels/chat.js";
 import { hero } from "../screens/hero.js";
 import { icon } from "../ui/icons.js";
+import { copyLink, linkField } from "../ui/share.js";
 import { skyline } from "../ui/skyline.js";
 import { token } from "../ui/token.js";
 import { money, plural } from "../ui/words.js";
@@ -14,7 +16,7 @@ import { html } from "../vendor/lit-html.js";
 import { archive, openArchive, recordUrl } from "./archive.js";
 import { worthChart } from "./chart.js";
 import { fairness } from "./fairness.js";
-import { rematchButton } from "./rematch.js";
+import { rematchButton, rematchNews } from "./rematch.js";
 import { startReview } from "./review.js";
 
 /** @import { Scene, State } from "../types.js" */
@@ -50,8 +52,13 @@ function aftermath({ seats }) {
           >${icon("download")}Download record</a>
       </div>
     </section>
-    <section class="card fairness">${fairness(archive.check)}</section>`;
+    <section class="card fairness">${archive.check && fairness(archive.check)}</section>`;
 }
+
+/** @param {string} link */
+const shareRow = (link) => html`<div class="joined">
+  ${linkField(link)}<button @click=${() => copyLink(link)}>${icon("link")}Copy link</button>
+</div>`;
 
 /** @param {string} table */
 export const unfetchedScreen = (table) => html`${hero()}<section class="card welcome">
@@ -69,6 +76,7 @@ export function resultsScreen(scene) {
   const { result, round, players } = scene.state;
   if (!result) return "";
   const how = result.reason === "round_limit" ? "Richest in the city" : "Last mogul standing";
+  const table = client?.table?.table ?? archive?.table;
   const final = city(scene);
   return html`<div class="hero sky finale">
       <span class="sun"></span>${skyline([...final, ...final.toReversed(), ...final, ...final.toReversed()])}
@@ -80,7 +88,9 @@ export function resultsScreen(scene) {
       <section class="card">
         <h2>Standings</h2>${standings(scene, result)}
         ${me !== undefined && players[me].out ? html`<p class="fate">${fate(scene, me)}</p>` : ""}
+        ${mySeat() ? rematchNews() : ""}
         <div class="buttons">${mySeat() ? rematchButton() : ""}<button @click=${goHome}>Front page</button></div>
+        ${table ? shareRow(linkTo(table)) : ""}
       </section>
       ${aftermath(scene)} ${client?.table ? chatPanel() : ""}
     </div>`;
