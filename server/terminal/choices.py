@@ -33,7 +33,6 @@ _WORDS = {
     "counter": "counter",
     "no_more": "refuse",
 }
-_NOTES = {"counter": " (change the terms)", "no_more": " (no more offers this turn)"}
 # By action on a square, the board's field with the sum at stake, and which way it goes.
 _SUMS = {
     "build": ("building", "costs"),
@@ -76,10 +75,7 @@ def _open_choices(scene: Scene) -> list[str]:
 
 async def _choose_from_menu(dialogue: Dialogue, scene: Scene) -> tuple[str, str]:
     menu = {str(number): name for number, name in enumerate(_open_choices(scene), 1)}
-    entries = [
-        Text.assemble((number, "bold"), f" {_WORDS[name]}", (_NOTES.get(name, ""), "dim"))
-        for number, name in menu.items()
-    ]
+    entries = [Text.assemble((number, "bold"), f" {_WORDS[name]}") for number, name in menu.items()]
     dialogue.screen.tell(scene.situation(), "green")
     dialogue.screen.show(Text("  ") + Text("   ").join(entries))
     while True:

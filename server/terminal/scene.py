@@ -52,6 +52,10 @@ class Scene:
             terms = self.open_terms()
             maker = "You offer" if offer["from"] == self.game.seat else f"{self.names[offer['from']]} offers"
             parts.append(f"{maker} {self.side(terms.give)} for {self.side(terms.take)}.")
+            if offer["to"] == self.game.seat:
+                parts.append(
+                    "Type `counter` to change the terms, or `refuse` to get no more offers this turn."
+                )
         elif debt := state.get("debt"):
             creditor = self.names[debt["to"]] if "to" in debt else "the bank"
             parts.append(f"You owe {creditor} {money(debt['amount'])}.")
@@ -75,7 +79,9 @@ class Scene:
         name, terms = self.names[counter.partner], counter.terms
         changes = "; ".join(self.changes(counter.offered, terms))
         wish = f"{name} would take {self.side(terms.give)} for {self.side(terms.take)}"
-        return f"{wish}{changes and f' ({changes})'}. Type `agree` to offer that."
+        return (
+            f"{wish} ({changes or 'as you offered'}). Type `agree` to offer that, or `counter` to change it."
+        )
 
     def open_terms(self) -> Terms:
         """The open offer, as its maker sees it."""
