@@ -136,6 +136,10 @@ class Sync(_Message, frozen=True, tag="sync"):
     """Ask for a fresh `snapshot`."""
 
 
+class Explain(_Message, frozen=True, tag="explain"):
+    """Ask for an `explanation`."""
+
+
 class Ping(_Message, frozen=True, tag="ping"):
     """Ask for a `pong`."""
 
@@ -167,6 +171,7 @@ ClientMessage = (
     | Act
     | Say
     | Sync
+    | Explain
     | Ping
     | ListTables
     | Unlist

@@ -9,7 +9,7 @@ from typing import Any, NoReturn
 import cbor2
 import msgspec
 
-from moguls.engine.actions import Offer, Side
+from moguls.engine.actions import Offer, Side, Terms
 from moguls.engine.events import Event
 from moguls.protocol.client_messages import Act, ClientMessage, Configure, Create
 from moguls.protocol.server_messages import ServerMessage, Snapshot
@@ -110,10 +110,10 @@ def _convert(document: dict[str, Any], shape: Any) -> Any:
         raise BadMessage(f"Invalid `{document['type']}`: {error}", _field(document, "id", MoveId)) from error
 
 
-def _refuse_slips(offer: dict[str, Any], move_id: int) -> None:
+def _refuse_slips(offer: dict[str, Any], shape: type[Offer | Terms], move_id: int) -> None:
     """What an offer omits is empty, so a misspelt part would turn a trade into a gift."""
     parts = [(offer[side], Side.__struct_fields__) for side in ("give", "take") if side in offer]
-    for given, fields in [(offer, Offer.__struct_fields__), *parts]:
+    for given, fields in [(offer, shape.__struct_fields__), *parts]:
         if not all(name in given for name in fields):
             for key in given:
                 if key not in fields and key not in _BESIDE_AN_OFFER:
@@ -133,7 +133,9 @@ def _client_message(document: Any) -> ClientMessage:
             if key not in Settings.__struct_fields__:
                 raise BadMessage(f"Unknown setting {key!r}")
     elif shape is Act and document["action"]["type"] == "offer":
-        _refuse_slips(document["action"], document["id"])
+        _refuse_slips(document["action"], Offer, document["id"])
+    elif shape is Act and document["action"]["type"] == "decline" and document["action"].get("counter"):
+        _refuse_slips(document["action"]["counter"], Terms, document["id"])
     return message
 
 

@@ -42,6 +42,7 @@ class ErrorCode(StrEnum):
     NOT_FINISHED = "not_finished", "A rematch has to wait until the game is over."
     REMATCH_ELSEWHERE = "rematch_elsewhere", "The rematch is on another node. Join it by its id."
     DUPLICATE = "duplicate", "A move's id has to be above the last one applied, which is 0 at first."
+    TOO_MANY_OFFERS = "too_many_offers", "You have made as many offers as one turn allows."
     CHAT_TOO_FAST = "chat_too_fast", "You are chatting too fast. Wait a moment."
     TABLE_BROKEN = "table_broken", "This table has stopped because of a fault in the server."
 

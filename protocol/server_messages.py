@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from moguls.engine.documents import Legal, State
 from moguls.engine.events import Event
+from moguls.engine.explaining import Blocked, Rent
 from moguls.protocol.values import Cause, Level, OutBecause, Ref, Settings, Status
 
 LeftReason = Literal["left", "removed", "expired", "closed", "broken"]
@@ -144,6 +145,14 @@ class Update(_Message, frozen=True, tag="update"):
     deadline: Deadline | None = None
 
 
+class Explanation(_Message, frozen=True, tag="explanation"):
+    """At `seq`: each owned square's rent, and why the moves that you might look for are not legal."""
+
+    seq: int
+    rents: list[Rent]
+    blocked: list[Blocked]
+
+
 class Left(_Message, frozen=True, tag="left"):
     """You are no longer at the table: by your own wish (`left`), or for another `reason`."""
 
@@ -216,6 +225,7 @@ ServerMessage = (
     | TableInfo
     | Snapshot
     | Update
+    | Explanation
     | Left
     | Pong
     | Moved

@@ -17,7 +17,7 @@ from moguls.protocol.client.state import ClientState, Listener
 from moguls.protocol.client.view import GameView
 from moguls.protocol.codec import CODECS
 from moguls.protocol.errors import CloseCode, ErrorCode
-from moguls.protocol.server_messages import TableInfo, Tables, Welcome
+from moguls.protocol.server_messages import Explanation, TableInfo, Tables, Welcome
 from moguls.protocol.values import Level, Settings, Status
 
 
@@ -105,6 +105,10 @@ class Client:
 
     async def say(self, text: str) -> None:
         await self._state.request(ask.Say, text)
+
+    async def explain(self) -> Explanation:
+        """Each owned square's rent, and why the moves that you might look for are not legal."""
+        return cast(Explanation, await self._state.request(ask.Explain))
 
     async def wait_until(self, condition: Callable[[], object]) -> None:
         """Return once `condition()` is true. It is tried after messages and when `online` changes."""

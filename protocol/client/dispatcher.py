@@ -58,6 +58,8 @@ class Dispatcher:
     def _take(self, message: ServerMessage) -> None:
         if not self._view.apply(message):
             return
+        if self._view.own_seat is None:
+            self._seeded = None  # The server drops a leaver's entropy, so a new seat needs its own.
         if isinstance(message, Error) and message.code == ErrorCode.DUPLICATE:
             self._view.stale = True  # We have missed a move of our own.
         if self._in_flight.unanswered:

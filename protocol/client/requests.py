@@ -12,7 +12,7 @@ from moguls.protocol.client.errors import Refusal
 from moguls.protocol.client.view import GameView, View
 from moguls.protocol.codec import CBOR
 from moguls.protocol.errors import ErrorCode
-from moguls.protocol.server_messages import Error, Left, Moved, Ok, ServerMessage, TableInfo
+from moguls.protocol.server_messages import Error, Explanation, Left, Moved, Ok, ServerMessage, TableInfo
 
 Composed = TypeVar("Composed", bound=ask.ClientMessage)
 
@@ -20,7 +20,9 @@ _TRIES_WHILE_UNAVAILABLE = 8
 _STALE = "stale", "The game moved on while the connection was down, so the move was dropped."
 _MISPLACED = "stale", "Things moved on while the connection was down, so the request was dropped."
 _TO_A_TABLE = ask.Create | ask.Join | ask.Watch | ask.QuickMatch | ask.Rematch
-_OF_ONE_TABLE = ask.Leave | ask.Start | ask.Remove | ask.Configure | ask.AddBot | ask.Say | ask.Act
+_OF_ONE_TABLE = (
+    ask.Leave | ask.Start | ask.Remove | ask.Configure | ask.AddBot | ask.Say | ask.Act | ask.Explain
+)
 
 
 def compose(kind: Callable[..., Composed], *fields: object) -> Composed:
@@ -45,6 +47,7 @@ class PendingRequest:
     unanswered: bool = False  # The latest sending may or may not have been carried out.
     settled: bool = False
     refusal: Refusal | None = None
+    answer: Explanation | None = None
     retries: int = 0
     _table_before: TableInfo | None = None
 
@@ -74,6 +77,8 @@ class PendingRequest:
         match message:
             case Error() if self._is_refused_by(message):
                 self._refused(message, view)
+            case Explanation():
+                self.answer = message
             case Left() if isinstance(self.message, ask.Act):
                 self._settle(Refusal(ErrorCode.NOT_AT_A_TABLE.value, ErrorCode.NOT_AT_A_TABLE.sentence))
             case Ok(ref=ref) if ref == self.message.ref:

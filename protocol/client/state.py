@@ -36,7 +36,8 @@ class ClientState:
                 raise self.stopped
             await self._changed.wait()
 
-    async def request(self, kind: Callable[..., ask.ClientMessage], *fields: object) -> None:
+    async def request(self, kind: Callable[..., ask.ClientMessage], *fields: object) -> ServerMessage | None:
+        """Returns the answer, if the request is a question."""
         request = PendingRequest(
             compose(kind, *fields), self.view.game, self.view.table, held=not self.online
         )
@@ -49,6 +50,7 @@ class ClientState:
                 self._requests.remove(request)
         if request.refusal:
             raise request.refusal
+        return request.answer
 
     @property
     def is_leaving(self) -> bool:

@@ -18,15 +18,18 @@ def address_buckets(config: Config) -> Buckets:
 
 
 class RateLimit:
-    __slots__ = ("_address", "_own", "_shared", "_warnings")
+    __slots__ = ("_address", "_explaining", "_own", "_shared", "_warnings")
 
     def __init__(self, rate: float, shared: Buckets, address: str) -> None:
         self._own = Bucket(rate, burst=max(rate * _BURST_S, _LEAST_BURST))
+        self._explaining = Bucket(rate, burst=max(rate * _BURST_S, _LEAST_BURST))
         self._warnings = Bucket(_WARNINGS_PER_S, burst=_WARNINGS_AT_ONCE)
         self._shared = shared
         self._address = address
 
-    def judge(self, now: float) -> Literal["allowed", "too_fast", "flood"]:
-        if self._own.take(now) and self._shared.take(self._address, now):
+    def judge(self, now: float, explain: bool) -> Literal["allowed", "too_fast", "flood"]:
+        """`explain` is counted apart, so that asking after every update never costs a move."""
+        own, key = (self._explaining, f"{self._address} explain") if explain else (self._own, self._address)
+        if own.take(now) and self._shared.take(key, now):
             return "allowed"
         return "too_fast" if self._warnings.take(now) else "flood"

@@ -48,23 +48,26 @@ class Session:
     def _on_message(self, payload: bytes, text: bool) -> ClientMessage | None:
         """Decode a message and post it to the table. Returns those that `_serve` has to deal with."""
         connection, websocket = self._connection, self._connection.websocket
-        verdict = self._limit.judge(websocket.heard_at) if self._limit else "allowed"
         if text != connection.codec.text:
             websocket.close(CloseCode.WRONG_FRAME_TYPE, "wrong_frame_type")
-        elif verdict == "flood":
+            return None
+        request: ClientMessage | Error
+        try:
+            request = connection.codec.decode_from_client(payload)
+        except BadMessage as error:
+            request = Error(ErrorCode.BAD_MESSAGE, str(error), error.move_id, error.ref)
+        explain = type(request) is sent.Explain
+        verdict = self._limit.judge(websocket.heard_at, explain) if self._limit else "allowed"
+        if verdict == "flood":
             websocket.close(CloseCode.POLICY, "flood")
-        else:
-            try:
-                request = connection.codec.decode_from_client(payload)
-            except BadMessage as error:
-                connection.refuse(Error(ErrorCode.BAD_MESSAGE, str(error), error.move_id, error.ref))
-                return None
-            if verdict == "too_fast":
-                connection.answer(request, Refusal(ErrorCode.RATE_LIMITED))
-            elif type(request) is sent.Ping and self._router.store.paused:  # The table would keep it waiting.
-                connection.answer(request, Refusal(ErrorCode.UNAVAILABLE))
-            elif not self._post(request):
-                return request
+        elif isinstance(request, Error):
+            connection.refuse(request)
+        elif verdict == "too_fast":
+            connection.answer(request, Refusal(ErrorCode.RATE_LIMITED))
+        elif type(request) is sent.Ping and self._router.store.paused:  # The table would keep it waiting.
+            connection.answer(request, Refusal(ErrorCode.UNAVAILABLE))
+        elif not self._post(request):
+            return request
         return None
 
     def _post(self, request: ClientMessage) -> bool:

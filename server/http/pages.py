@@ -11,6 +11,7 @@ from moguls.server.cluster.interface import Cluster
 from moguls.server.config import Config
 from moguls.server.http.admin.api import PREFIX, Api
 from moguls.server.http.bearer import BearerCheck
+from moguls.server.http.moves import MOVES_PATH, moves_response
 from moguls.server.http.records import RECORD_PATH, record_response
 from moguls.server.http.static import admin_page, web_client
 from moguls.server.limits import Buckets
@@ -20,7 +21,7 @@ from moguls.server.store.async_store import AsyncStore
 from moguls.server.store.interface import StoreError
 
 _NOT_FOUND = text_response(404, "There is nothing at this address.")
-_TOO_MANY_READS = text_response(429, "Too many records at once. Try again shortly.", {"Retry-After": "1"})
+_TOO_MANY_READS = text_response(429, "Too many games read at once. Try again shortly.", {"Retry-After": "1"})
 _TABLE_PATH = re.compile(r"/tables/(?P<table>[0-9A-Za-z]{1,64})")
 
 
@@ -41,6 +42,7 @@ class Pages:
         self._guarded = config.metrics_token is not None or not is_loopback(bound_to)  # Of /metrics.
         self._web_client, self._admin_page = web_client(), admin_page()
         self._record_rate = Buckets(config.per_address / 20, burst=config.per_address)
+        self._moves_rate = Buckets(config.per_address / 20, burst=config.per_address)
         self._record_readers = trio.CapacityLimiter(1)  # The store's other readers are for the players.
 
     async def answer(self, request: HttpRequest, address: str) -> Response:
@@ -59,6 +61,8 @@ class Pages:
         try:
             if found := RECORD_PATH.fullmatch(request.path):
                 return await self._record(found["table"].lower(), bool(found["steps"]), address)
+            if found := MOVES_PATH.fullmatch(request.path):
+                return await self._moves(found["table"].lower(), request.query.get("after", "0"), address)
             if found := _TABLE_PATH.fullmatch(request.path):
                 return await self._table_status(found["table"].lower(), address)
         except StoreError:
@@ -86,6 +90,12 @@ class Pages:
             return _TOO_MANY_READS
         async with self._record_readers:
             return await self._store.call(record_response, self._store.sync, table, steps)
+
+    async def _moves(self, table: str, after: str, address: str) -> Response:
+        if not self._moves_rate.take(address, trio.current_time()):
+            return _TOO_MANY_READS
+        async with self._record_readers:
+            return await self._store.call(moves_response, self._store.sync, table, after)
 
     async def _table_status(self, table: str, address: str) -> Response:
         if handle := self._registry.handles.get(table):

@@ -4,6 +4,7 @@ import re
 
 import structlog
 
+from moguls.server.http.moves import shown_move
 from moguls.server.net.http import Response, json_response, text_response
 from moguls.server.store.interface import Store
 from moguls.server.table import views
@@ -27,11 +28,7 @@ def record_response(store: Store, table: str, steps: bool) -> Response:
         board = stored_board(store, history.head.board)
         if not steps:
             return json_response(history.record(board))
-        moves = [
-            {"seq": seq, "seat": entry.seat, "events": entry.events, "patch": entry.patch}
-            | ({"cause": entry.cause} if entry.cause else {})
-            for seq, entry in history.entries.items()
-        ]
+        moves = [shown_move(seq, entry) | {"patch": entry.patch} for seq, entry in history.entries.items()]
         seats, opening = views.seats(history.head), history.position(0).state
         game = {"table": table, "seats": seats, "board": board.document, "state": opening, "steps": moves}
         return json_response(game | ({"evicted": True} if history.head.evicted else {}))

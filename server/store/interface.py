@@ -23,6 +23,10 @@ class BadWrite(StoreError):
     """The store is there, but rejects what one of the writes holds. Trying again would not help."""
 
 
+class DamagedTable(StoreError):
+    """The store is there, but what it has of one table makes no sense."""
+
+
 class Guest(Struct, frozen=True):
     """A player known by a token. As a write, it adds the guest or replaces the name and `seen_at`."""
 
@@ -110,6 +114,9 @@ class Store(Protocol):
 
     def read(self, table: str) -> StoredTable | None:
         """One table, live or not, with its whole journal."""
+
+    def moves(self, table: str, after: int) -> list[tuple[int, bytes]] | None:
+        """The `(seq, entry)` of each move after `after`, in order; None if there is no such table."""
 
     def board(self, digest: str) -> bytes | None: ...
 

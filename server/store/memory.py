@@ -118,6 +118,10 @@ class MemoryStore:
         found = self._live.get(table) or self._finished.get(table)
         return found.stored(after=0) if found else None
 
+    def moves(self, table: str, after: int) -> list[tuple[int, bytes]] | None:
+        found = self._live.get(table) or self._finished.get(table)
+        return found.stored(after).entries if found else None
+
     def board(self, digest: str) -> bytes | None:
         return self._boards.get(digest)
 

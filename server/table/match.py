@@ -6,13 +6,16 @@ from math import inf
 
 from moguls.engine import Action, Board, Event, Game
 from moguls.engine.bots import make_bot
+from moguls.engine.documents import Legal
 from moguls.protocol.checksum import checksum
 from moguls.protocol.errors import ErrorCode
-from moguls.protocol.server_messages import Deadline, PastCause, Pong, SeatInfo, Snapshot, Update
+from moguls.protocol.server_messages import Deadline, Explanation, PastCause, Pong, SeatInfo, Snapshot, Update
 from moguls.protocol.values import Cause
 from moguls.server.refusal import Refusal
 from moguls.server.store.interface import RECENT_MOVES, AppendMove
+from moguls.server.table import offer_limit
 from moguls.server.table.messages import Timer
+from moguls.server.table.offer_limit import OFFERS_PER_TURN, offers_after
 from moguls.server.table.saved.formats import Checkpoint, Entry, Head, pack, unpack
 from moguls.server.table.saved.history import History
 from moguls.server.table.turn_clock import TurnClock
@@ -32,11 +35,11 @@ class Match:
         self.seats = {member.player: seat for seat, member in enumerate(self.members)}
         if history is None:
             self.game = Game.start(board, head.rules, len(self.members), head.seed)
-            self.seq, self._last_ids = 0, [0] * len(self.members)
+            self.seq, self._last_ids, self._offers = 0, [0] * len(self.members), 0
         else:
             saved = history.position()
             self.game = Game.restore(board, head.rules, head.seed, saved.state, saved.hidden)
-            self.seq, self._last_ids = saved.seq, saved.last_ids
+            self.seq, self._last_ids, self._offers = saved.seq, saved.last_ids, saved.offers
         self.clock = TurnClock(head.settings.turn_seconds)
         self._table, self._board, self._bot_delay_s = head.table, board, bot_delay_s
         self._pong, self._excused = Pong(), _NOBODY
@@ -57,8 +60,11 @@ class Match:
         if move_id is not None and move_id <= self._last_ids[seat]:
             raise Refusal(ErrorCode.DUPLICATE)
         game, step = self.game, self.game.step
+        if self._offers >= OFFERS_PER_TURN:
+            offer_limit.check(game, seat, action)
         events = game.apply(seat, action)
         patch, hidden_patch = game.take_changes()
+        self._offers = offers_after(self._offers, action, patch)
         self.seq = seq = self.seq + 1
         if move_id is not None:
             self._last_ids[seat] = move_id
@@ -72,7 +78,7 @@ class Match:
             bot.observe(game.position, events)
         self._schedule(now, after_bot=cause == "bot")
         write = AppendMove(self._table, seq, entry, None if seq % CHECKPOINT_MOVES else self.checkpoint())
-        return write, Update(seq, seat, events, patch, game.legal(), move_id, cause, self._deadline(now))
+        return write, Update(seq, seat, events, patch, self._legal(), move_id, cause, self._deadline(now))
 
     def note_present(self, present: Container[str], patient: bool, now: float) -> None:
         """The turn clock waits while nobody is there to be held up.
@@ -100,14 +106,15 @@ class Match:
         return not self.game.over and not self.game.is_out(self.seats[player])
 
     def bot_action(self, seat: int) -> Action:
-        return self._bots[seat].choose(self.game.position, self.game.legal()[str(seat)])
+        action = self._bots[seat].choose(self.game.position, self._legal()[str(seat)])
+        return action if self._offers < OFFERS_PER_TURN else offer_limit.without_counter(action)
 
     def poorest_seat(self) -> int:
         playing = [seat for player, seat in self.seats.items() if self.is_playing(player)]
         return min(playing, key=self.game.worth)
 
     def checkpoint(self) -> bytes:
-        return pack(Checkpoint(self.seq, self.game.state(), self.game.hidden(), self._last_ids))
+        return pack(Checkpoint(self.seq, self.game.state(), self.game.hidden(), self._last_ids, self._offers))
 
     def snapshot(self, seats: list[SeatInfo], seat: int | None, now: float) -> Snapshot:
         state, (past, causes) = self.game.state(), self._recent_events()
@@ -117,7 +124,7 @@ class Match:
             seats=seats,
             board=self._board.document,
             state=state,
-            legal=self.game.legal(),
+            legal=self._legal(),
             checksum=checksum(state),
             past=past,
             seat=seat,
@@ -134,6 +141,15 @@ class Match:
                 causes.append(PastCause(len(events), entry.seat, entry.cause))
             events += entry.events
         return events, causes
+
+    def explanation(self, seat: int | None) -> Explanation:
+        rents, blocked = self.game.explain(seat)
+        if seat is not None and self._offers >= OFFERS_PER_TURN:
+            blocked = offer_limit.blocked(self.game, seat, blocked)
+        return Explanation(self.seq, rents, blocked)
+
+    def _legal(self) -> Legal:
+        return self.game.legal() if self._offers < OFFERS_PER_TURN else offer_limit.legal(self.game)
 
     def pong(self) -> Pong:
         if self._pong.seq != self.seq:  # Kept, since everyone pings at once when a table is slow.

@@ -9,7 +9,7 @@ from moguls.protocol import client_messages as sent
 from moguls.protocol.server_messages import Welcome
 
 _ForTheLobby = sent.AddBot | sent.Remove | sent.Configure | sent.AddEntropy | sent.Start
-TableRequest = _ForTheLobby | sent.Act | sent.Ping | sent.Sync | sent.Say | sent.Leave
+TableRequest = _ForTheLobby | sent.Act | sent.Ping | sent.Sync | sent.Explain | sent.Say | sent.Leave
 TimerKind = Literal["announce", "bot", "expiry", "grace", "host", "start", "turn", "warning"]
 
 

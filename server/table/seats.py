@@ -8,6 +8,7 @@ from moguls.protocol.server_messages import Person
 from moguls.protocol.values import Level
 from moguls.server.refusal import Refusal
 from moguls.server.table import names
+from moguls.server.table.outcome import RematchTerms
 from moguls.server.table.saved.formats import Head, Member
 
 _MAX_BANNED = 100
@@ -63,8 +64,13 @@ class Seats:
         """The people who played here and were not removed, whether or not they have left."""
         return [each for each in self._head.members if not (each.bot or each.player in self._head.banned)]
 
-    def for_rematch(self) -> list[Person]:
-        return [Person(member.player, member.name) for member in self.past_players()]
+    def rematch_terms(self) -> RematchTerms:
+        head = self._head
+        if head.status != "finished":
+            raise Refusal(ErrorCode.NOT_FINISHED)
+        bots = [each.bot for each in head.members if each.bot]
+        players = [Person(member.player, member.name) for member in self.past_players()]
+        return RematchTerms(head.settings, bots, players, head.rematch)
 
     def reclaim(self, player: str) -> bool:
         """Give back a seat that the player left, once the game is over. Whether there was one."""

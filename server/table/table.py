@@ -22,16 +22,16 @@ from moguls.protocol.server_messages import (
 )
 from moguls.protocol.values import Cause, OutBecause, Settings
 from moguls.server.refusal import Refusal
-from moguls.server.store.interface import DropTable, SaveTable
 from moguls.server.table import lobby, messages, timing, views
 from moguls.server.table.chat import ChatLog
 from moguls.server.table.lifetime import Lifetime
 from moguls.server.table.match import Match
 from moguls.server.table.messages import NO_TIMER, Attendee, Command, Message, Timer
-from moguls.server.table.outcome import Admit, Dismiss, Outcome, RematchTerms, Report, Send, Summary
+from moguls.server.table.outcome import Admit, Dismiss, Outcome, Report, Send, Summary
 from moguls.server.table.presence import Presence
-from moguls.server.table.saved.formats import Head, Member, out_because, pack
+from moguls.server.table.saved.formats import Head, Member, out_because
 from moguls.server.table.saved.history import History
+from moguls.server.table.saved.writing import head_write
 from moguls.server.table.seats import Seats
 
 
@@ -43,7 +43,7 @@ class Table:
         self._seats = Seats(head, config.new_id)
         self._presence = Presence(now)
         self._match = None if head.status == "lobby" else Match(head, board, config.bot_delay_s, now, history)
-        self._chat = ChatLog()
+        self._chat = ChatLog(head)
         self._start_timer = self._announce_timer = NO_TIMER
         self._now, self._lifetime = now, Lifetime(head, self._presence, now)
         self._draining = self._unsaved = False
@@ -89,7 +89,8 @@ class Table:
             case messages.CheckFree(conn):
                 self._require_free(conn)
             case messages.CheckRematch(conn):
-                self._outcome.answer = self._rematch_terms(self._attendee(conn))
+                self._member(self._attendee(conn))
+                self._outcome.answer = self._seats.rematch_terms()
             case messages.Restored():
                 self._await_everyone()
             case messages.ExtendGrace(until, timer):
@@ -109,22 +110,25 @@ class Table:
     def _command(self, command: Command) -> None:
         attendee, request, match = self._attendee(command.conn), command.request, self._match
         if type(request) is sent.Act and match is not None:
-            if attendee.player not in self._presence.players:
+            if (seat := self._seat(match, attendee)) is None:
                 raise Refusal(ErrorCode.NOT_SEATED)
-            self._move(match, match.seats[attendee.player], request.action, None, request.id)
+            self._move(match, seat, request.action, None, request.id)
         elif type(request) is sent.Say:
             self._broadcast(self._chat.say(self._member(attendee), request.text, command.sent_at))
-            self._lifetime.used_at = self._now
+            self._save()
             if self._lifetime.warned:
                 self._announce()
         elif type(request) is sent.Leave:
             if self._head.status == "finished" and attendee.player in self._presence.players:
                 self._lifetime.may_return.add(attendee.player)
             self._leave(attendee, "left")
-        elif type(request) in (sent.Act, sent.Ping, sent.Sync):
+        elif type(request) in (sent.Act, sent.Ping, sent.Sync, sent.Explain):
             if match is None:
                 raise Refusal(ErrorCode.NOT_STARTED)
-            self._send(attendee, match.pong() if type(request) is sent.Ping else self._snapshot(attendee))
+            if type(request) is sent.Explain:
+                self._send(attendee, match.explanation(self._seat(match, attendee)))
+            else:
+                self._send(attendee, match.pong() if type(request) is sent.Ping else self._snapshot(attendee))
         elif type(request) is sent.Remove and (spectator := self._spectator(request.player)):
             self._remove_spectator(attendee, spectator)
         elif match is None:
@@ -435,6 +439,9 @@ class Table:
             raise Refusal(ErrorCode.NOT_SEATED)
         return member
 
+    def _seat(self, match: Match, attendee: Attendee) -> int | None:
+        return match.seats[attendee.player] if attendee.player in self._presence.players else None
+
     def _spectator(self, player: str) -> Attendee | None:
         """Not one for whom a seat is held, since `remove` then means that seat."""
         if any(person.player == player for person in self._head.expected):
@@ -449,14 +456,6 @@ class Table:
         if attendee and attendee.player in self._presence.players and not self._is_out(attendee.player):
             raise Refusal(ErrorCode.AT_A_TABLE)
 
-    def _rematch_terms(self, attendee: Attendee) -> RematchTerms:
-        self._member(attendee)
-        head = self._head
-        if head.status != "finished":
-            raise Refusal(ErrorCode.NOT_FINISHED)
-        bots = [each.bot for each in head.members if each.bot]
-        return RematchTerms(head.settings, bots, self._seats.for_rematch(), head.rematch)
-
     # The outcome
 
     def _save(self) -> None:
@@ -464,15 +463,11 @@ class Table:
         self._unsaved, self._lifetime.used_at = True, self._now
 
     def _write_head(self) -> None:
-        head, live = self._head, not self._outcome.closed
-        self._unsaved, self._listed = False, views.is_listed(head, self._presence)
-        if self._match is None and not live:
-            return self._outcome.writes.append(DropTable(head.table))
-        players = tuple(member.player for member in self._seats.humans())
-        listing = msgspec.json.encode(self._listing()) if self._listed else None
-        date, out = self._config.wall_time(), tuple(filter(self._is_out, players))
-        saved = SaveTable(head.table, head.status, live, pack(head), players, listing, date, out)
-        return self._outcome.writes.append(saved)
+        self._unsaved, self._listed = False, views.is_listed(self._head, self._presence)
+        listing, live = self._listing() if self._listed else None, not self._outcome.closed
+        self._outcome.writes.append(
+            head_write(self._head, live, listing, self._is_out, self._config.wall_time())
+        )
 
     def _send(self, attendee: Attendee, message: ServerMessage | None) -> None:
         if message is not None:
@@ -517,6 +512,5 @@ class Table:
     def _snapshot(self, attendee: Attendee | None = None) -> Snapshot | None:
         if (match := self._match) is None:
             return None
-        players = self._presence.players
-        seat = match.seats[attendee.player] if attendee and attendee.player in players else None
+        seat = self._seat(match, attendee) if attendee else None
         return match.snapshot(views.seats(self._head, self._presence, self._now), seat, self._now)

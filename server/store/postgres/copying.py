@@ -9,12 +9,12 @@ import psycopg
 from msgspec import Struct
 from psycopg.rows import TupleRow
 
-from moguls.server.store.interface import AppendMove, StoreError
+from moguls.server.store.interface import AppendMove, DamagedTable, StoreError
 from moguls.server.store.location import describe
 from moguls.server.store.postgres.database import session
 from moguls.server.store.postgres.schema import migrate
 from moguls.server.store.sqlite import file
-from moguls.server.store.sqlite.journal import DamagedRows, Tails, read_table
+from moguls.server.store.sqlite.journal import Tails, read_table
 
 TABLES_AT_ONCE = 100
 
@@ -54,7 +54,7 @@ def _copy(db: sqlite3.Connection, postgres: psycopg.Connection[TupleRow]) -> Cop
         for table, status, live, *rest in some:
             try:
                 _add_game(rows, db, table, tails.of(table))
-            except DamagedRows as error:
+            except DamagedTable as error:
                 copied.unreadable.append(str(error))
                 continue
             rows["tables"].append((table, None, status, bool(live), *rest))  # No owner, so a node claims it.

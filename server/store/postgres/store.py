@@ -28,6 +28,12 @@ _READ = """
         WHERE table_id = id AND seq > coalesce(c.seq - %s::int, 0)) AS moves
     WHERE id = ANY (%s::text[])
 """
+_MOVES = """
+    SELECT seqs, entries FROM moguls.tables, LATERAL (
+        SELECT array_agg(seq) AS seqs, array_agg(entry) AS entries FROM moguls.journal
+        WHERE table_id = id AND seq > %s::int8) AS moves
+    WHERE id = %s
+"""
 _SEATS_OF = """
     SELECT id, is_out FROM moguls.all_seats JOIN moguls.tables ON id = table_id WHERE player = %s
     ORDER BY is_out, status <> 'running', saved_at DESC, id
@@ -138,11 +144,15 @@ class PostgresStore:
 
     def _read(self, tables: list[str], before_checkpoint: int | None) -> list[StoredTable]:
         return [
-            StoredTable(table, status, head, checkpoint, sorted(zip(seqs or (), entries or (), strict=True)))
+            StoredTable(table, status, head, checkpoint, _in_order(seqs, entries))
             for table, status, head, checkpoint, seqs, entries in self._reads.run(
                 _READ, [before_checkpoint, tables]
             )
         ]
+
+    def moves(self, table: str, after: int) -> list[tuple[int, bytes]] | None:
+        rows = self._reads.run(_MOVES, [after, table]) if table.isprintable() else []
+        return _in_order(*rows[0]) if rows else None
 
     def board(self, digest: str) -> bytes | None:
         rows = self._reads.run("SELECT body FROM moguls.boards WHERE digest = %s", [digest])
@@ -182,6 +192,10 @@ class PostgresStore:
             self.leave()
         for database in (self._reads, self._writes, self._leases, self._chores):
             database.close()
+
+
+def _in_order(seqs: list[int] | None, entries: list[bytes] | None) -> list[tuple[int, bytes]]:
+    return sorted(zip(seqs or (), entries or (), strict=True))
 
 
 def _all_but_moves(batch: Batch) -> str:

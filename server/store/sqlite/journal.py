@@ -9,13 +9,14 @@ at once. So `recent` stays in proportion to the games being played, and a restar
 
 import sqlite3
 import zlib
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
 from itertools import islice
 
 import msgspec
 from msgspec import Struct
 
-from moguls.server.store.interface import RECENT_MOVES, AppendMove, StoredTable
+from moguls.server.store.interface import RECENT_MOVES, AppendMove, DamagedTable, StoredTable
 from moguls.server.store.sqlite.statements import Statement, for_rows
 
 RECENT_PER_TAIL = 48
@@ -36,10 +37,6 @@ _UNFILED = """
     WHERE live AND seq > (SELECT coalesce(max(last_seq), 0) FROM chapters WHERE table_id = tables.id)
     ORDER BY recent.id
 """
-
-
-class DamagedRows(Exception):
-    """One table's rows make no sense."""
 
 
 class _Tail(Struct):
@@ -135,17 +132,33 @@ def read_table(
         return None
     status, live, head, checkpoint_seq, checkpoint = found
     if tail is None:
-        unfiled = "SELECT table_id, seq, entry, checkpoint FROM recent WHERE table_id = ?"
-        tail = [AppendMove(*row) for row in db.execute(unfiled, [table])] if live else []
-    try:
+        tail = _search_recent(db, table) if live else []
+    with _reading(table):
         if (newer := _last_checkpoint(tail)) and newer.seq > checkpoint_seq:
             checkpoint_seq, checkpoint = newer.seq, newer.checkpoint
         after = 0 if whole else checkpoint_seq - RECENT_MOVES
-        entries = {move.seq: move.entry for move in tail}
-        chapters = "SELECT moves FROM chapters WHERE table_id = ? AND last_seq > ?"
+    return StoredTable(table, status, head, checkpoint, read_moves(db, table, tail, after))
+
+
+def _search_recent(db: sqlite3.Connection, table: str) -> list[AppendMove]:
+    unfiled = "SELECT table_id, seq, entry, checkpoint FROM recent WHERE table_id = ?"
+    return [AppendMove(*row) for row in db.execute(unfiled, [table])]
+
+
+def read_moves(
+    db: sqlite3.Connection, table: str, tail: list[AppendMove], after: int
+) -> list[tuple[int, bytes]]:
+    entries = {move.seq: move.entry for move in tail}
+    chapters = "SELECT moves FROM chapters WHERE table_id = ? AND last_seq > ?"
+    with _reading(table):
         for (packed,) in db.execute(chapters, [table, after]).fetchall():
             entries.update(_decode_chapter(zlib.decompress(packed)))
-        wanted = sorted(entry for entry in entries.items() if entry[0] > after)
+        return sorted(entry for entry in entries.items() if entry[0] > after)
+
+
+@contextmanager
+def _reading(table: str) -> Iterator[None]:
+    try:
+        yield
     except (zlib.error, msgspec.DecodeError, TypeError) as error:
-        raise DamagedRows(f"The stored moves of table {table} are damaged ({error}).") from error
-    return StoredTable(table, status, head, checkpoint, wanted)
+        raise DamagedTable(f"The stored moves of table {table} are damaged ({error}).") from error

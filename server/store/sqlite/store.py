@@ -10,9 +10,9 @@ from typing import Any
 import structlog
 
 from moguls.server.store.batch import Batch
-from moguls.server.store.interface import Guest, StoredSeat, StoredTable, StoreError, Write
+from moguls.server.store.interface import DamagedTable, Guest, StoredSeat, StoredTable, StoreError, Write
 from moguls.server.store.sqlite import file
-from moguls.server.store.sqlite.journal import DamagedRows, Tails, read_table
+from moguls.server.store.sqlite.journal import Tails, read_moves, read_table
 from moguls.server.store.sqlite.statements import Statement, delete, for_rows, run_atomically
 
 CLAIMED_AT_ONCE = 250
@@ -92,7 +92,7 @@ class SqliteStore:
     def _restore(self, db: sqlite3.Connection, table: str) -> StoredTable | None:
         try:
             return read_table(db, table, self._tails.of(table), whole=False)
-        except DamagedRows as error:
+        except DamagedTable as error:
             log.error("table.unreadable", table=table, cause=str(error))
         except sqlite3.DatabaseError as error:
             if getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) != sqlite3.SQLITE_CORRUPT:
@@ -107,10 +107,19 @@ class SqliteStore:
             self._reader.execute("BEGIN")  # One snapshot, although moves are being filed meanwhile.
             try:
                 return read_table(self._reader, table, whole=True)
-            except DamagedRows as error:
-                raise StoreError(str(error)) from error
             finally:
                 self._reader.rollback()
+
+    def moves(self, table: str, after: int) -> list[tuple[int, bytes]] | None:
+        if self._read_only:  # It has no tails.
+            stored = self.read(table)
+            return None if stored is None else [entry for entry in stored.entries if entry[0] > after]
+        # The tail first: what leaves it meanwhile is in a chapter by the time that those are read.
+        tail = list(self._tails.of(table))
+        if not (table.isprintable() and self._query("SELECT 1 FROM tables WHERE id = ?", table)):
+            return None
+        with self._read_lock, file.explained(self._path):
+            return read_moves(self._reader, table, tail, after)
 
     def board(self, digest: str) -> bytes | None:
         rows = self._query("SELECT body FROM boards WHERE digest = ?", digest)

@@ -12,7 +12,7 @@ from msgspec import Struct
 
 from moguls.engine import Action, Event, Resign, Rules, Seed
 from moguls.engine.actions import Bankrupt
-from moguls.protocol.server_messages import Person
+from moguls.protocol.server_messages import ChatLine, Person
 from moguls.protocol.values import Cause, Level, OutBecause, Settings, Status
 
 T = TypeVar("T")
@@ -56,6 +56,7 @@ class Head(Struct, omit_defaults=True):
     banned_spectators: list[str] = []
     expected: list[Person] = []  # Seats are held for them.
     evicted: bool = False  # The game was ended to make room.
+    chat: list[ChatLine] = []
 
     def __repr__(self) -> str:
         return f"Head({self.table})"  # Never the secret.
@@ -102,6 +103,7 @@ class Checkpoint(Struct):
     state: Any
     hidden: Any
     last_ids: list[int]
+    offers: int = 0  # Made so far in this turn.
 
 
 def out_because(action: Action, cause: Cause | None) -> OutBecause | None:

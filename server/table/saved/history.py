@@ -7,6 +7,7 @@ from moguls.engine import BadFile, Board, parse_board
 from moguls.engine.patch import merge
 from moguls.engine.records import played_record
 from moguls.server.store.interface import Store, StoredTable
+from moguls.server.table.offer_limit import offers_after
 from moguls.server.table.saved.formats import Checkpoint, Entry, Head, Unreadable, out_because, unpack
 
 _parse_board = lru_cache(maxsize=16)(parse_board)
@@ -47,6 +48,7 @@ class History:
                 raise Unreadable(f"move {position.seq} is missing")
             merge(position.state, entry.patch)
             merge(position.hidden, entry.hidden_patch)
+            position.offers = offers_after(position.offers, entry.action, entry.patch)
             if entry.id is not None:
                 position.last_ids[entry.seat] = entry.id
         return position

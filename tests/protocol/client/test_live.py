@@ -12,12 +12,12 @@ import msgspec
 import pytest
 import trio
 
-from moguls.engine import Action, EndTurn, Resign
+from moguls.engine import Action, Decline, EndTurn, Offer, Resign, Side, Terms
 from moguls.protocol import Client, Disconnected, Refusal, Settings, connect
 from moguls.protocol.checksum import checksum
 from moguls.protocol.client import reconnector
 from moguls.protocol.client.connection import ClientConnection
-from moguls.protocol.server_messages import Chat, Error, Ok, Pong, Snapshot
+from moguls.protocol.server_messages import Chat, Error, Ok, Pong, Snapshot, Update
 from tests.protocol.client.proxy import Proxy
 from tests.support.games import plain_move
 from tests.support.process import ServerProcess
@@ -228,3 +228,36 @@ def test_the_manual_shows_the_example_and_every_public_name():
     assert (ROOT / "examples" / "bot.py").read_text() in page
     for name in dir(Client):
         assert name.startswith("_") or re.search(rf"`{name}[`(]", page), name
+
+
+@pytest.mark.parametrize("encoding", ["cbor", "json"])
+async def test_two_clients_haggle_and_are_told_why_it_is_over(server, encoding):
+    heard = []
+    async with (
+        connect(server.ws_url, name="Ada", encoding=encoding, on_message=heard.append) as ada,
+        connect(server.ws_url, name="Bo", encoding=encoding) as bo,
+    ):
+        await bo.join(await ada.create())
+        await ada.start()
+        await bo.wait_until(lambda: bo.game)
+        maker, taker = sorted((ada, bo), key=lambda client: client.game.seat)
+        terms = Terms(give=Side(cash=70))
+        await maker.act(Offer(1, Side(cash=5)))
+        await taker.act(Decline(maker.game.state["offer"]["id"], counter=terms))
+        await maker.wait_until(lambda: "offer" in maker.game.moves)
+        [declined] = [message for message in heard if isinstance(message, Update)][-1].events
+        assert declined.counter == terms
+        await maker.act(Offer(1, declined.counter.give, declined.counter.take))
+        await taker.act(Decline(maker.game.state["offer"]["id"], no_more=True))
+        blocked = (await maker.explain()).blocked
+        assert maker.game.state["refusing"] == [each.to for each in blocked if each.to] == [1]
+
+
+async def test_a_player_who_joins_again_adds_entropy_again(server):
+    async with connect(server.ws_url, name="Ada") as ada, connect(server.ws_url, name="Bo") as bo:
+        table = await ada.create()
+        await bo.join(table)
+        first = bo.table.seats[1].entropy
+        await bo.leave()
+        await bo.join(table)
+        assert bo.table.seats[1].entropy not in (None, first)

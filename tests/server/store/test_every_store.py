@@ -51,12 +51,24 @@ def test_a_new_store_has_nothing(store):
 def test_an_odd_name_is_just_an_unknown_table(store, name):
     store.commit([table("A")])
     assert store.read(name) is None
+    assert store.moves(name, 0) is None
 
 
 def test_a_table_is_read_with_its_latest_head_and_checkpoint_and_all_its_moves(store):
     store.commit([table("A"), *moves("A", 1, 70)])
     store.commit([*moves("A", 71, 200), table("A", head=b"\xff\0")])
     assert store.read("A") == StoredTable("A", "running", b"\xff\0", b"after 192", entries("A", 1, 200))
+
+
+def test_moves_are_read_from_any_point_of_a_live_or_ended_table(store):
+    store.commit([table("A"), table("B"), table("lobby"), *moves("A", 1, 1500), *moves("B", 1, 70)])
+    store.commit([*moves("A", 1501, 1501), table("B", live=False)])
+    store.commit(moves("A", 1502, 1510))
+    for _ in range(2):
+        for after in (0, 64, 1500, 1505, 1510, 2**53):
+            assert store.moves("A", after) == entries("A", after + 1, 1510)
+        assert [store.moves(name, 60) for name in ("B", "lobby", "C")] == [entries("B", 61, 70), [], None]
+        store.restart()
 
 
 def test_a_restart_claims_the_live_tables_from_shortly_before_their_checkpoints(store):
@@ -162,6 +174,8 @@ def test_a_reader_beside_the_writer_never_sees_a_gap(store):
             seen = store.read("A").entries
             assert len(seen) % 40 == 0
             assert seen == entries("A", 1, len(seen))
+            later = store.moves("A", 0)
+            assert later == entries("A", 1, max(len(seen) - 40, len(later)))  # One may be under way.
     assert writing.result() == [set()] * 100
 
 

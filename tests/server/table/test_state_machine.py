@@ -114,6 +114,7 @@ def any_message(chance, ids):
     who = chance.choice([ANN, BOB, CY, DEE])
     requests = [
         *(sent.Act(ids + chance.randint(-3, 1), action) for action in (Roll(), Buy(), Pass(), EndTurn()) * 3),
+        *(sent.Explain(), sent.Say("again")),
         sent.Configure(Settings(max_players=chance.randint(2, 4), round_limit=2)),
         *(sent.Remove(player) for player in ("bob", "bot0", "nobody")),
         *(sent.AddBot(), sent.AddEntropy(str(ids)), sent.Start(), sent.Sync(), sent.Say("hi"), sent.Leave()),

@@ -3,7 +3,7 @@ import trio
 
 from moguls.engine import Game
 from moguls.protocol.checksum import checksum
-from moguls.server.table.chat import LINES_AT_ONCE, RECENT_LINES
+from moguls.server.table.chat import LINES_AT_ONCE
 from tests.support.games import begin, catch_up, gather, play_to_the_end, play_until
 
 ROLL = {"type": "roll"}
@@ -63,11 +63,11 @@ async def test_chat_is_bounded_in_length_rate_and_history(world):
     for _ in range(LINES_AT_ONCE):
         await host.ask("chat", "chat", text="quick")
     assert await host.refusal("chat", text="quick") == "chat_too_fast"
-    for number in range(40):
+    for number in range(110):
         await trio.sleep(2.1)
         await host.ask("chat", "chat", text=str(number))
     lines = (await guest.ask("join", "chat", table=table))["lines"]
-    assert [line["text"] for line in lines] == [str(number) for number in range(40 - RECENT_LINES, 40)]
+    assert [line["text"] for line in lines] == [str(number) for number in range(10, 110)]
 
 
 async def test_spectators_are_counted_in_batches_and_have_no_say(world):

@@ -1,0 +1,33 @@
+"""`/tables/TABLE/moves`: what has happened in a game, as its spectators were told."""
+
+import re
+
+import structlog
+
+from moguls.server.net.http import Response, json_response, text_response
+from moguls.server.store.interface import DamagedTable, Store
+from moguls.server.table.saved.formats import Entry, Unreadable, unpack
+
+MOVES_PATH = re.compile(r"/tables/(?P<table>[0-9A-Za-z]{1,64})/moves")
+_SEQ = re.compile(r"[0-9]{1,16}")
+
+_log = structlog.get_logger()
+
+
+def shown_move(seq: int, entry: Entry) -> dict[str, object]:
+    move: dict[str, object] = {"seq": seq, "seat": entry.seat, "events": entry.events}
+    return move | ({"cause": entry.cause} if entry.cause else {})
+
+
+def moves_response(store: Store, table: str, after: str) -> Response:
+    """Reads the store, so it may block."""
+    if not _SEQ.fullmatch(after):
+        return text_response(400, "`after` has to be a move's `seq`: a whole number of up to 16 digits.")
+    try:
+        if (entries := store.moves(table, int(after))) is None:
+            return text_response(404, "There is no such table.")
+        moves = [shown_move(seq, unpack(entry, Entry)) for seq, entry in entries]
+    except (Unreadable, DamagedTable) as error:
+        _log.error("table.unreadable", table=table, cause=str(error))
+        return text_response(500, "That game's stored moves are damaged.")
+    return json_response({"table": table, "moves": moves})
