@@ -155,6 +155,12 @@ class Unlist(_Message, frozen=True, tag="unlist"):
     """Stop following the public tables."""
 
 
+class ListGames(_Message, frozen=True, tag="history"):
+    """Ask for a page of your finished games. `before` is the `next` of the page before."""
+
+    before: Annotated[str, Meta(max_length=128)] | None = None
+
+
 ClientMessage = (
     Hello
     | Create
@@ -175,4 +181,5 @@ ClientMessage = (
     | Ping
     | ListTables
     | Unlist
+    | ListGames
 )

@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
-from moguls.engine.documents import Legal, State
+from moguls.engine.documents import Ending, Legal, State
 from moguls.engine.events import Event
 from moguls.engine.explaining import Blocked, Rent
 from moguls.protocol.values import Cause, Level, OutBecause, Ref, Settings, Status
@@ -74,6 +74,28 @@ class ChatLine(Struct, frozen=True):
     player: str
     name: str
     text: str
+
+
+class PlayerResult(Struct, frozen=True, omit_defaults=True):
+    """How a player or a bot finished. `place` counts from 1, and may be shared."""
+
+    player: str
+    name: str
+    seat: int
+    place: int
+    worth: int
+    bot: Level | None = None
+    out_because: OutBecause | None = None
+
+
+class GameResult(Struct, frozen=True):
+    """A finished game. `finished_at` is in RFC 3339, and `players` are in seat order."""
+
+    table: str
+    finished_at: str
+    reason: Ending
+    settings: Settings
+    players: list[PlayerResult]
 
 
 class _Message(Struct, frozen=True, omit_defaults=True, tag_field="type"):
@@ -197,6 +219,13 @@ class Tables(_Message, frozen=True, tag="tables"):
     tables: list[Listing]
 
 
+class Games(_Message, frozen=True, tag="games"):
+    """A page of your finished games, newest first. If there are more, give `next` as `before`."""
+
+    games: list[GameResult]
+    next: str | None = None
+
+
 class Chat(_Message, frozen=True, tag="chat"):
     """A new line of chat or, marked `past`, the recent lines for someone who has just come."""
 
@@ -232,6 +261,7 @@ ServerMessage = (
     | Ok
     | Error
     | Tables
+    | Games
     | Chat
     | Notice
     | Paused

@@ -26,6 +26,7 @@ from moguls.server.cluster import cluster_for
 from moguls.server.cluster.interface import Peer
 from moguls.server.config import Config
 from moguls.server.gateway.connections import Connections
+from moguls.server.gateway.game_list import GameList
 from moguls.server.gateway.gateway import Gateway
 from moguls.server.gateway.identity import Guests, SiteUsers
 from moguls.server.gateway.router import Router
@@ -79,7 +80,9 @@ class Node:
         tables = self.registry, self._restorer, self._matchmaker
         router = Router(self.store, registrar, self.connections, *tables, self.cluster)
         self._table_list = TableList(self.registry, self.cluster)
-        self.gateway = Gateway(config, self.connections, router, self._table_list, self.metrics)
+        self._game_list = GameList(self.store, config.per_address, self._table_config.in_force)
+        lists = self._table_list, self._game_list
+        self.gateway = Gateway(config, self.connections, router, *lists, self.metrics)
 
         self._figures, url = Figures(self.metrics, self.levels), config.advertise or "this node"
         admin = AdminService(url, self.registry, self.connections, self.store, self._figures)
@@ -100,6 +103,7 @@ class Node:
         self.clock.resume()
         _log.info("server.restored", tables=tables, seconds=round(trio.current_time() - began_at, 3))
         start_soon(self._table_list.run)
+        start_soon(self._game_list.run)
         start_soon(self._sweep)
         start_soon(self.lag.run, self.metrics, self._config.max_lag_s)
         if self._config.admin_token:

@@ -17,7 +17,7 @@ from moguls.protocol.client.state import ClientState, Listener
 from moguls.protocol.client.view import GameView
 from moguls.protocol.codec import CODECS
 from moguls.protocol.errors import CloseCode, ErrorCode
-from moguls.protocol.server_messages import Explanation, TableInfo, Tables, Welcome
+from moguls.protocol.server_messages import Explanation, Games, TableInfo, Tables, Welcome
 from moguls.protocol.values import Level, Settings, Status
 
 
@@ -85,6 +85,10 @@ class Client:
         """A page of the public tables. Its changes go to `on_message` until you are at a table."""
         await self._state.request(ask.ListTables, page, status)
         return cast(Tables, self._view.listing)
+
+    async def history(self, before: str | None = None) -> Games:
+        """A page of your finished games, newest first. Give its `next` as `before` to read on."""
+        return cast(Games, await self._state.request(ask.ListGames, before))
 
     async def add_bot(self, level: Level = "normal") -> None:
         await self._state.request(ask.AddBot, level)

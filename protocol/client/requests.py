@@ -12,7 +12,16 @@ from moguls.protocol.client.errors import Refusal
 from moguls.protocol.client.view import GameView, View
 from moguls.protocol.codec import CBOR
 from moguls.protocol.errors import ErrorCode
-from moguls.protocol.server_messages import Error, Explanation, Left, Moved, Ok, ServerMessage, TableInfo
+from moguls.protocol.server_messages import (
+    Error,
+    Explanation,
+    Games,
+    Left,
+    Moved,
+    Ok,
+    ServerMessage,
+    TableInfo,
+)
 
 Composed = TypeVar("Composed", bound=ask.ClientMessage)
 
@@ -47,7 +56,7 @@ class PendingRequest:
     unanswered: bool = False  # The latest sending may or may not have been carried out.
     settled: bool = False
     refusal: Refusal | None = None
-    answer: Explanation | None = None
+    answer: Explanation | Games | None = None
     retries: int = 0
     _table_before: TableInfo | None = None
 
@@ -77,7 +86,7 @@ class PendingRequest:
         match message:
             case Error() if self._is_refused_by(message):
                 self._refused(message, view)
-            case Explanation():
+            case Explanation() | Games():
                 self.answer = message
             case Left() if isinstance(self.message, ask.Act):
                 self._settle(Refusal(ErrorCode.NOT_AT_A_TABLE.value, ErrorCode.NOT_AT_A_TABLE.sentence))

@@ -11,6 +11,7 @@ from moguls.server.actors.handle import Seat
 from moguls.server.config import Config
 from moguls.server.connection import Connection
 from moguls.server.gateway.connections import Connections
+from moguls.server.gateway.game_list import GameList
 from moguls.server.gateway.rate_limit import RateLimit, address_buckets
 from moguls.server.gateway.router import Router
 from moguls.server.gateway.session import Session
@@ -28,6 +29,7 @@ class Gateway:
     _connections: Connections
     _router: Router
     _table_list: TableList
+    _game_list: GameList
     _metrics: Metrics
 
     def __post_init__(self) -> None:
@@ -43,7 +45,7 @@ class Gateway:
         self._connections.add(seat := Seat(connection, self.spectators))
         try:
             with seat:  # Leaving this block is the only way in which a table hears of a disconnect.
-                await Session(seat, limit, self._router, self._table_list).run()
+                await Session(seat, limit, self._router, self._table_list, self._game_list).run()
         except Exception:
             _log.exception("connection.failed", **connection.log_fields(), address=address)
             websocket.close(CloseCode.SERVER_FAULT, "server_fault")

@@ -11,6 +11,7 @@ from moguls.protocol.codec import BadMessage
 from moguls.protocol.errors import CloseCode, ErrorCode
 from moguls.protocol.server_messages import Error, Moved
 from moguls.server.actors.handle import Seat
+from moguls.server.gateway.game_list import GameList
 from moguls.server.gateway.rate_limit import RateLimit
 from moguls.server.gateway.router import Elsewhere, Router
 from moguls.server.gateway.table_list import TableList
@@ -27,11 +28,13 @@ _log = structlog.get_logger()
 
 
 class Session:
-    __slots__ = ("_connection", "_limit", "_router", "_seat", "_table_list")
+    __slots__ = ("_connection", "_game_list", "_limit", "_router", "_seat", "_table_list")
 
-    def __init__(self, seat: Seat, limit: RateLimit | None, router: Router, table_list: TableList) -> None:
+    def __init__(
+        self, seat: Seat, limit: RateLimit | None, router: Router, table_list: TableList, game_list: GameList
+    ) -> None:
         self._seat, self._connection, self._limit = seat, seat.connection, limit
-        self._router, self._table_list = router, table_list
+        self._router, self._table_list, self._game_list = router, table_list, game_list
 
     async def run(self) -> None:
         """Runs until the end of the WebSocket cancels it."""
@@ -112,6 +115,8 @@ class Session:
                 await self._table_list.follow(connection, request)
             case sent.Unlist():
                 self._table_list.unfollow(connection)
+            case sent.ListGames(before):
+                connection.send(await self._game_list.page(connection.player, connection.address, before))
             case sent.Create() | sent.Join() | sent.Watch() | sent.QuickMatch() | sent.Rematch():
                 await self._router.change_table(seat, request)
                 self._table_list.unfollow(connection)

@@ -4,7 +4,7 @@ A table is a `head` (who sits there, with what settings), a journal of moves num
 and the latest checkpoint, which spares a restart from reading the whole journal.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Protocol
 
 from msgspec import Struct
@@ -49,6 +49,7 @@ class SaveTable(Struct, frozen=True):
     `members` are all the players who have a seat at this table, and `out` those of them whose game is over.
     A table that is no longer `live` is never claimed again, and only waits for `sweep`.
     `listing` is its entry in the public list, for other nodes to show.
+    `played` has the people of a finished game, which finished at the first `saved_at` that came with them.
     """
 
     table: str
@@ -59,6 +60,7 @@ class SaveTable(Struct, frozen=True):
     listing: bytes | None
     saved_at: float
     out: tuple[str, ...] = ()
+    played: tuple[str, ...] = ()
 
 
 class AppendMove(Struct, frozen=True):
@@ -94,6 +96,21 @@ class StoredSeat(NamedTuple):
     out: bool
 
 
+class Place(NamedTuple):
+    """Where a finished game comes in the order of all."""
+
+    finished_at: float
+    table: str
+
+
+AFTER_ALL = Place(float("inf"), "")
+
+
+class FinishedTable(NamedTuple):
+    place: Place
+    head: bytes
+
+
 class Store(Protocol):
     """Every method may raise StoreError.
 
@@ -127,6 +144,15 @@ class Store(Protocol):
 
         Among equals the last saved comes first. No table's write ever changes a seat at another.
         """
+
+    def finished(self, player: str, before: Place, most: int) -> list[FinishedTable]:
+        """The indexed games that the player `played`, newest first."""
+
+    def unindexed(self, most: int) -> dict[str, bytes]:
+        """By table, the heads of some games that an earlier release finished without saying who `played`."""
+
+    def index(self, people: Mapping[str, Sequence[str]]) -> None:
+        """Say who played at some `unindexed` tables. It is safe to repeat, and to call beside a `commit`."""
 
     def sweep(self, tables_before: float, guests_before: float) -> int:
         """Forget tables that are not live and guests with no seat, if last saved before those times.

@@ -1,7 +1,7 @@
 """A store that lasts as long as the process: for trying things out, tests and benchmarks."""
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import msgspec
 from msgspec import Struct
@@ -10,7 +10,9 @@ from moguls.server.store.interface import (
     RECENT_MOVES,
     AppendMove,
     DropTable,
+    FinishedTable,
     Guest,
+    Place,
     SaveBoard,
     SaveTable,
     StoredSeat,
@@ -69,6 +71,7 @@ class MemoryStore:
         self._boards: dict[str, bytes] = {}
         self._guests: dict[bytes, Guest] = {}
         self._seats: dict[str, list[SaveTable]] = {}
+        self._played: dict[str, dict[str, float]] = {}  # By player and table, when the game finished.
 
     def reopen(self) -> None:
         """Act as a file does after a restart: `claim` hands out the live tables again."""
@@ -83,7 +86,7 @@ class MemoryStore:
                 case SaveTable():
                     self._save(write)
                 case DropTable():
-                    self._remove(write.table)
+                    self._forget(write.table)
                 case Guest():
                     self._guests[write.token_hash] = write
                 case SaveBoard():
@@ -93,6 +96,8 @@ class MemoryStore:
     def _save(self, saved: SaveTable) -> None:
         table = self._remove(saved.table) or _Table(saved)
         table.saved = saved
+        for player in saved.played:
+            self._played.setdefault(player, {}).setdefault(saved.table, saved.saved_at)
         if saved.live:
             self._live[saved.table] = table
             for player in saved.members:
@@ -100,7 +105,14 @@ class MemoryStore:
         else:
             self._finished[saved.table] = table
             if len(self._finished) > FINISHED_TABLES_KEPT:
-                del self._finished[next(iter(self._finished))]
+                self._forget(next(iter(self._finished)))
+
+    def _forget(self, name: str) -> None:
+        table = self._remove(name)
+        for player in table.saved.played if table else ():
+            del self._played[player][name]
+            if not self._played[player]:
+                del self._played[player]
 
     def _remove(self, name: str) -> _Table | None:
         table = self._live.pop(name, None) or self._finished.pop(name, None)
@@ -135,9 +147,23 @@ class MemoryStore:
         )
         return [StoredSeat(table, out) for out, _, _, table in ranked]
 
+    def finished(self, player: str, before: Place, most: int) -> list[FinishedTable]:
+        places = (Place(at, name) for name, at in self._played.get(player, {}).items())
+        newest = sorted((place for place in places if place < before), reverse=True)[:most]
+        return [
+            FinishedTable(at, (self._live.get(at.table) or self._finished[at.table]).saved.head)
+            for at in newest
+        ]
+
+    def unindexed(self, most: int) -> dict[str, bytes]:
+        return {}
+
+    def index(self, people: Mapping[str, Sequence[str]]) -> None:
+        """No earlier release has written here."""
+
     def sweep(self, tables_before: float, guests_before: float) -> int:
         for name in [name for name, table in self._finished.items() if table.saved.saved_at < tables_before]:
-            del self._finished[name]
+            self._forget(name)
         for guest in [guest for guest in self._guests.values() if guest.seen_at < guests_before]:
             if guest.player not in self._seats:
                 del self._guests[guest.token_hash]

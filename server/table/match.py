@@ -105,6 +105,10 @@ class Match:
     def is_playing(self, player: str) -> bool:
         return not self.game.over and not self.game.is_out(self.seats[player])
 
+    def knows_why_out(self) -> bool:
+        """Not if a player went out under a release that kept the reason only in the journal."""
+        return all(each.out_because for seat, each in enumerate(self.members) if self.game.is_out(seat))
+
     def bot_action(self, seat: int) -> Action:
         action = self._bots[seat].choose(self.game.position, self._legal()[str(seat)])
         return action if self._offers < OFFERS_PER_TURN else offer_limit.without_counter(action)

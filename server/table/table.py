@@ -150,6 +150,7 @@ class Table:
         if match.game.over:
             self._head.status, game = "finished", match.game
             result = game.state()["result"]
+            self._head.result = result if match.knows_why_out() else None
             self._log("table.finished", winners=result["winners"], reason=result["reason"], round=game.round)
             for player in self._presence.away_since:  # With nothing left to lose, they get the usual grace.
                 self._begin_grace(player, self._config.grace_s)

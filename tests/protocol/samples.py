@@ -47,6 +47,7 @@ FROM_CLIENT = [
     {"type": "ping"},
     {"type": "list", "page": 2, "status": "lobby"},
     {"type": "unlist", "ref": 0},
+    {"type": "history", "before": "1.5-t1"},
     {"type": "sync", "ref": "mine"},
 ]
 
@@ -93,6 +94,17 @@ LISTING = {
     "settings": SETTINGS,
 }
 
+GAME = {
+    "table": "t1",
+    "finished_at": "2026-12-27T06:25:10.000Z",
+    "reason": "last_standing",
+    "settings": SETTINGS,
+    "players": [
+        {"player": "ada", "name": "Ada", "seat": 0, "place": 2, "worth": 0, "out_because": "left"},
+        {"player": "bot", "name": "Bot", "seat": 1, "place": 1, "worth": 1000, "bot": "easy"},
+    ],
+}
+
 FROM_SERVER = [
     WELCOME,
     TABLE,
@@ -111,6 +123,7 @@ FROM_SERVER = [
     {"type": "error", "code": "duplicate", "message": "Already applied.", "id": 1},
     {"type": "tables", "page": 0, "pages": 1, "total": 1, "tables": [LISTING]},
     {"type": "chat", "lines": [{"player": "ada", "name": "Ada", "text": "hi"}], "past": True},
+    {"type": "games", "games": [GAME], "next": "1.5-t1"},
     {"type": "notice", "text": "Restart at noon."},
     {"type": "paused", "message": "The store is away."},
     {"type": "resumed"},

@@ -36,6 +36,8 @@ SHAPES = {
         "past cause": server_messages.PastCause,
         "listing": server_messages.Listing,
         "line": server_messages.ChatLine,
+        "game": server_messages.GameResult,
+        "finisher": server_messages.PlayerResult,
         "rent": server_messages.Rent,
         "blocked": server_messages.Blocked,
     },

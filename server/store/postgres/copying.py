@@ -48,6 +48,9 @@ def copy_store(source: Path, url: str) -> Copied:
 
 def _copy(db: sqlite3.Connection, postgres: psycopg.Connection[TupleRow]) -> Copied:
     copied, tails = Copied(), Tails(db)
+    has_index = bool(
+        db.execute("SELECT 1 FROM sqlite_master WHERE name = 'played'").fetchall()
+    )  # From format 3.
     tables = db.execute("SELECT id, status, live, saved_at, head, listing FROM tables")
     while some := tables.fetchmany(TABLES_AT_ONCE):
         rows: dict[str, list[tuple[object, ...]]] = defaultdict(list)
@@ -57,7 +60,10 @@ def _copy(db: sqlite3.Connection, postgres: psycopg.Connection[TupleRow]) -> Cop
             except DamagedTable as error:
                 copied.unreadable.append(str(error))
                 continue
-            rows["tables"].append((table, None, status, bool(live), *rest))  # No owner, so a node claims it.
+            index = _add_played(rows, db, table) if has_index else (None, False)
+            rows["tables"].append(
+                (table, None, status, bool(live), *rest, *index)
+            )  # No owner, so it is claimed.
             copied.live += live
             copied.finished += not live
         copied.moves += len(rows["journal"])
@@ -82,3 +88,13 @@ def _add_game(
     filed = db.execute("SELECT table_id, seq, body FROM checkpoints WHERE table_id = ?", [table]).fetchall()
     unfiled = [(table, move.seq, move.checkpoint) for move in tail if move.checkpoint is not None]
     rows["checkpoints"] += (filed + unfiled)[-1:]
+
+
+def _add_played(
+    rows: dict[str, list[tuple[object, ...]]], db: sqlite3.Connection, table: str
+) -> tuple[float | None, bool]:
+    """Returns when the game finished, if it has, and whether it is indexed."""
+    played = db.execute("SELECT * FROM played WHERE table_id = ?", [table]).fetchall()
+    rows["played"] += played
+    known = played or db.execute("SELECT * FROM unindexed WHERE table_id = ?", [table]).fetchall()
+    return known[0][-1] if known else None, bool(played)

@@ -60,7 +60,17 @@ _SEVERAL_SEATS = """
     FROM moguls.all_seats JOIN moguls.tables ON id = table_id
     ORDER BY player, is_out, status <> 'running', saved_at DESC, id;
 """
-MIGRATIONS = [_TABLES, _SEVERAL_SEATS]
+_WHO_PLAYED = """
+    -- Nodes of earlier formats do not say who played, so the games that they finish are not `indexed`.
+    ALTER TABLE moguls.tables ADD finished_at float8, ADD indexed boolean NOT NULL DEFAULT false;
+    CREATE INDEX ON moguls.tables (id) WHERE status = 'finished' AND NOT indexed;
+    CREATE TABLE moguls.played (
+        table_id text COLLATE "C", player text COLLATE "C", finished_at float8 NOT NULL,
+        PRIMARY KEY (table_id, player)
+    );
+    CREATE INDEX ON moguls.played (player, finished_at, table_id);
+"""
+MIGRATIONS = [_TABLES, _SEVERAL_SEATS, _WHO_PLAYED]
 
 _FUNCTIONS = """
     -- Ends the lease `leaving`, or with NULL the expired ones, and frees their tables.
@@ -95,6 +105,7 @@ _FUNCTIONS = """
     BEGIN
         DELETE FROM moguls.tables WHERE id = ANY (ids);
         DELETE FROM moguls.all_seats WHERE table_id = ANY (ids);
+        DELETE FROM moguls.played WHERE table_id = ANY (ids);
         DELETE FROM moguls.journal WHERE table_id = ANY (ids);
         DELETE FROM moguls.checkpoints WHERE table_id = ANY (ids);
         RETURN cardinality(ids);
@@ -113,11 +124,16 @@ _FUNCTIONS = """
         END IF;
         WITH written AS (
             INSERT INTO moguls.tables AS t
-            SELECT "table", me, status, live, saved_at, decode(head, 'base64'), decode(listing, 'base64')
-            FROM jsonb_to_recordset(batch -> 'saved')
-                AS ("table" text, status text, live boolean, saved_at float8, head text, listing text)
+            SELECT "table", me, status, live, saved_at, decode(head, 'base64'), decode(listing, 'base64'),
+                CASE WHEN status = 'finished' THEN saved_at END, coalesce(played <> '{}', false)
+            FROM jsonb_to_recordset(batch -> 'saved') AS (
+                "table" text, status text, live boolean, saved_at float8, head text, listing text,
+                played text[])
             ON CONFLICT (id) DO UPDATE SET (status, live, saved_at, head, listing)
-                = (excluded.status, excluded.live, excluded.saved_at, excluded.head, excluded.listing)
+                = (excluded.status, excluded.live, excluded.saved_at, excluded.head, excluded.listing),
+                indexed = t.indexed OR excluded.indexed,
+                finished_at = CASE WHEN t.status = 'finished' THEN coalesce(t.finished_at, t.saved_at)
+                                   ELSE excluded.finished_at END
             WHERE t.epoch = me RETURNING id)
         SELECT coalesce(array_agg(id), '{}') INTO saved FROM written;
 
@@ -126,6 +142,11 @@ _FUNCTIONS = """
         FROM jsonb_to_recordset(batch -> 'saved')
             AS ("table" text, live boolean, members text[], "out" text[]), unnest(members) AS player
         WHERE live AND "table" = ANY (saved);
+
+        INSERT INTO moguls.played
+        SELECT "table", player, (SELECT finished_at FROM moguls.tables WHERE id = "table")
+        FROM jsonb_to_recordset(batch -> 'saved') AS ("table" text, played text[]), unnest(played) AS player
+        WHERE "table" = ANY (saved) ON CONFLICT DO NOTHING;
 
         INSERT INTO moguls.guests SELECT decode(token_hash, 'base64'), player, name, seen_at
         FROM jsonb_to_recordset(batch -> 'guests')
@@ -190,7 +211,10 @@ def migrate(connection: psycopg.Connection[TupleRow]) -> None:
         connection.execute("SET TRANSACTION ISOLATION LEVEL READ COMMITTED")
         connection.execute("SET LOCAL idle_in_transaction_session_timeout = '10s'")
         connection.execute("SELECT pg_advisory_xact_lock(%s)", [_MIGRATION_LOCK])
-        for step in MIGRATIONS[format_of(connection) :]:
+        version = format_of(connection)
+        if 0 < version < len(MIGRATIONS):  # In the order of running nodes' writes, or the two could deadlock.
+            connection.execute("LOCK TABLE moguls.tables")
+        for step in MIGRATIONS[version:]:
             connection.execute(step)
             connection.execute(_FUNCTIONS)
             connection.execute("UPDATE moguls.format SET version = version + 1")

@@ -1,14 +1,23 @@
 """The store's interface on PostgreSQL. `schema.py` says why a node that lost its lease cannot write."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from itertools import count
 
 import msgspec
 
 from moguls.server.store.batch import Batch
-from moguls.server.store.interface import RECENT_MOVES, Guest, StoredSeat, StoredTable, StoreError, Write
+from moguls.server.store.interface import (
+    RECENT_MOVES,
+    FinishedTable,
+    Guest,
+    Place,
+    StoredSeat,
+    StoredTable,
+    StoreError,
+    Write,
+)
 from moguls.server.store.location import describe
 from moguls.server.store.postgres.census import Census
 from moguls.server.store.postgres.database import Database, session
@@ -37,6 +46,21 @@ _MOVES = """
 _SEATS_OF = """
     SELECT id, is_out FROM moguls.all_seats JOIN moguls.tables ON id = table_id WHERE player = %s
     ORDER BY is_out, status <> 'running', saved_at DESC, id
+"""
+_FINISHED = """
+    SELECT finished_at, table_id, (SELECT head FROM moguls.tables WHERE id = table_id) FROM moguls.played
+    WHERE player = %s AND (finished_at, table_id) < (%s::float8, %s::text)
+    ORDER BY finished_at DESC, table_id DESC LIMIT %s
+"""
+_UNINDEXED = "SELECT id, head FROM moguls.tables WHERE status = 'finished' AND NOT indexed LIMIT %s"
+_INDEX = """
+    WITH marked AS (
+        UPDATE moguls.tables SET indexed = true, finished_at = coalesce(finished_at, saved_at)
+        WHERE id = ANY (ARRAY(
+            SELECT id FROM moguls.tables WHERE id = ANY (%(tables)s::text[]) FOR UPDATE SKIP LOCKED))
+        RETURNING id, finished_at)
+    INSERT INTO moguls.played SELECT id, jsonb_array_elements_text(%(people)s::jsonb -> id), finished_at
+    FROM marked ON CONFLICT DO NOTHING
 """
 _RELEASE = "UPDATE moguls.tables SET epoch = NULL WHERE id = ANY (%s::text[]) AND epoch = %s AND live"
 _SWEEP_TABLES = """
@@ -166,6 +190,16 @@ class PostgresStore:
 
     def seats_of(self, player: str) -> list[StoredSeat]:
         return [StoredSeat(*row) for row in self._reads.run(_SEATS_OF, [player])]
+
+    def finished(self, player: str, before: Place, most: int) -> list[FinishedTable]:
+        rows = self._reads.run(_FINISHED, [player, *before, most])
+        return [FinishedTable(Place(finished_at, table), head) for finished_at, table, head in rows]
+
+    def unindexed(self, most: int) -> dict[str, bytes]:
+        return dict(self._reads.run(_UNINDEXED, [most]))
+
+    def index(self, people: Mapping[str, Sequence[str]]) -> None:
+        self._chores.run(_INDEX, {"tables": list(people), "people": msgspec.json.encode(people).decode()})
 
     def sweep(self, tables_before: float, guests_before: float) -> int:
         while self._chores.run(_SWEEP_TABLES, [tables_before, SWEPT_AT_ONCE])[0][0]:

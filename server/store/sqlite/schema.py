@@ -44,6 +44,16 @@ MIGRATIONS = [
     DROP TABLE single_seats;
     CREATE INDEX seats_by_table ON seats (table_id);
     """,
+    """
+    CREATE TABLE played (
+        table_id TEXT NOT NULL, player TEXT NOT NULL, finished_at REAL NOT NULL,
+        PRIMARY KEY (table_id, player)
+    ) WITHOUT ROWID;
+    CREATE INDEX played_by_player ON played (player, finished_at, table_id);
+
+    CREATE TABLE unindexed (table_id TEXT PRIMARY KEY, finished_at REAL NOT NULL) WITHOUT ROWID;
+    INSERT OR IGNORE INTO unindexed SELECT id, saved_at FROM tables WHERE status = 'finished';
+    """,
 ]
 
 

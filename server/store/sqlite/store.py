@@ -2,7 +2,7 @@
 
 import sqlite3
 import threading
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import Any
@@ -10,8 +10,18 @@ from typing import Any
 import structlog
 
 from moguls.server.store.batch import Batch
-from moguls.server.store.interface import DamagedTable, Guest, StoredSeat, StoredTable, StoreError, Write
-from moguls.server.store.sqlite import file
+from moguls.server.store.interface import (
+    BadWrite,
+    DamagedTable,
+    FinishedTable,
+    Guest,
+    Place,
+    StoredSeat,
+    StoredTable,
+    StoreError,
+    Write,
+)
+from moguls.server.store.sqlite import file, played
 from moguls.server.store.sqlite.journal import Tails, read_moves, read_table
 from moguls.server.store.sqlite.statements import Statement, delete, for_rows, run_atomically
 
@@ -132,6 +142,26 @@ class SqliteStore:
     def seats_of(self, player: str) -> list[StoredSeat]:
         return [StoredSeat(table, bool(out)) for table, out in self._query(_SEATS_OF, player)]
 
+    def finished(self, player: str, before: Place, most: int) -> list[FinishedTable]:
+        places = [Place(*row) for row in self._query(played.GAMES_OF, player, *before, most)]
+        return [FinishedTable(place, self._head(place.table)) for place in places]
+
+    def unindexed(self, most: int) -> dict[str, bytes]:
+        tables = self._query("SELECT table_id FROM unindexed LIMIT ?", most)
+        return {table: self._head(table) for (table,) in tables}
+
+    def index(self, people: Mapping[str, Sequence[str]]) -> None:
+        with self._writing() as db:
+            run_atomically(db, played.on_indexing(people))
+
+    def _head(self, table: str) -> bytes:
+        """Empty if its pages are damaged. Heads are read one by one, so that this costs no other."""
+        try:
+            rows = self._query("SELECT CAST(head AS BLOB) FROM tables WHERE id = ?", table)
+        except BadWrite:
+            return b""
+        return rows[0][0] if rows else b""
+
     def _query(self, sql: str, *values: object) -> list[Any]:
         with self._read_lock, file.explained(self._path):
             return self._reader.execute(sql, values).fetchall()
@@ -161,6 +191,7 @@ def _all_but_moves(batch: Batch) -> list[Statement]:
     return [
         *_forget(batch.dropped),
         *for_rows(_SAVE_TABLES, tables),
+        *played.on_saving(batch.saved.values()),
         *delete("seats", "table_id", batch.saved),
         *for_rows("INSERT INTO seats VALUES {}", seats),
         *for_rows("INSERT OR REPLACE INTO guests VALUES {}", guests),
@@ -169,5 +200,5 @@ def _all_but_moves(batch: Batch) -> list[Statement]:
 
 
 def _forget(tables: Collection[str]) -> list[Statement]:
-    parts = (s for part in ("seats", "chapters", "checkpoints") for s in delete(part, "table_id", tables))
-    return [*delete("tables", "id", tables), *parts]
+    parts = ("seats", "chapters", "checkpoints", "played", "unindexed")
+    return [*delete("tables", "id", tables), *(s for part in parts for s in delete(part, "table_id", tables))]

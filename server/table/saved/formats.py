@@ -12,6 +12,7 @@ from msgspec import Struct
 
 from moguls.engine import Action, Event, Resign, Rules, Seed
 from moguls.engine.actions import Bankrupt
+from moguls.engine.documents import Result
 from moguls.protocol.server_messages import ChatLine, Person
 from moguls.protocol.values import Cause, Level, OutBecause, Settings, Status
 
@@ -57,6 +58,7 @@ class Head(Struct, omit_defaults=True):
     expected: list[Person] = []  # Seats are held for them.
     evicted: bool = False  # The game was ended to make room.
     chat: list[ChatLine] = []
+    result: Result | None = None  # Once the game is over, if `members` also say why each player is out.
 
     def __repr__(self) -> str:
         return f"Head({self.table})"  # Never the secret.
@@ -64,6 +66,11 @@ class Head(Struct, omit_defaults=True):
     @property
     def seats_taken(self) -> int:
         return len(self.members) + len(self.expected)
+
+    @property
+    def people(self) -> tuple[str, ...]:
+        """The ids of the members who are no bots, whether or not they have left."""
+        return tuple(member.player for member in self.members if member.bot is None)
 
     @property
     def full(self) -> bool:

@@ -261,3 +261,14 @@ async def test_a_player_who_joins_again_adds_entropy_again(server):
         await bo.leave()
         await bo.join(table)
         assert bo.table.seats[1].entropy not in (None, first)
+
+
+@pytest.mark.usefixtures("either_server")
+async def test_history_gives_the_finished_games(server):
+    async with connect(server.ws_url, name="Ada") as client:
+        table = await begin_against_a_bot(client, rounds=2)
+        await client.leave()
+        page = await client.history()
+        assert ([game.table for game in page.games], page.next) == ([table], None)
+        with pytest.raises(Refusal, match="`before`"):
+            await client.history("yesterday")

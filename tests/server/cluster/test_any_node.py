@@ -191,3 +191,14 @@ async def test_a_rematch_still_holds_its_seats_after_a_change_of_node(guests):
         late = await guests.resume(heir, late)
         assert await (await guests.greet(heir)).refusal("join", table=lobby) == "not_invited"
         assert (await late.ask("rematch", "table"))["table"] == lobby
+
+
+async def test_a_games_moves_and_its_place_in_history_are_read_at_any_node(nodes, guests):
+    near, far = nodes
+    first, second = await begin([await guests.greet(near) for _ in range(2)])
+    table, update = first.table["table"], await first.act("roll")
+    status, body = far.get(f"/tables/{table}/moves")
+    assert (status, json.loads(body)["moves"]) == (200, [{"seq": 1, "seat": 0, "events": update["events"]}])
+    await second.ask("leave", "left")
+    [game] = (await (await guests.greet(far, second.token)).ask("history", "games"))["games"]
+    assert (game["table"], game["players"][1]["out_because"]) == (table, "left")

@@ -27,6 +27,8 @@ LIMITS = {
     "A game of bots": "server.table.timing:BOTS_ALONE_S",
     "Turns timed out": "server.table.turn_clock:IDLE_AFTER_TURNS,HURRIED_S",
     "The least grace": "server.table.timing:RESTART_GRACE_S,LEAST_RESTART_GRACE_S,REPLACED_GRACE_S",
+    "A table's stored chat": "server.table.chat:RECENT_LINES,RECENT_CHARS",
+    "Offers in one turn": "server.table.offer_limit:OFFERS_PER_TURN",
     "An unused guest": "server.node:GUEST_LIFE_DAYS",
     "Time to stop": "server.node:STOP_TIMEOUT_S",
     "Sockets": "server.http.acceptor:SPARE_SOCKETS",

@@ -31,6 +31,7 @@ async def set_scenes(hello):
 
     first, second = await begin([cy, dee], turn_seconds=0)
     await first.act("offer", to=second.seat, give={"cash": 5})
+    await first.ask("chat", "chat", text="A gift.")
 
     await begin([eve, fay], turn_seconds=0, start_cash=1000)
     await play_until([eve, fay], lambda state: eve.seq > 70)  # Past a checkpoint.
@@ -71,6 +72,7 @@ def _knowledge(peer):
     table = {key: peer.table.get(key) for key in ("table", "status", "settings", "commitment", "host")}
     seats = [{**seat, "present": None} for seat in peer.table["seats"]]
     own = {key: getattr(peer, key) for key in ("token", "player", "seat", "seq", "last_id", "state")}
+    own["chat"] = [line for message in peer.seen if message["type"] == "chat" for line in message["lines"]]
     return json.loads(json.dumps(table | own | {"seats": seats}))
 
 
@@ -106,9 +108,15 @@ async def check_scenes(server, hello, scenes):
     while not any(message.get("cause") == "bot" for message in gus.seen):
         await (act_plainly(gus) if plain_move(gus) else gus.receive())
 
+    [hal] = back["finished"]
+    [game] = (await hal.ask("history", "games"))["games"]
+    standings = [{key: each[key] for key in ("seat", "place", "worth")} for each in game["players"]]
+    assert standings == sorted(hal.state["result"]["standings"], key=lambda each: each["seat"])
+
     closed = scenes["closed"]
     ida = await hello(token=closed["token"])
     assert (ida.player, ida.seen[0].get("table")) == (closed["player"], None)
+    assert [game["table"] for game in (await ida.ask("history", "games"))["games"]] == [closed["table"]]
     for table in (closed["table"], scenes["tables"]["finished"][0]["table"]):
         status, record = server.get(f"/records/{table}")
         assert status == 200

@@ -10,7 +10,7 @@ from moguls.server.cli import main
 from moguls.server.store.interface import Guest, SaveBoard
 from moguls.server.store.opening import open_store
 from tests.server.store.postgres import new_database, shared_postgres
-from tests.server.store.writes import claim_all, moves, table
+from tests.server.store.writes import claim_all, finished, games_of, moves, table
 
 GUEST = Guest(b"\0g", "ann", "Änn\\", 5.0)
 
@@ -23,7 +23,8 @@ def moguls_store(*arguments):
 def contents(location):
     with closing(open_store(str(location))) as store:
         whole = [store.read(name) for name in ("long", "lobby", "over")]
-        return claim_all(store), whole, store.guest(b"\0g"), store.seats_of("ann"), store.board("d")
+        games = games_of(store, "bob"), store.unindexed(9)
+        return claim_all(store), whole, store.guest(b"\0g"), store.seats_of("ann"), store.board("d"), games
 
 
 @pytest.fixture
@@ -39,7 +40,8 @@ def source(tmp_path):
                 SaveBoard("d", b"board"),
             ]
         )
-        store.commit([*moves("long", 1, 1500), *moves("over", 1, 70), table("over", live=False)])
+        store.commit([*moves("long", 1, 1500), *moves("over", 1, 70), finished("over", "bob", live=True)])
+        store.commit([finished("over", "bob", at=200)])
         store.commit(moves("long", 1501, 1501))
         store.commit(moves("long", 1502, 1600))
     return path

@@ -6,10 +6,10 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from moguls.server.store.interface import RECENT_MOVES, DropTable, Guest, SaveBoard, StoredTable
-from moguls.server.store.memory import MemoryStore
+from moguls.server.store.memory import FINISHED_TABLES_KEPT, MemoryStore
 from moguls.server.store.opening import open_store
 from tests.server.store.postgres import new_database
-from tests.server.store.writes import claim_all, entries, moves, table
+from tests.server.store.writes import claim_all, entries, finished, games_of, moves, table
 
 
 class Restartable:
@@ -152,6 +152,37 @@ def test_guests_and_boards_outlast_a_restart(store):
     store.commit([renamed, SaveBoard("digest", b"\0board")])
     store.restart()
     assert (store.guest(b"\0hash"), store.board("digest")) == (renamed, b"\0board")
+
+
+def test_a_finished_game_is_listed_at_its_first_time_for_as_long_as_it_is_kept(store):
+    store.commit([table("A", "ann", "bob", at=1), table("running", "ann")])
+    last_move = [*moves("A", 1, 1), finished("A", "ann", "bob", at=5.000001, live=True)]
+    store.commit(last_move)
+    store.commit(last_move)
+    store.commit([finished("B", "ann", at=6), finished("A", "ann", "bob", at=7)])
+    store.restart()
+    assert games_of(store, "ann") == [(6, "B"), (5.000001, "A")]
+    assert (games_of(store, "bob"), games_of(store, "cy"), store.unindexed(9)) == ([(5.000001, "A")], [], {})
+    store.sweep(6.5, 0)
+    assert games_of(store, "ann") == [(5.000001, "A")]
+    store.sweep(7.5, 0)
+    assert games_of(store, "ann") == games_of(store, "bob") == []
+
+
+def test_pages_of_games_that_share_a_time_neither_skip_nor_repeat(store):
+    places = sorted(((1_800_000_000.1 + n % 3, f"t{n}") for n in range(30)), reverse=True)
+    store.commit([finished(name, "ann", at=at) for at, name in places])
+    listed = games_of(store, "ann", most=4)
+    store.commit([finished("newer", "ann", at=1_900_000_000)])
+    while page := games_of(store, "ann", listed[-1], 4):
+        listed += page
+    assert listed == places
+
+
+def test_memory_lists_only_the_games_that_it_keeps():
+    store = MemoryStore()
+    store.commit([finished(f"t{n}", "ann", f"p{n}", at=n) for n in range(FINISHED_TABLES_KEPT + 1)])
+    assert (len(games_of(store, "ann", most=1000)), games_of(store, "p0")) == (FINISHED_TABLES_KEPT, [])
 
 
 def test_a_sweep_forgets_only_old_finished_tables_and_old_guests_with_no_seat(store):

@@ -1,10 +1,20 @@
 """Short ways to say what a test stores."""
 
-from moguls.server.store.interface import AppendMove, SaveTable
+from moguls.server.store.interface import AFTER_ALL, AppendMove, SaveTable
 
 
 def table(name, *members, head=b"head", live=True, at=100.0, status="running", out=()):
     return SaveTable(name, status if live else "finished", live, head, members, None, at, out)
+
+
+def finished(name, *played, at=100.0, live=False):
+    return SaveTable(name, "finished", live, name.encode(), (), None, at, (), played)
+
+
+def games_of(store, player, before=AFTER_ALL, most=100):
+    found = store.finished(player, before, most)
+    assert all(head == place.table.encode() for place, head in found)
+    return [place for place, _ in found]
 
 
 def moves(name, first, last):
