@@ -1,6 +1,16 @@
 /** The client's types, and the page's own. */
 
-import type { Board, Deck, Game, Moves, SeatInfo, State } from "../../protocol/js/src/index.js";
+import type {
+  Board,
+  Deck,
+  Game,
+  GameEvent,
+  Moves,
+  SeatInfo,
+  Side,
+  State,
+  Update,
+} from "../../protocol/js/src/index.js";
 
 export type * from "../../protocol/js/src/index.js";
 
@@ -30,6 +40,10 @@ export interface DrawnCard {
 export interface Scene extends Cast {
   state: State;
   log: Line[];
+  /** The events shown so far, oldest first. Only a live game has them. */
+  events?: GameEvent[];
+  /** Whether `events` go back to the start. */
+  whole?: boolean;
   /** What `me` may do. Empty while the screen is behind, or the server out of reach. */
   moves: Moves;
   deadline?: Game["deadline"];
@@ -41,6 +55,28 @@ export interface Scene extends Cast {
   gains?: Record<number, number>;
 }
 
+/** `from` would hand `give` to the seat `to`, and receive `take`. */
+export interface Deal {
+  from: number;
+  to: number;
+  give: Side;
+  take: Side;
+}
+
+/** What the dock shows. */
+export interface Prompt {
+  /** Whom the title is about. */
+  seat: number;
+  /** Who must act, if that is someone else. */
+  awaited?: number;
+  title: string;
+  hint?: string;
+  body?: unknown;
+  buttons?: unknown;
+}
+
+export type Move = Pick<Update, "seat" | "cause" | "events">;
+
 /** A finished game, move by move, from `/records/TABLE/steps`. */
 export interface Steps {
   table: string;
@@ -48,8 +84,5 @@ export interface Steps {
   board: Board;
   state: State;
   evicted?: boolean;
-  steps: Pick<
-    import("../../protocol/js/src/index.js").Update,
-    "seq" | "seat" | "cause" | "events" | "patch"
-  >[];
+  steps: (Move & Pick<Update, "seq" | "patch">)[];
 }

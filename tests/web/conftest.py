@@ -46,8 +46,10 @@ def new_tab(browser):
     """Opens a tab in a browser profile of its own. A script error or a breach of the CSP fails the test."""
     tabs = []
 
-    def open_tab(size=DESKTOP, theme="light", motion="reduce"):
-        context = browser.new_context(viewport=size, color_scheme=theme, reduced_motion=motion)
+    def open_tab(size=DESKTOP, theme="light", motion="reduce", touch=False):
+        context = browser.new_context(
+            viewport=size, color_scheme=theme, reduced_motion=motion, has_touch=touch
+        )
         tabs.append(Tab(context.new_page()))
         return tabs[-1]
 

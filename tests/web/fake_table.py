@@ -8,6 +8,7 @@ import msgspec
 from moguls.engine import Action, Refused, default_board, seat_colour
 from moguls.engine.records import parse_record, replay
 from moguls.protocol.checksum import checksum
+from moguls.server.store.interface import RECENT_MOVES
 
 NAMES = [
     "Ada",
@@ -89,10 +90,11 @@ class FakeTable:
         record |= {"start": start or {}, "script": script or {}} | ({"board": board} if board else {})
         self.game = next(replay(parse_record(json.dumps(record).encode(), default_board()))).game
         self.actions = []
-        self._past, self._past_causes = [], []
+        self._moves = []
         self._held = None
         self._seq = self._last_id = 0
         tab.page.route_web_socket("**/ws", self._connect)
+        tab.page.route("**/tables/fake/moves?*", self._serve_moves)
         tab.arrive(server.http_url, self.names[0])
         tab.dock.wait_for()
 
@@ -102,11 +104,13 @@ class FakeTable:
     def move(self, seat, action, **fields):
         events = self.game.apply(seat, msgspec.convert(action, Action))
         self._seq += 1
-        if "cause" in fields:
-            self._past_causes.append({"at": len(self._past), "seat": seat, "cause": fields["cause"]})
-        self._past += events
+        cause = {"cause": fields["cause"]} if "cause" in fields else {}
+        self._moves.append({"seq": self._seq, "seat": seat, "events": events} | cause)
         patch = self.game.take_changes()[0]
         self.send("update", seq=self._seq, seat=seat, events=events, patch=patch, **self._outlook() | fields)
+
+    def explain(self):
+        return self.game.explain(0)._asdict()
 
     def open_lobby(self, **fields):
         seats = [seat | {"entropy": "given"} for seat in self._table["seats"]]
@@ -124,16 +128,23 @@ class FakeTable:
     def _outlook(self):
         return {"legal": self.game.legal(), "deadline": {"seat": self.game.awaited, "in_ms": 90_000}}
 
+    def _serve_moves(self, route):
+        after = int(route.request.url.rpartition("=")[2])
+        route.fulfill(body=msgspec.json.encode({"table": "fake", "moves": self._moves[after:]}))
+
     def _connect(self, socket):
         self._socket = socket
         socket.on_message(lambda frame: self._answer(json.loads(frame)))
 
     def _answer(self, message):
         if message["type"] == "hello":
-            self._greet()
+            self.greet()
             self.send("ok", ref=message["ref"])
         elif message["type"] == "ping":
             self.send("pong", seq=self._seq, checksum=checksum(self.game.state()))
+        elif message["type"] == "explain":
+            self.send("explanation", seq=self._seq, **self.explain())
+            self.send("ok", ref=message["ref"])
         elif self._held is not None:
             self._held.append(message)
         elif message["type"] != "act":
@@ -146,7 +157,7 @@ class FakeTable:
             except Refused as refusal:
                 self.send("error", code=refusal.code, message=refusal.message, id=message["id"])
 
-    def _greet(self):
+    def greet(self):
         seats = [
             {"player": name, "name": name, "present": seat != 3, "seat": seat, "colour": seat_colour(seat)}
             | ({"bot": "hard"} if seat == 2 else {})
@@ -157,8 +168,14 @@ class FakeTable:
         self.send("welcome", player="Ada", name="Ada", token="secret", table="fake")
         self._table = table | {"status": "running", "settings": settings, "spectators": 2, "commitment": ""}
         self.send("table", **self._table)
-        game = {"board": self.game.position.board.document, "state": self.game.state(), "past": self._past}
-        game["past_causes"] = self._past_causes
+        game = {"board": self.game.position.board.document, "state": self.game.state()}
+        game |= {"past": [], "past_causes": []}
+        for move in self._moves[-RECENT_MOVES:]:
+            if "cause" in move:
+                game["past_causes"].append(
+                    {"at": len(game["past"]), "seat": move["seat"], "cause": move["cause"]}
+                )
+            game["past"] += move["events"]
         self.send(
             "snapshot", **table, **game, **self._outlook(), seq=self._seq, seat=0, last_id=self._last_id
         )

@@ -48,8 +48,13 @@ class Friend:
         self.ask("start")
         return table
 
-    def act(self, kind):
-        self.ask("act", id=next(self._numbers), action={"type": kind})
+    def act(self, kind, **fields):
+        self.ask("act", id=next(self._numbers), action={"type": kind, **fields})
+
+    def offer_and_withdraw(self, offer):
+        """For a table of two, where `offer` is the id that the offer will get."""
+        self.act("offer", to=1 - self._seat, give={"cash": offer})
+        self.act("withdraw", offer=offer)
 
     def is_on_turn(self):
         return self._may("roll")

@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 ROOT = Path(__file__).parents[2]
 DESKTOP = {"width": 1366, "height": 820}
 PHONE = {"width": 360, "height": 700}
+SMALL_PHONE = {"width": 360, "height": 640}
 LAN_HOST = "moguls.test"  # Leads to 127.0.0.1, but the browser treats it as plain, insecure http.
 PATIENCE_MS = 60_000
 MARKUP = "<img src=x onerror=alert(1)><b>Bo"

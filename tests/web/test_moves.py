@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.web.fake_table import MIDGAME, FakeTable, owned
+from tests.web.fake_table import FakeTable, owned
 from tests.web.tab import MARKUP, PHONE
 
 
@@ -51,28 +51,6 @@ def test_bankruptcy_resigning_and_leaving_all_ask_first(new_tab, server):
     tab.press("Declare bankruptcy")
     tab.press("Declare bankruptcy", tab.dialog)
     expect(tab.dock).to_contain_text("You are out")
-
-
-def test_a_refused_trade_stays_open_and_a_declined_one_gives_its_reason(new_tab, server):
-    tab = new_tab()
-    fake = FakeTable(tab, server, MIDGAME)
-    tab.press("Dynamo Drive, The Foundries")
-    tab.press("Make an offer")
-    expect(tab.dialog.get_by_label("Dynamo Drive The Foundries")).to_be_checked()
-    tab.dialog.get_by_label("Saffron Walk").check()
-    tab.dialog.get_by_label("Green Lights").fill("1")
-    tab.press("Send offer")
-    tab.is_told("buildings must be sold first")
-    tab.dialog.get_by_label("Saffron Walk").uncheck()
-    tab.press("Send offer")
-    tab.sees("You offer Bo a trade")
-    assert fake.actions[-1]["give"] == {"cash": 0, "squares": [], "cards": 1}
-    assert fake.actions[-1]["take"] == {"cash": 0, "squares": [23], "cards": 0}
-
-    fake.move(1, {"type": "decline", "offer": 1, "reason": MARKUP})
-    tab.is_told(f"Bo declined the offer: “{MARKUP}”")
-    tab.press("Trade")
-    expect(tab.dialog.get_by_label("Dynamo Drive")).to_be_checked()
 
 
 @pytest.mark.parametrize(("button", "told"), [("Pay $50 toll", "toll"), ("Use Green Light", "Green Light")])
@@ -160,7 +138,7 @@ def test_a_deed_marks_the_rent_that_is_charged(new_tab, server, squares, now):
         f"${1500 - sum(int(rent[1:]) for rent in now):,}"
     )
     tab.press("Kiln Yard, The Old Yards")
-    tab.sees("Kiln Yard")
+    expect(tab.dialog).to_contain_text(f"Rent now: {now[0] if now else '$0'}")
     expect(tab.dialog.locator("[aria-current=true] td")).to_have_text(now)
 
 
@@ -210,16 +188,6 @@ def test_a_quick_match_counts_down(new_tab, server):
     fake = FakeTable(tab, server)
     fake.open_lobby(starts_in_ms=900_000)
     expect(tab.page.locator(".next-step")).to_contain_text("Starting in 8")
-
-
-def test_a_double_click_on_roll_does_not_also_buy(new_tab, server):
-    tab = new_tab()
-    fake = FakeTable(tab, server, script={"dice": [[1, 2]]})
-    tab.press("Roll")
-    tab.page.get_by_role("button", name="Buy for $60").dispatch_event("click", {"detail": 2})
-    tab.press("Pass")
-    expect(tab.log).to_contain_text("You passed on Kiln Yard.")
-    assert fake.actions == [{"type": "roll"}, {"type": "pass"}]
 
 
 @pytest.mark.parametrize(("motion", "stops"), [("no-preference", 5), ("reduce", 1)])

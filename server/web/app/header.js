@@ -1,6 +1,7 @@
 /** The bar at the top of every screen. */
 
 import { archive } from "../ending/archive.js";
+import { unreadChatButton } from "../game/screen.js";
 import { openHelp } from "../screens/help.js";
 import { confirmed } from "../ui/dialog.js";
 import { icon, iconButton } from "../ui/icons.js";
@@ -9,8 +10,10 @@ import { html } from "../vendor/lit-html.js";
 import { linkTo } from "./address.js";
 import { ask, client, stillPlaying } from "./connection.js";
 import { browserMemory } from "./memory.js";
+import { notificationButton } from "./notifications.js";
 import { redraw } from "./redraw.js";
 import { goHome } from "./route.js";
+import { soundButton } from "./sounds.js";
 
 const root = document.documentElement;
 const prefersDark = matchMedia("(prefers-color-scheme: dark)");
@@ -45,8 +48,10 @@ export function header() {
   const table = client?.status === "replaced" ? undefined : client?.table;
   return html`<header class="bar">
     <p class="brand"><img src="static/icon.svg" alt="" width="28" height="28"><span>Moguls</span></p>
+    ${table ? unreadChatButton() : ""}
     <nav aria-label="Menu">
       ${table?.status === "running" ? iconButton("link", "Copy the link", () => copyLink(linkTo(table.table))) : ""}
+      ${table ? [soundButton(), notificationButton()] : ""}
       ${themeButton()} ${wordButton("help", "Help", openHelp)}
       ${table && stillPlaying() ? wordButton("flag", "Resign", resign) : ""}
       ${table || (archive && !client?.table) ? wordButton("leave", "Leave", goHome) : ""}

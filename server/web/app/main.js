@@ -1,9 +1,11 @@
 /** Chooses the screen and draws the page. */
 
+import "../game/alerts.js";
 import "./tabs.js";
 import { archive } from "../ending/archive.js";
 import { resultsScreen, unfetchedScreen } from "../ending/results.js";
 import { reviewScene } from "../ending/review.js";
+import { fitBoard } from "../game/board/fit.js";
 import { keepFocusInDock } from "../game/keyboard.js";
 import { liveScene, showingTheEnd } from "../game/live.js";
 import { gameScreen } from "../game/screen.js";
@@ -11,7 +13,8 @@ import { homeScreen } from "../screens/home.js";
 import { lobbyScreen } from "../screens/lobby.js";
 import { welcomeScreen } from "../screens/welcome.js";
 import { announcer } from "../ui/announcer.js";
-import { closeSpentViews, dialogLayer, dialogOpen, syncDialog } from "../ui/dialog.js";
+import { closeSpentViews, dialogLayer, dialogOpen, syncDialog, topView } from "../ui/dialog.js";
+import { drawGuarded } from "../ui/tap-guard.js";
 import { toastLayer } from "../ui/toasts.js";
 import { html, render } from "../vendor/lit-html.js";
 import { banners } from "./banners.js";
@@ -67,8 +70,11 @@ function draw() {
     /** @type {HTMLElement} */ (start).focus({ preventScroll: true });
   }
   if (!dialogOpen()) keepFocusInDock();
+  fitBoard();
+  return [name, topView(), document.querySelectorAll(".banner").length];
 }
 
 startRouting();
-drawWith(draw);
+drawWith(() => drawGuarded(draw));
+addEventListener("resize", redraw);
 setInterval(() => somethingCountsDown() && redraw(), 500);

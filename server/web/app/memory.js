@@ -5,6 +5,9 @@
  * @typedef {object} Kept
  * @property {Identity} identity
  * @property {string} lobbySeat Who sat at which lobby, since a lobby forgets a seat that has run out.
+ * @property {string[]} mutedPlayers
+ * @property {boolean} notifications
+ * @property {boolean} silent
  * @property {"light" | "dark"} theme
  * @property {import("../types.js").Witness[]} witnesses
  */

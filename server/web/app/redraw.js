@@ -2,6 +2,8 @@
 
 let draw = () => {};
 let due = false;
+/** @type {(() => void)[]} */
+const watchers = [];
 
 /** @param {() => void} drawPage */
 export function drawWith(drawPage) {
@@ -9,11 +11,15 @@ export function drawWith(drawPage) {
   redraw();
 }
 
+/** @param {() => void} watch Called after each drawing. */
+export const afterDrawing = (watch) => void watchers.push(watch);
+
 export function redraw() {
   if (due) return;
   due = true;
   queueMicrotask(() => {
     due = false;
     draw();
+    for (const watch of watchers) watch();
   });
 }

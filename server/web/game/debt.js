@@ -5,12 +5,12 @@ import { confirmed } from "../ui/dialog.js";
 import { money } from "../ui/words.js";
 import { html } from "../vendor/lit-html.js";
 import { moveButton } from "./controls.js";
-import { tradeButton } from "./dialogs/trade.js";
 import { squaresOf } from "./holdings.js";
 import { nameOf } from "./narration.js";
 import { deedList } from "./panels/deeds.js";
+import { tradeButton } from "./trade/builder.js";
 
-/** @import { Scene, State } from "../types.js" */
+/** @import { Prompt, Scene, State } from "../types.js" */
 
 const REASONS = { rent: "in rent", tax: "in tax", toll: "for the toll", card: "for a card" };
 
@@ -21,7 +21,7 @@ async function giveUp(creditor) {
     act({ type: "bankrupt" });
 }
 
-/** @type {(scene: Scene, debt: NonNullable<State["debt"]>) => import("./dock.js").Prompt} */
+/** @type {(scene: Scene, debt: NonNullable<State["debt"]>) => Prompt} */
 export function debtPrompt(scene, { seat, amount, to, reason, can_raise }) {
   const creditor = nameOf(scene, to);
   const owed = `${creditor} ${money(amount)} ${REASONS[reason] ?? ""}`;

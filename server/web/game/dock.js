@@ -7,33 +7,32 @@ import { token } from "../ui/token.js";
 import { money } from "../ui/words.js";
 import { html } from "../vendor/lit-html.js";
 import { absences, clock, clockWarning } from "./clock.js";
-import { moveButton } from "./controls.js";
+import { moveButton, reasonList } from "./controls.js";
 import { debtPrompt } from "./debt.js";
 import { openDeed } from "./dialogs/deed.js";
 import { openEstate } from "./dialogs/estate.js";
-import { tradeButton } from "./dialogs/trade.js";
-import { groupName, groupOf, paintOf } from "./holdings.js";
+import { whyNot } from "./explanation.js";
+import { groupName, groupOf, paintOf, squaresOf } from "./holdings.js";
 import { fate, nameOf, victory, whoseTurn } from "./narration.js";
-import { offerPrompt } from "./offer.js";
+import { thisTurn } from "./recent.js";
+import { tradeButton } from "./trade/builder.js";
+import { counterPrompt, offerPrompt } from "./trade/prompts.js";
 
-/** @import { Scene } from "../types.js" */
-/**
- * @typedef {object} Prompt
- * @property {number} seat Whom the title is about.
- * @property {number} [awaited] Who must act, if that is someone else.
- * @property {string} title
- * @property {string} [hint]
- * @property {unknown} [body]
- * @property {unknown} [buttons]
- */
+/** @import { Prompt, Scene } from "../types.js" */
 
-/** @param {Scene} scene */
+const JAM_TRIES = 3;
+
+/** The estate opens even if nothing can be done there, since it says why. @param {Scene} scene */
 function sideButtons(scene) {
-  const { build, sell, mortgage, redeem } = scene.moves;
-  const manage = () => openEstate(/** @type {number} */ (scene.me));
-  return html`<button ?disabled=${!(build || sell || mortgage || redeem)} @click=${manage}>
-    ${icon("home")}${build ? "Build" : "Manage"}</button>${tradeButton(scene)}`;
+  const { me, moves } = scene;
+  const manage = () => openEstate(/** @type {number} */ (me));
+  const usable = (moves.roll || moves.end_turn) && squaresOf(scene, me).length;
+  return html`<button ?disabled=${!usable} @click=${manage}>
+    ${icon("home")}${moves.build ? "Build" : "Manage"}</button>${tradeButton(scene)}`;
 }
+
+/** @type {(scene: Scene, ...moves: ("buy" | "pay_toll" | "offer")[]) => unknown} */
+const reasons = (scene, ...moves) => reasonList(moves.map((move) => whyNot(scene, move)?.message));
 
 /** @param {Scene} scene @returns {Partial<Prompt>} */
 function buyPrompt(scene) {
@@ -44,27 +43,50 @@ function buyPrompt(scene) {
   return {
     body: html`<button class="for-sale" .style=${paintOf(board, square)} @click=${() => openDeed(square.at)}>
       <b>${square.name}</b><span>${groupName(board, square)} · you own ${mine} of ${group.length}</span>
-      <u>See deed</u></button>`,
+      <u>See deed</u></button>${reasons(scene, "buy")}`,
     buttons: html`${moveButton(scene, "buy", `Buy for ${money(square.price)}`, "primary")}
       ${moveButton(scene, "pass", "Pass")}`,
   };
 }
 
 /** @param {Scene} scene @returns {Partial<Prompt>} */
-function ownTurn(scene) {
+function jamPrompt(scene) {
   const { state, board, moves } = scene;
-  const player = state.players[state.turn];
-  if (state.phase === "buy") return buyPrompt(scene);
-  if (state.phase === "end") {
-    return { buttons: html`${moveButton(scene, "end_turn", "End turn", "primary")}${sideButtons(scene)}` };
-  }
-  if (!player.jam)
-    return { buttons: html`${moveButton(scene, "roll", "Roll", "primary")}${sideButtons(scene)}` };
+  const left = JAM_TRIES - state.players[state.turn].tries;
+  const toll = money(board.toll);
+  const outlook =
+    left === 1
+      ? `Last try: miss, and you pay the ${toll} toll and move on.`
+      : `${left} tries left. Miss them all, and you pay the ${toll} toll.`;
   return {
     title: "In the Jam",
+    body: html`<p class="note">${outlook}</p>${reasons(scene, "pay_toll", "offer")}`,
     buttons: html`${moveButton(scene, "roll", "Roll for a double", "primary")}
-      ${moveButton(scene, "pay_toll", `Pay ${money(board.toll)} toll`)}
+      ${moveButton(scene, "pay_toll", `Pay ${toll} toll`)}
       ${moves.use_card ? moveButton(scene, "use_card", "Use Green Light") : ""}${sideButtons(scene)}`,
+  };
+}
+
+/** @param {Scene} scene @returns {Partial<Prompt>} */
+function rollPrompt(scene) {
+  // While the screen is behind, the roll in view need not lead to another.
+  const rolls = scene.moves.roll ? thisTurn(scene).filter(({ type }) => type === "rolled").length : 0;
+  const warning = rolls > 1 ? " A third sends you to the Jam." : "";
+  return {
+    body: html`${rolls ? html`<p class="note">You rolled a double, so you roll again.${warning}</p>` : ""}
+      ${reasons(scene, "offer")}`,
+    buttons: html`${moveButton(scene, "roll", rolls ? "Roll again" : "Roll", "primary")}${sideButtons(scene)}`,
+  };
+}
+
+/** @param {Scene} scene @returns {Partial<Prompt>} */
+function ownTurn(scene) {
+  const { phase, players, turn } = scene.state;
+  if (phase === "buy") return buyPrompt(scene);
+  if (phase !== "end") return players[turn].jam ? jamPrompt(scene) : rollPrompt(scene);
+  return {
+    body: reasons(scene, "offer"),
+    buttons: html`${moveButton(scene, "end_turn", "End turn", "primary")}${sideButtons(scene)}`,
   };
 }
 
@@ -73,6 +95,8 @@ function prompt(scene) {
   const { state, me, board } = scene;
   if (state.result) return { seat: state.result.winners[0], title: victory(scene, state.result.winners) };
   if (state.offer) return offerPrompt(scene, state.offer);
+  const counter = counterPrompt(scene);
+  if (counter) return counter;
   if (state.debt) return debtPrompt(scene, state.debt);
   const turn = { seat: state.turn, title: whoseTurn(scene, state.turn) };
   if (state.turn === me)
@@ -102,8 +126,8 @@ export function dock(scene) {
   const { seat, awaited = seat, title, hint, body, buttons } = prompt(scene);
   return html`<section class="dock ${awaited === scene.me ? "mine" : ""}" aria-labelledby="dock-title" tabindex="-1">
     <div class="dock-head">
-      ${token(scene.seats, seat)}<h2 id="dock-title">${title}</h2>
-      ${hint ? html`<p class="quiet">${hint}</p>` : ""}${clock(scene)}
+      ${token(scene.seats, seat)}
+      <div><h2 id="dock-title">${title}</h2>${hint ? html`<p class="quiet">${hint}</p>` : ""}</div>${clock(scene)}
     </div>
     ${clockWarning()}${ownFate(scene)}${absences(scene)}
     ${body} ${buttons ? html`<div class="buttons">${buttons}</div>` : ""}

@@ -2,9 +2,9 @@
 
 import { dialogOpen } from "../ui/dialog.js";
 
-// Never "Accept" or "Declare bankruptcy", which deserve a look first: for those, the dock itself.
+// Never a trade or "Declare bankruptcy", which deserve a look first: for those, the dock itself.
 const NEXT_MOVE =
-  ".dock .buttons > :is(.primary[data-move]:not([data-move=accept]), [data-move=pass]):enabled";
+  ".dock .buttons > :is(.primary[data-move]:not([data-move=accept], [data-move=offer]), [data-move=pass]):enabled";
 
 function focusNextMove() {
   const next = document.querySelector(NEXT_MOVE) ?? document.querySelector(".dock.mine");

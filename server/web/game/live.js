@@ -2,10 +2,11 @@
 
 import { client, onNewClient } from "../app/connection.js";
 import { redraw } from "../app/redraw.js";
+import { play } from "../app/sounds.js";
 import { announce } from "../ui/announcer.js";
 import { closeAllDialogs } from "../ui/dialog.js";
 import { toast } from "../ui/toasts.js";
-import { narratePast } from "./narration.js";
+import { recallPast } from "./past.js";
 import { Playback } from "./playback.js";
 
 /** @import { GameEvent, Line, Scene } from "../types.js" */
@@ -16,8 +17,6 @@ const stillness = matchMedia("(prefers-reduced-motion: reduce)");
 /** @type {Playback | undefined} */
 let playback;
 let lastLook = false;
-/** @type {number | undefined} The seat that made the latest offer. */
-let offeredBy;
 
 /** By `seq`, the dice that this page was shown while it followed the game. */
 export const rollsSeen = { table: "", dice: /** @type {Map<number, number[]>} */ (new Map()) };
@@ -36,14 +35,28 @@ function lingerOnTheEnd() {
   }, LAST_LOOK_MS);
 }
 
+/** Whether an event ends an offer in a way that this player might otherwise miss. @param {GameEvent} [event] */
+function endsMyOffer(event) {
+  const me = client?.game?.seat;
+  const offer = playback?.state.offer;
+  if (event?.type === "withdrawn") return !!offer && offer.to === me;
+  const answered = event?.type === "accepted" || (event?.type === "declined" && !event.counter);
+  return answered && !!offer && offer.from === me;
+}
+
 /** @type {(line: Line, event?: GameEvent) => void} */
 function told({ text }, event) {
-  const me = client?.game?.seat;
-  if (event?.type === "offered") offeredBy = event.seat;
   if (event?.type === "game_over") lingerOnTheEnd();
-  const answersMe = (event?.type === "accepted" || event?.type === "declined") && offeredBy === me;
-  if (me !== undefined && answersMe) toast(text);
+  if (endsMyOffer(event)) toast(text);
   else announce(text);
+}
+
+/** @param {GameEvent} event */
+function began(event) {
+  if (document.hidden) return;
+  if (event.type === "rolled") play("dice");
+  if (event.type === "paid" && event.payee === client?.game?.seat) play("gain");
+  if (event.type === "paid" && event.payer === client?.game?.seat) play("loss");
 }
 
 onNewClient((client) => {
@@ -51,9 +64,13 @@ onNewClient((client) => {
     const { table, board, seats, seat, state } = snapshot;
     const cast = { board, seats, me: seat };
     if (rollsSeen.table !== table) Object.assign(rollsSeen, { table, dice: new Map() });
-    offeredBy = state.offer?.from;
     playback?.stop();
-    playback = new Playback(cast, state, narratePast(cast, snapshot), { changed: redraw, told, wantsMotion });
+    const fresh = new Playback(cast, state, { changed: redraw, told, began, wantsMotion });
+    playback = fresh;
+    recallPast(snapshot, (moves, whole) => {
+      fresh.setPast(moves, whole);
+      redraw();
+    });
   });
   client.on("update", (update) => {
     for (const event of update.events)
@@ -67,14 +84,14 @@ onNewClient((client) => {
 export function liveScene() {
   if (!client?.game || !client.table || !playback) return undefined;
   const { board, seat, deadline } = client.game;
-  const { state, log, card, news, rolling, gains, caughtUp } = playback;
+  const { state, log, events, whole, card, news, rolling, gains, caughtUp } = playback;
   const current = caughtUp && client.status === "online" && !client.paused;
   // The clock waits while nobody is there to be held up.
   const attended = client.table.seats.some(
     ({ bot, present }, at) => !bot && present && !state.players[at].out,
   );
   return {
-    ...{ board, seats: client.table.seats, me: seat, state, log, card, news, rolling, gains },
+    ...{ board, seats: client.table.seats, me: seat, state, log, events, whole, card, news, rolling, gains },
     moves: current ? client.moves : {},
     deadline: current && attended ? deadline : undefined,
   };

@@ -1,8 +1,9 @@
 /** Events in words. The past tense reads the same for "You" as for a name. */
 
+import { isMuted } from "../app/muting.js";
 import { isolated, listed, money, plural } from "../ui/words.js";
 
-/** @import { Cast, DrawnCard, GameEvent, Line, Party, Side, Snapshot, Update } from "../types.js" */
+/** @import { Cast, DrawnCard, GameEvent, Line, Move, Party, Side, Update } from "../types.js" */
 /** @typedef {Update["cause"]} Cause Why the server made a move for someone. */
 
 export const DECK_NAMES = { headline: "Headline", block_party: "Block Party" };
@@ -47,7 +48,7 @@ export const fateLabel = (cast, seat) => fateWords(cast, seat)[0];
 export const fate = (cast, seat) => `${subject(cast, seat)} ${fateWords(cast, seat)[1]}.`;
 
 /** @type {(cast: Cast, side: Side) => string} */
-function goods({ board }, { cash, squares, cards }) {
+export function goods({ board }, { cash, squares, cards }) {
   const items = squares.map((at) => board.squares[at].name);
   if (cards) items.push(plural(cards, "Green Light"));
   if (cash) items.push(money(cash));
@@ -76,6 +77,18 @@ function payment(cast, { payer, payee, amount, reason, square }) {
     estate: `handed ${sum} to ${nameOf(cast, payee)}`,
   };
   return phrases[reason] ? { seat, text: `${subject(cast, seat)} ${phrases[reason]}.` } : undefined;
+}
+
+/** The reason given for a decline, in quotes. @type {(cast: Cast, event: GameEvent & { type: "declined" }) => string} */
+export const remark = ({ seats }, { seat, reason }) =>
+  reason && !isMuted(seats[seat].player) ? `“${isolated(reason)}”` : "";
+
+/** @type {(cast: Cast, event: GameEvent & { type: "declined" }) => string} */
+function refusal(cast, event) {
+  const { counter, no_more } = event;
+  let words = no_more ? "declined the offer, and any more this turn" : "declined the offer";
+  if (counter) words += `, but would give ${goods(cast, counter.take)} for ${goods(cast, counter.give)}`;
+  return remark(cast, event) ? `${words}: ${remark(cast, event)}` : `${words}.`;
 }
 
 /** What a seat did, without its name. @type {(cast: Cast, event: GameEvent, cause?: Cause) => string | undefined} */
@@ -118,8 +131,7 @@ function deed(cast, event, cause) {
     case "accepted":
       return "accepted the offer.";
     case "declined":
-      if (cause === "clock") return "did not answer the offer in time.";
-      return event.reason ? `declined the offer: “${isolated(event.reason)}”` : "declined the offer.";
+      return cause === "clock" ? "did not answer the offer in time." : refusal(cast, event);
     case "withdrawn":
       return "withdrew the offer.";
     case "went_out":
@@ -165,21 +177,14 @@ export function narrate(cast, event, cause) {
   return { seat: event.seat, tone, text: `${subject(cast, event.seat)} ${words}` };
 }
 
-/** @type {(cast: Cast, move: Pick<Update, "seat" | "cause" | "events">) => Line | undefined} */
+/** @type {(cast: Cast, move: Move) => Line | undefined} */
 export function narrateTimeout(cast, { seat, cause, events }) {
   if (cause !== "clock" || events[0]?.type === "declined") return undefined;
   return { seat, text: `${subject(cast, seat)} ran out of time.` };
 }
 
-/** @type {(cast: Cast, move: Pick<Update, "seat" | "cause" | "events">) => Line[]} */
+/** @type {(cast: Cast, move: Move) => Line[]} */
 export const narrateMove = (cast, move) =>
   [narrateTimeout(cast, move), ...move.events.map((event) => narrate(cast, event, move.cause))].filter(
     (line) => !!line,
   );
-
-/** @type {(cast: Cast, snapshot: Snapshot) => Line[]} */
-export const narratePast = (cast, { past, past_causes = [] }) =>
-  past.flatMap((event, index) => {
-    const { seat = 0, cause } = past_causes.find(({ at }) => at === index) ?? {};
-    return narrateMove(cast, { seat, cause, events: [event] });
-  });

@@ -1,10 +1,9 @@
 /** Plays updates one event at a time, so that the eye can follow, and hurries when it falls behind. */
 
-import { drawnCard, narrate, narrateTimeout } from "./narration.js";
+import { drawnCard, narrate, narrateMove, narrateTimeout } from "./narration.js";
 
-/** @import { Cast, DrawnCard, GameEvent, Line, Party, Player, State, Update } from "../types.js" */
+/** @import { Cast, DrawnCard, GameEvent, Line, Move, Party, Player, State, Update } from "../types.js" */
 
-const LOG_LINES = 200;
 const MOST_BEHIND = 24;
 const NEWS_MS = 6000;
 const PAUSE_MS = {
@@ -22,12 +21,16 @@ const PAUSE_MS = {
  * @typedef {object} Audience
  * @property {() => void} changed
  * @property {(line: Line, event?: GameEvent) => void} told
+ * @property {(event: GameEvent) => void} began
  * @property {() => boolean} wantsMotion
  */
 
 export class Playback {
   /** @type {Line[]} */
-  log;
+  log = [];
+  /** @type {GameEvent[]} */
+  events = [];
+  whole = false;
   /** @type {DrawnCard | undefined} */
   card;
   /** @type {Line | undefined} That someone has gone out. */
@@ -39,20 +42,34 @@ export class Playback {
   /** @type {{ update: Update, state: State }[]} The first is being played. */
   #queue = [];
   #stopped = false;
+  /** How much of `log` and `events` is from before this playback began. */
+  #past = { lines: 0, events: 0 };
   #cast;
   #audience;
 
   /**
    * @param {Cast} cast
    * @param {State} state
-   * @param {Line[]} past
    * @param {Audience} audience
    */
-  constructor(cast, state, past, audience) {
+  constructor(cast, state, audience) {
     this.#cast = cast;
     this.#audience = audience;
     this.state = state;
-    this.log = past.slice(-LOG_LINES);
+  }
+
+  /**
+   * Replace what is known of the game before this playback began.
+   * @param {Move[]} moves
+   * @param {boolean} whole Whether they go back to the start.
+   */
+  setPast(moves, whole) {
+    this.whole = whole;
+    const lines = moves.flatMap((move) => narrateMove(this.#cast, move));
+    const events = moves.flatMap((move) => move.events);
+    this.log = lines.concat(this.log.slice(this.#past.lines));
+    this.events = events.concat(this.events.slice(this.#past.events));
+    this.#past = { lines: lines.length, events: events.length };
   }
 
   get caughtUp() {
@@ -74,8 +91,13 @@ export class Playback {
   async #run() {
     while (this.#queue.length && !this.#stopped) {
       const { update, state } = this.#queue[0];
+      // A card lasts until the next move, or for as long as it explains a debt.
+      if (!this.state.debt || !state.debt) this.card = undefined;
       this.#tell(narrateTimeout(this.#cast, update));
-      for (const event of update.events) await this.#play(event, update.cause);
+      for (const event of update.events) {
+        // With no pause the update is shown in one drawing, so no button is disabled in between.
+        for (const ms of this.#play(event, update.cause)) if (this.#hasTime()) await this.#pause(ms);
+      }
       this.state = state;
       this.#queue.shift();
       this.#audience.changed();
@@ -83,29 +105,31 @@ export class Playback {
   }
 
   /**
+   * Yields the length of each pause.
    * @param {GameEvent} event
    * @param {Update["cause"]} cause
    */
-  async #play(event, cause) {
-    if (event.type === "rolled") await this.#roll(event.dice);
-    if (event.type === "moved") await this.#walk(event);
-    // The card would cover the place where the answer to the offer is shown.
-    if (event.type === "offered") this.card = undefined;
+  *#play(event, cause) {
+    if (!this.#stopped) this.#audience.began(event);
+    if (event.type === "rolled") yield* this.#roll(event.dice);
+    if (event.type === "moved") yield* this.#walk(event);
+    if (event.type === "turn_started") this.card = undefined;
+    this.events.push(event);
     const line = narrate(this.#cast, event, cause);
     this.#tell(line, event);
     if (event.type === "went_out") {
       this.#showNews(line);
-      await this.#pause(PAUSE_MS.out);
+      yield PAUSE_MS.out;
     } else if (event.type === "card_drawn") {
       this.card = drawnCard(this.#cast, event);
-      await this.#pause(PAUSE_MS.card);
+      yield PAUSE_MS.card;
     } else if (event.type === "jammed") {
       this.#change(event.seat, { at: event.to, jam: true });
-      await this.#pause(PAUSE_MS.jam);
+      yield PAUSE_MS.jam;
     } else if (event.type === "paid") {
       this.#credit(event.payer, -event.amount);
       this.#credit(event.payee, event.amount);
-      if (event.reason === "rent") await this.#pause(PAUSE_MS.cash);
+      if (event.reason === "rent") yield PAUSE_MS.cash;
     }
   }
 
@@ -119,31 +143,30 @@ export class Playback {
   }
 
   /** @param {[number, number]} dice */
-  async #roll(dice) {
+  *#roll(dice) {
     this.state = { ...this.state, dice };
-    this.card = undefined;
     this.gains = {};
     this.rolling = true;
-    await this.#pause(PAUSE_MS.tumble);
+    yield PAUSE_MS.tumble;
     this.rolling = false;
-    await this.#pause(PAUSE_MS.read);
+    yield PAUSE_MS.read;
   }
 
   /** @param {GameEvent & { type: "moved" }} move */
-  async #walk({ seat, from, steps, direction }) {
+  *#walk({ seat, from, steps, direction }) {
     const size = this.#cast.board.squares.length;
     const stepMs = Math.min(PAUSE_MS.step, PAUSE_MS.walk / steps);
     for (let step = 1; step <= steps; step++) {
       const at = (from + (direction === "back" ? size - 1 : 1) * step) % size;
       this.#change(seat, { at, jam: false });
-      await this.#pause(stepMs);
+      yield stepMs;
     }
   }
 
   /** @type {(party: Party, amount: number) => void} */
   #credit = (party, amount) => {
     if (typeof party !== "number") return;
-    this.gains = { ...this.gains, [party]: (this.gains[party] ?? 0) + amount };
+    this.gains = { ...this.gains, [party]: amount };
     this.#change(party, { cash: this.state.players[party].cash + amount });
   };
 
@@ -162,16 +185,18 @@ export class Playback {
    */
   #tell(line, event) {
     if (!line || this.#stopped) return;
-    this.log = [...this.log.slice(1 - LOG_LINES), line];
+    this.log.push(line);
     this.#audience.told(line, event);
   }
 
+  #hasTime() {
+    return !this.#stopped && this.#queue.length <= MOST_BEHIND && this.#audience.wantsMotion();
+  }
+
   /** @param {number} ms */
-  async #pause(ms) {
-    const behind = this.#queue.length;
-    if (this.#stopped || behind > MOST_BEHIND || !this.#audience.wantsMotion()) return;
+  #pause(ms) {
     this.#audience.changed();
     // A turn is about three updates, so that many are played at normal speed.
-    await new Promise((resolve) => setTimeout(resolve, ms / Math.max(1, behind / 3)));
+    return new Promise((resolve) => setTimeout(resolve, ms / Math.max(1, this.#queue.length / 3)));
   }
 }

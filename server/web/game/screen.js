@@ -3,10 +3,12 @@
 import { client } from "../app/connection.js";
 import { redraw } from "../app/redraw.js";
 import { reviewing, stepper } from "../ending/review.js";
+import { icon } from "../ui/icons.js";
+import { plural } from "../ui/words.js";
 import { html } from "../vendor/lit-html.js";
 import { boardView } from "./board/board.js";
 import { dock } from "./dock.js";
-import { chatPanel, markChatRead, unreadChat } from "./panels/chat.js";
+import { chatPanel, unreadChat } from "./panels/chat.js";
 import { deedsPanel } from "./panels/deeds.js";
 import { logPanel } from "./panels/log.js";
 import { playersPanel } from "./panels/players.js";
@@ -19,8 +21,21 @@ function tab(name, label, shown) {
     chosen = name;
     redraw();
   };
-  return html`<button aria-pressed=${shown === name} @click=${choose}>${label}</button>`;
+  return html`<button aria-pressed=${shown === name} data-means=${name} @click=${choose}>${label}</button>`;
 }
+
+function showChat() {
+  chosen = "chat";
+  redraw();
+  queueMicrotask(() => document.querySelector(".chat")?.scrollIntoView({ block: "end" }));
+}
+
+/** For the bar, since a phone has the chat out of sight. */
+export const unreadChatButton = () =>
+  unreadChat()
+    ? html`<button class="unread" data-means="chat" aria-label="Read ${plural(unreadChat(), "new line")}"
+        @click=${showChat}>${icon("chat")}${unreadChat()}</button>`
+    : "";
 
 /** @param {import("../types.js").Scene} scene */
 export function gameScreen(scene) {
@@ -30,7 +45,6 @@ export function gameScreen(scene) {
     chat: !!client?.table,
   };
   const shown = has[/** @type {keyof typeof has} */ (chosen)] ? chosen : "log";
-  if (shown === "chat") markChatRead();
   const unread = unreadChat()
     ? html`<span class="unread">${unreadChat()}<span class="unseen"> new</span></span>`
     : "";

@@ -80,6 +80,8 @@ const chapters = ({ payday, toll, station_rent, farm_rent }, settings) => ({
     "On your turn, offer another player any mix of cash, squares and Green Lights, for any mix of theirs. Gifts are allowed.",
     "No square can be traded while its district has buildings. A mortgage travels with its square, at no charge.",
     "Play waits until the offer is accepted, declined or withdrawn. It lapses if anyone goes out.",
+    "If an offer is not quite right, counter it: change the terms and send them back. That declines the offer and binds nobody. The player on turn can then offer you those terms with one tap. Bots name their price in the same way.",
+    "You can refuse all further offers for the rest of someone’s turn. Nobody can make more than 50 offers in a turn.",
   ],
   "Debts and bankruptcy": [
     "A charge beyond your cash becomes a debt, to be paid in one go. Sell and mortgage until you have enough. On your own turn you may also trade, if the deal leaves you able to pay.",
@@ -96,6 +98,7 @@ const chapters = ({ payday, toll, station_rent, farm_rent }, settings) => ({
   ],
   "Using this page": [
     "Choose a square to see its deed, where you can build, sell, mortgage and redeem. Choose a player to see what they own.",
+    "The bar at the top mutes the sounds. Its bell asks for a notification when your move comes while this tab is hidden, where the browser allows that. In the chat you can mute another player, who is not told.",
     "By keyboard: on your turn the focus goes to the next move, so Enter or Space plays it. Tab reaches the board, the arrow keys go round it, and Escape closes a deed or goes back to your move.",
   ],
 });

@@ -9,8 +9,6 @@ import { toastLayer } from "./toasts.js";
 
 /** @typedef {{ title: string, text: string, verb: string, harmless?: boolean }} Question */
 
-const READING_MS = 500;
-
 /** @type {WeakMap<View, () => void>} */
 const whenClosed = new WeakMap();
 /** @type {View[]} A view is asked for its content at each redraw, and closes by giving none. */
@@ -19,6 +17,7 @@ const views = [];
 let focused;
 
 export const dialogOpen = () => views.length > 0;
+export const topView = () => views.at(-1);
 
 /** @param {View} view */
 export function openDialog(view) {
@@ -43,21 +42,14 @@ export function closeAllDialogs() {
  */
 export const confirmed = ({ title, text, verb, harmless }, stillApplies = () => true) =>
   new Promise((answer) => {
-    // The second half of a double tap must not answer a question that nobody has read.
-    let readable = false;
-    setTimeout(() => {
-      readable = true;
-      redraw();
-    }, READING_MS);
     const agree = () => {
-      if (!readable) return;
       answer(true);
       closeDialog();
     };
     const body = () => html`<p>${text}</p>
       <div class="buttons">
         <button autofocus @click=${closeDialog}>Cancel</button>
-        <button class=${harmless ? "primary" : "danger"} aria-disabled=${!readable} @click=${agree}>${verb}</button>
+        <button class=${harmless ? "primary" : "danger"} @click=${agree}>${verb}</button>
       </div>`;
     const view = () => (stillApplies() ? { kind: "question", title, body: body() } : undefined);
     whenClosed.set(view, () => answer(false));

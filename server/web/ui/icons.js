@@ -3,6 +3,7 @@
 import { html } from "../vendor/lit-html.js";
 
 const RING = "M12 3a9 9 0 1 0 0 18 9 9 0 0 0 0-18z";
+const BELL = "M4.5 17.5L6.5 14v-4a5.5 5.5 0 0 1 11 0v4l2 3.5zM10.5 20.5h3";
 
 const PATHS = {
   help: `${RING}M9.3 9.5a2.7 2.7 0 1 1 4 2.4c-.8.5-1.3 1-1.3 1.9M12 17v.1`,
@@ -17,6 +18,11 @@ const PATHS = {
   link: "M10 14l4-4M11 7l1.5-1.5a4.2 4.2 0 0 1 6 6L17 13M13 17l-1.5 1.5a4.2 4.2 0 0 1-6-6L7 11",
   send: "M12 19V5M6 11l6-6 6 6",
   trade: "M4 8h15M15 4l4 4-4 4M20 16H5M9 12l-4 4 4 4",
+  sound: "M4 9.5h3.5L12 5v14l-4.5-4.5H4zM15.5 9a4 4 0 0 1 0 6M18 6a8 8 0 0 1 0 12",
+  silent: "M4 9.5h3.5L12 5v14l-4.5-4.5H4zM16 9.5l5 5M21 9.5l-5 5",
+  bell: BELL,
+  no_bell: `${BELL}M4 3l16 18`,
+  chat: "M4 5h16v11h-9l-4 4v-4H4z",
   clock: `${RING}M12 7v5l3 2`,
   away: "M3 9.5a13 13 0 0 1 18 0M7 14a7.5 7.5 0 0 1 10 0M12 19v.1M4 3l16 18",
   eye: "M2 12s3.5-7 10-7 10 7 10 7-3.5 7-10 7S2 12 2 12zM12 9.5a2.5 2.5 0 1 0 0 5 2.5 2.5 0 0 0 0-5z",

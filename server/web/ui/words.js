@@ -8,6 +8,9 @@ const lists = new Intl.ListFormat("en-GB");
 /** @param {number} amount */
 export const money = (amount = 0) => `$${numbers.format(amount)}`;
 
+/** @param {number} amount */
+export const signed = (amount) => `${amount < 0 ? "−" : "+"}${money(Math.abs(amount))}`;
+
 /** @type {(count: number, noun: string) => string} */
 export const plural = (count, noun) => `${numbers.format(count)} ${noun}${count === 1 ? "" : "s"}`;
 

@@ -1,14 +1,14 @@
 /** The middle of the board: the city as it has been built, the round, the dice and the latest card. */
 
 import { client } from "../../app/connection.js";
-import { icon } from "../../ui/icons.js";
 import { skyline } from "../../ui/skyline.js";
 import { token } from "../../ui/token.js";
 import { money } from "../../ui/words.js";
 import { html } from "../../vendor/lit-html.js";
 import { watcherButton } from "../dialogs/watchers.js";
 import { districtOf } from "../holdings.js";
-import { DECK_NAMES, TOWER } from "../narration.js";
+import { DECK_NAMES, subject, TOWER } from "../narration.js";
+import { statement } from "../statement.js";
 
 /** @import { DrawnCard, Scene } from "../../types.js" */
 
@@ -40,17 +40,20 @@ export function city({ board, state }) {
   });
 }
 
-/** @type {(scene: Scene, card: DrawnCard) => unknown} */
-const drawn = ({ seats }, { seat, deck, text }) => html`<div class="drawn ${deck}">
-  <b>${token(seats, seat)}${DECK_NAMES[deck]}${icon(deck)}</b><p>${text}</p>
+/** A card speaks to "you", so it says who drew it. @type {(scene: Scene, card: DrawnCard) => unknown} */
+const drawn = (scene, { seat, deck, text }) => html`<div class="drawn ${deck}">
+  <b>${token(scene.seats, seat)}<bdi>${subject(scene, seat)}</bdi> drew <span>${DECK_NAMES[deck]}</span></b><p>${text}</p>
 </div>`;
 
 /** @param {Scene} scene */
 function story(scene) {
   const { news, card, log, seats } = scene;
-  if (news) return html`<p class="news">${token(seats, news.seat ?? 0)}<span>${news.text}</span></p>`;
-  if (card) return drawn(scene, card);
-  return html`<p class="latest">${log.findLast(({ tone }) => tone !== "turn")?.text}</p>`;
+  const account = statement(scene);
+  if (news)
+    return [html`<p class="news">${token(seats, news.seat ?? 0)}<span>${news.text}</span></p>`, account];
+  const latest = log.findLast(({ tone }) => tone !== "turn");
+  const told = !latest || (card && latest.tone === "card");
+  return [card ? drawn(scene, card) : account, told ? "" : html`<p class="latest">${latest.text}</p>`];
 }
 
 /** @param {Scene} scene */

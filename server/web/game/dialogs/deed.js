@@ -5,11 +5,12 @@ import { icon } from "../../ui/icons.js";
 import { token } from "../../ui/token.js";
 import { money, plural } from "../../ui/words.js";
 import { html } from "../../vendor/lit-html.js";
-import { moveButton, squareMoveButton } from "../controls.js";
+import { moveButton, reasonList, squareMoveButton } from "../controls.js";
+import { currentRent, EVIDENT, whyNot, whyNotOffer } from "../explanation.js";
 import { condition, groupName, groupOf, paintOf } from "../holdings.js";
 import { nameOf, TOWER } from "../narration.js";
 import { currentScene } from "../scene.js";
-import { openTrade } from "./trade.js";
+import { openTrade } from "../trade/builder.js";
 
 /** @import { Scene, Square } from "../../types.js" */
 
@@ -33,43 +34,40 @@ function purpose({ board, state }, { kind, amount }) {
   return purposes[kind];
 }
 
-/**
- * The deed's printed rents, and which of them describes the square as it stands.
- * @type {(scene: Scene, square: Square) => { label: string, sum: string, fits: boolean }[]}
- */
-function rents({ board, state }, square) {
+/** @type {(amount: number, timesDice?: boolean) => string} */
+const rentInWords = (amount, timesDice) => (timesDice ? `${amount} × dice` : money(amount));
+
+/** @type {(scene: Scene, square: Square) => { label: string, sum: string }[]} */
+function printedRents({ board }, square) {
   const { kind, rent: [bare, ...built] = [] } = square;
-  const held = state.squares[square.at];
-  const group = groupOf(board, square).map(({ at }) => state.squares[at]);
-  const alike = group.filter((other) => other?.owner === held?.owner);
   if (kind !== "street") {
     const scale = kind === "station" ? board.station_rent : board.farm_rent;
-    return scale.slice(0, group.length).map((sum, index) => ({
+    return scale.slice(0, groupOf(board, square).length).map((sum, index) => ({
       label: `${plural(index + 1, kind)} owned`,
-      sum: kind === "farm" ? `${sum} × dice` : money(sum),
-      fits: alike.length === index + 1,
+      sum: rentInWords(sum, kind === "farm"),
     }));
   }
-  const wholeAndBare = alike.length === group.length && alike.every((other) => !other?.buildings);
   return [
-    { label: "Bare", sum: money(bare), fits: !held?.buildings && !wholeAndBare },
-    { label: "Whole district, all bare", sum: money(2 * bare), fits: wholeAndBare },
+    { label: "Bare", sum: money(bare) },
+    { label: "Whole district, all bare", sum: money(2 * bare) },
     ...built.map((sum, index) => ({
       label: index + 1 === TOWER ? "Tower" : plural(index + 1, "home"),
       sum: money(sum),
-      fits: held?.buildings === index + 1,
     })),
   ];
 }
 
 /** @type {(scene: Scene, square: Square) => unknown} */
 function rentTable(scene, square) {
-  const charging = scene.state.squares[square.at]?.mortgaged === false;
-  const rows = rents(scene, square).map(
-    ({ label, sum, fits }) =>
-      html`<tr aria-current=${charging && fits}><th scope="row">${label}</th><td>${sum}</td></tr>`,
-  );
-  return html`<table class="rents"><caption>Rent</caption><tbody>${rows}</tbody></table>`;
+  const rent = currentRent(scene, square.at);
+  const now = rent && rentInWords(rent.amount, rent.times_dice && rent.amount > 0);
+  const rows = printedRents(scene, square);
+  // A board may print one sum twice, and then only the caption can tell.
+  const marked = rows.filter(({ sum }) => sum === now).length === 1;
+  return html`<table class="rents"><caption>${now ? html`Rent now: <b>${now}</b>` : "Rent"}</caption><tbody>${rows.map(
+    ({ label, sum }) =>
+      html`<tr aria-current=${marked && sum === now}><th scope="row">${label}</th><td>${sum}</td></tr>`,
+  )}</tbody></table>`;
 }
 
 /** Who holds the rest of the district, or the other stations or farms. @type {(scene: Scene, square: Square) => unknown} */
@@ -83,30 +81,38 @@ function neighbours(scene, square) {
   })}</ul>`;
 }
 
-/** @type {(scene: Scene, square: Square) => unknown} */
-function buttons(scene, square) {
+/** @type {(scene: Scene, square: Square) => { buttons: unknown[], reasons: (string | undefined)[] }} */
+function choices(scene, square) {
   const { state, me, moves } = scene;
-  const owner = state.squares[square.at]?.owner;
-  if (moves.pass && me !== undefined && state.players[me].at === square.at) {
-    return [
-      moveButton(scene, "buy", `Buy for ${money(square.price)}`, "primary"),
-      moveButton(scene, "pass", "Pass"),
-    ];
+  const { at, kind, price } = square;
+  const owner = state.squares[at]?.owner;
+  if (moves.pass && me !== undefined && state.players[me].at === at) {
+    const buy = moveButton(scene, "buy", `Buy for ${money(price)}`, "primary");
+    return { buttons: [buy, moveButton(scene, "pass", "Pass")], reasons: [whyNot(scene, "buy")?.message] };
   }
-  if (owner === undefined || state.result) return "";
+  if (owner === undefined || state.result || (owner !== me && !moves.offer))
+    return { buttons: [], reasons: [] };
   if (owner !== me) {
-    return moves.offer
-      ? html`<button @click=${() => openTrade(owner, square.at)}>${icon("trade")}Make an offer</button>`
-      : "";
+    const blocked = whyNotOffer(scene, { square: at }) ?? whyNotOffer(scene, { to: owner });
+    const offer = html`<button ?disabled=${!!blocked} @click=${() => openTrade(owner, at)}>${icon("trade")}Make an offer</button>`;
+    return { buttons: [offer], reasons: [blocked?.message] };
   }
-  const types = SQUARE_MOVES.slice(square.kind === "street" ? 0 : 2);
-  return html`${types.map((type) => squareMoveButton(scene, type, square))}`;
+  const types = SQUARE_MOVES.slice(kind === "street" ? 0 : 2);
+  const blocked = types.flatMap((type) => whyNot(scene, type, at) ?? []);
+  const alike = blocked.length === types.length && blocked.every(({ code }) => code === blocked[0].code);
+  return {
+    buttons: types.map((type) => squareMoveButton(scene, type, square)),
+    reasons: blocked
+      .filter(({ code }) => !EVIDENT.includes(code))
+      .map(({ move, message }) => (alike ? message : `You cannot ${move}. ${message}`)),
+  };
 }
 
 /** @type {(scene: Scene, square: Square) => unknown} */
 function deed(scene, square) {
   const held = scene.state.squares[square.at];
   const state = condition(scene, square);
+  const { buttons, reasons } = choices(scene, square);
   const sums = Object.entries({
     Price: square.price,
     "Each building": square.building,
@@ -118,7 +124,7 @@ function deed(scene, square) {
     </p>
     ${neighbours(scene, square)} ${rentTable(scene, square)}
     <dl class="sums">${sums.map(([label, sum]) => (sum ? html`<div><dt>${label}</dt><dd>${money(sum)}</dd></div>` : ""))}</dl>
-    <div class="buttons">${buttons(scene, square)}</div>`;
+    ${buttons.length ? html`<div class="dialog-foot">${reasonList(reasons)}<div class="buttons">${buttons}</div></div>` : ""}`;
 }
 
 /** @param {number} at */

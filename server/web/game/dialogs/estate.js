@@ -6,9 +6,9 @@ import { money } from "../../ui/words.js";
 import { html } from "../../vendor/lit-html.js";
 import { fate } from "../narration.js";
 import { estateList } from "../panels/deeds.js";
-import { standingTags } from "../panels/players.js";
 import { currentScene } from "../scene.js";
-import { tradeButton } from "./trade.js";
+import { standingTags } from "../standing.js";
+import { tradeButton } from "../trade/builder.js";
 
 /** @param {number} seat */
 export function openEstate(seat) {
@@ -28,7 +28,7 @@ export function openEstate(seat) {
             <div><dt>Net worth</dt><dd>${money(worth)}</dd></div>
             <div><dt>Now at</dt><dd class="place">${scene.board.squares[at].name}</dd></div>
           </dl>
-          ${estateList(scene, seat, mine ? ["spend", "raise"] : [])}
+          ${estateList(scene, seat, mine ? ["spend", "raise"] : [], mine && scene.state.turn === seat)}
           <div class="buttons">${!mine && scene.moves.offer ? tradeButton(scene, seat) : ""}</div>`,
     };
   });

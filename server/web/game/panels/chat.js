@@ -1,12 +1,16 @@
 /** The table's chat. */
 
 import { client, inPlainWords, mySeat, onNewClient } from "../../app/connection.js";
+import { isMuted } from "../../app/muting.js";
+import { afterDrawing, redraw } from "../../app/redraw.js";
 import { announce } from "../../ui/announcer.js";
+import { dialogOpen } from "../../ui/dialog.js";
 import { icon } from "../../ui/icons.js";
 import { toast } from "../../ui/toasts.js";
 import { token } from "../../ui/token.js";
 import { plainLine } from "../../ui/words.js";
 import { html } from "../../vendor/lit-html.js";
+import { muteButton } from "../dialogs/muting.js";
 
 /** @import { ChatLine } from "../../types.js" */
 
@@ -14,29 +18,51 @@ const LINES_KEPT = 100;
 
 /** @type {ChatLine[]} */
 let lines = [];
-let unread = 0;
+/** @type {ChatLine[]} */
+let unread = [];
 
-export const unreadChat = () => unread;
+/** @param {ChatLine} line */
+const isWanted = ({ player }) => !isMuted(player);
 
-export function markChatRead() {
-  unread = 0;
+export const unreadChat = () => unread.filter(isWanted).length;
+
+/** What was said while the connection was down. @param {ChatLine[]} recent */
+function missed(recent) {
+  const last = lines.at(-1);
+  return recent.slice(
+    recent.findLastIndex(({ player, text }) => player === last?.player && text === last.text) + 1,
+  );
 }
 
 onNewClient((client) => {
   /** @type {string | undefined} */
   let heardAt;
+  let reconnected = false;
+  client.on("welcome", () => {
+    reconnected = true;
+  });
   client.on("table", ({ table }) => {
-    if (table !== heardAt) [heardAt, lines, unread] = [table, [], 0];
+    if (table !== heardAt) [heardAt, lines, unread, reconnected] = [table, [], [], false];
   });
   client.on("chat", (chat) => {
+    const fresh = chat.past ? (reconnected ? missed(chat.lines) : []) : chat.lines;
+    const others = fresh.filter(({ player }) => player !== client.me?.player);
     lines = [...(chat.past ? [] : lines), ...chat.lines].slice(-LINES_KEPT);
-    for (const { player, name, text } of chat.past ? [] : chat.lines) {
-      if (player === client.me?.player) continue;
-      if (client.game) unread++;
-      announce(`${name} says: ${text}`);
-    }
+    unread = [...unread, ...others].slice(-LINES_KEPT);
+    for (const { name, text } of others.filter(isWanted)) announce(`${name} says: ${text}`);
   });
 });
+
+function noteIfRead() {
+  if (!unread.length || document.hidden || dialogOpen()) return;
+  const newest = document.querySelector(".chat li:last-child")?.getBoundingClientRect();
+  if (!newest?.height || newest.bottom > innerHeight || newest.bottom < 0) return;
+  unread = [];
+  redraw();
+}
+
+afterDrawing(noteIfRead);
+for (const type of ["scroll", "visibilitychange"]) document.addEventListener(type, noteIfRead);
 
 /** @param {SubmitEvent} event */
 function send(event) {
@@ -65,10 +91,14 @@ const chatForm = () => html`<form class="joined" @submit=${send}>
   <button aria-label="Send">${icon("send")}</button>
 </form>`;
 
-export const chatPanel = () => html`<section class="card panel chat">
-  <h2 id="chat-title">Chat</h2>
-  <div class="scroller" tabindex="0" role="region" aria-labelledby="chat-title">
-    ${lines.length ? html`<ol>${lines.map(chatLine)}</ol>` : html`<p class="empty">Nobody has spoken yet.</p>`}
-  </div>
-  ${mySeat() ? chatForm() : html`<p class="quiet">Only the players can chat.</p>`}
-</section>`;
+export function chatPanel() {
+  const shown = lines.filter(isWanted);
+  const silence = lines.length ? "You have muted all who have spoken." : "Nobody has spoken yet.";
+  return html`<section class="card panel chat">
+    <h2 id="chat-title">Chat</h2>${muteButton(lines)}
+    <div class="scroller" tabindex="0" role="region" aria-labelledby="chat-title">
+      ${shown.length ? html`<ol>${shown.map(chatLine)}</ol>` : html`<p class="empty">${silence}</p>`}
+    </div>
+    ${mySeat() ? chatForm() : html`<p class="quiet">Only the players can chat.</p>`}
+  </section>`;
+}

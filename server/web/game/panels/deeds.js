@@ -1,54 +1,55 @@
 /** Lists of deeds, with the moves that each allows. */
 
-import { icon } from "../../ui/icons.js";
 import { html } from "../../vendor/lit-html.js";
 import { squareMoveButton } from "../controls.js";
+import { deedName } from "../deed-name.js";
 import { openDeed } from "../dialogs/deed.js";
-import { condition, districtOf, paintOf, squaresOf } from "../holdings.js";
+import { isExplained, whyNot } from "../explanation.js";
+import { squaresOf } from "../holdings.js";
 
 /** @import { Scene, Square, SquareMove } from "../../types.js" */
 /** @typedef {"spend" | "raise"} Column */
 
-/** @type {(scene: Scene, square: Square) => string} */
-const details = (scene, square) =>
-  [districtOf(scene.board, square)?.name, condition(scene, square)].filter(Boolean).join(" · ");
+/** These would fill most of a list. The deed itself still tells them. */
+const NOT_BUILDABLE = ["not_a_street", "district_incomplete"];
 
-/** @type {(scene: Scene, square: Square) => unknown} */
-export const deedName = (
-  scene,
-  square,
-) => html`<i class="swatch ${square.kind}" .style=${paintOf(scene.board, square)}
-  >${square.kind === "street" ? "" : icon(square.kind)}</i>
-  <span>${square.name} <small>${details(scene, square)}</small></span>`;
+/** @type {(scene: Scene, square: Square, note?: string) => unknown} */
+export const deedLink = (scene, square, note) =>
+  html`<button class="deed-link" data-means=${square.at} @click=${() => openDeed(square.at)}>${deedName(scene, square, note)}</button>`;
 
-/** @type {(scene: Scene, square: Square) => unknown} */
-export const deedLink = (scene, square) =>
-  html`<button class="deed-link" @click=${() => openDeed(square.at)}>${deedName(scene, square)}</button>`;
+/** @type {(scene: Scene, square: Square, column: Column) => SquareMove} */
+function moveIn({ state }, { at }, column) {
+  const { mortgaged, buildings } = state.squares[at];
+  if (column === "spend") return mortgaged ? "redeem" : "build";
+  return buildings ? "sell" : "mortgage";
+}
+
+/** A row that may come to need a reason keeps a line for it, so that building moves no button. @type {(scene: Scene, square: Square) => unknown} */
+function reasonLine(scene, square) {
+  const blocked = whyNot(scene, moveIn(scene, square, "spend"), square.at);
+  if (!isExplained(scene) || NOT_BUILDABLE.includes(blocked?.code ?? "")) return "";
+  return html`<p class="reason">${blocked?.message}</p>`;
+}
 
 /**
  * A row's buttons keep their places whether or not they are allowed, so that the keyboard's focus stays put,
  * and a second click on Build never finds Sell there.
- * @type {(scene: Scene, square: Square, column: Column) => unknown}
+ * @type {(scene: Scene, squares: Square[], columns: Column[], withReasons?: boolean) => unknown}
  */
-function columnButton(scene, square, column) {
-  const { mortgaged, buildings } = scene.state.squares[square.at];
-  /** @type {Record<Column, SquareMove>} */
-  const moves = { spend: mortgaged ? "redeem" : "build", raise: buildings ? "sell" : "mortgage" };
-  return squareMoveButton(scene, moves[column], square, "small");
-}
-
-/** @type {(scene: Scene, squares: Square[], columns: Column[]) => unknown} */
-export const deedList = (scene, squares, columns) => html`<ul class="deed-list">
+export const deedList = (scene, squares, columns, withReasons) => html`<ul class="deed-list">
   ${squares.map(
-    (square) =>
-      html`<li>${deedLink(scene, square)}${columns.map((column) => columnButton(scene, square, column))}</li>`,
+    (square) => html`<li>${deedLink(scene, square)}
+      ${columns.map((column) => squareMoveButton(scene, moveIn(scene, square, column), square, "small"))}
+      ${withReasons ? reasonLine(scene, square) : ""}</li>`,
   )}
 </ul>`;
 
-/** @type {(scene: Scene, seat: number | undefined, columns: Column[]) => unknown} */
-export function estateList(scene, seat, columns) {
+/** @type {(scene: Scene, seat: number | undefined, columns: Column[], withReasons?: boolean) => unknown} */
+export function estateList(scene, seat, columns, withReasons) {
   const squares = squaresOf(scene, seat);
-  return squares.length ? deedList(scene, squares, columns) : html`<p class="empty">No deeds</p>`;
+  return squares.length
+    ? deedList(scene, squares, columns, withReasons)
+    : html`<p class="empty">No deeds</p>`;
 }
 
 /** @param {Scene} scene */
