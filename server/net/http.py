@@ -106,5 +106,5 @@ def _request(head: h11.Request, body: bytes, raw: bytes, rest: bytes) -> HttpReq
         target = urlsplit(("//host" if head.target.startswith(b"/") else "") + head.target.decode("ascii"))
     except ValueError as error:
         raise BadRequest("That is no valid address.") from error
-    query = dict(parse_qsl(target.query))
+    query = dict(parse_qsl(target.query, keep_blank_values=True))
     return HttpRequest(head.method.decode("ascii"), unquote(target.path), query, headers, body, raw, rest)

@@ -52,7 +52,10 @@ _FINISHED = """
     WHERE player = %s AND (finished_at, table_id) < (%s::float8, %s::text)
     ORDER BY finished_at DESC, table_id DESC LIMIT %s
 """
-_UNINDEXED = "SELECT id, head FROM moguls.tables WHERE status = 'finished' AND NOT indexed LIMIT %s"
+# Ordered, since a bitmap scan would visit every game that has been indexed since the last vacuum.
+_UNINDEXED = """
+    SELECT id, head FROM moguls.tables WHERE status = 'finished' AND NOT indexed ORDER BY id LIMIT %s
+"""
 _INDEX = """
     WITH marked AS (
         UPDATE moguls.tables SET indexed = true, finished_at = coalesce(finished_at, saved_at)

@@ -36,7 +36,7 @@ async def test_a_lobby_has_no_moves_and_an_unknown_table_is_not_found(world):
     assert (await world.http("/tables/unknown/moves"))[0] == 404
 
 
-@pytest.mark.parametrize("after", ["-1", "1.5", "soon", "1_0", "%C2%B2", "%00", "1%0A", "9" * 5000])
+@pytest.mark.parametrize("after", ["", "-1", "1.5", "soon", "1_0", "%C2%B2", "%00", "1%0A", "9" * 5000])
 async def test_a_bad_after_is_named(world, after):
     status, body = await world.http(f"/tables/{await gather(await world.players(1))}/moves?after={after}")
     assert (status, b"`after`" in body) == (400, True)
