@@ -91,6 +91,16 @@ def test_an_offer_that_strays_from_your_counter_says_so(new_tab, server):
     expect(tab.dock.locator("ins")).to_contain_text(["Ferry Steps"])
 
 
+def test_you_are_told_when_your_counter_is_not_taken_up(new_tab, server):
+    tab = new_tab()
+    fake = FakeTable(tab, server, {"turn": 1}, {"dice": [[4, 6]]})
+    fake.move(1, {"type": "offer", "to": 0, "take": side(50)})
+    fake.move(0, {"type": "decline", "offer": 1, "counter": {"give": side(5), "take": side()}})
+    fake.move(1, {"type": "roll"})
+    fake.move(1, {"type": "end_turn"})
+    tab.is_told("Bo did not take up your terms.")
+
+
 def test_a_reason_can_go_back_alone_and_a_withdrawn_offer_closes_the_counter(new_tab, server):
     tab = new_tab()
     fake = FakeTable(tab, server, {"turn": 1})

@@ -56,7 +56,7 @@ function jamPrompt(scene) {
   const toll = money(board.toll);
   const outlook =
     left === 1
-      ? `Last try: miss, and you pay the ${toll} toll and move on.`
+      ? `Last try: miss, and you pay the ${toll} toll.`
       : `${left} tries left. Miss them all, and you pay the ${toll} toll.`;
   return {
     title: "In the Jam",

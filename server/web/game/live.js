@@ -6,8 +6,10 @@ import { play } from "../app/sounds.js";
 import { announce } from "../ui/announcer.js";
 import { closeAllDialogs } from "../ui/dialog.js";
 import { toast } from "../ui/toasts.js";
+import { subject } from "./narration.js";
 import { recallPast } from "./past.js";
 import { Playback } from "./playback.js";
+import { lastDeclined } from "./recent.js";
 
 /** @import { GameEvent, Line, Scene } from "../types.js" */
 
@@ -51,8 +53,18 @@ function told({ text }, event) {
   else announce(text);
 }
 
+/** A counter gets no answer of its own, so the end of the turn is the answer. */
+function sayIfCounterLapsed() {
+  const scene = liveScene();
+  const last = scene && lastDeclined(scene);
+  if (!last?.answer.counter || last.deal.to !== scene?.me) return;
+  if (!last.since.some((event) => event.type === "offered" && event.to === scene.me))
+    toast(`${subject(scene, last.deal.from)} did not take up your terms.`);
+}
+
 /** @param {GameEvent} event */
 function began(event) {
+  if (event.type === "turn_started") sayIfCounterLapsed();
   if (document.hidden) return;
   if (event.type === "rolled") play("dice");
   if (event.type === "paid" && event.payee === client?.game?.seat) play("gain");
