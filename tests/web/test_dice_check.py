@@ -117,6 +117,7 @@ def test_someone_who_left_the_lobby_and_then_watched_gets_no_alarm(new_tab, lobb
     ada.dock.wait_for()
     lobby.finish()
     finds(ada, CONSISTENT, "before the start", "You did not play", "cannot prove")
+    ada.page.locator(".fairness").scroll_into_view_if_needed()
     ada.inspect("dice-of-a-watcher")
 
 

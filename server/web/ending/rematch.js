@@ -12,7 +12,7 @@ const LOOK_EVERY_MS = 15_000;
 
 /** @type {Partial<Record<import("../app/lookup.js").TableStatus, string>>} */
 const TOO_LATE = {
-  running: "The rematch has started without you.",
+  running: "The rematch has started.",
   finished: "The rematch is over.",
   missing: "The rematch was abandoned.",
 };
