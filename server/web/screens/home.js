@@ -1,4 +1,4 @@
-/** The front page: three ways to start, and the public tables. */
+/** The front page: three ways to start, the public tables, and the player's finished games. */
 
 import { usualPlayerButton } from "../app/banners.js";
 import { ask, busy, client, disconnect } from "../app/connection.js";
@@ -8,6 +8,7 @@ import { html } from "../vendor/lit-html.js";
 import { hero } from "./hero.js";
 import { GRACE_ALONE_S } from "./settings.js";
 import { tableList } from "./tables.js";
+import { yourGames } from "./your-games.js";
 
 /** @import { Client } from "../types.js" */
 
@@ -29,7 +30,7 @@ export const homeScreen = () => html`${hero()}
       ${way("friends", "Host a table", "Invite friends with a link", (client) => client.create({ private: true }))}
       ${way("bolt", "Quick match", "Meet whoever is about", (client) => client.quickMatch({ grace_alone_seconds: GRACE_ALONE_S }))}
     </div>
-    ${tableList()}
+    ${tableList()} ${yourGames()}
     <p class="whoami">
       Playing as <bdi>${client?.me?.name}</bdi>
       ${identity().signedIn ? "" : html`<button class="plain" @click=${disconnect}>Change name</button>`}
