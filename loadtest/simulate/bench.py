@@ -1,12 +1,12 @@
 """How fast the bots are, in CPU time on one core. Run `python -m moguls.loadtest.simulate.bench`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from time import thread_time
 
 import click
 
-from moguls.engine import Action, Moves, Position
+from moguls.engine import Action, Event, Moves, Position
 from moguls.engine.bots import LEVELS, Bot, make_bot, prepare
 from moguls.loadtest.simulate.lineup import Maker
 from moguls.loadtest.simulate.match import BotGame, Setup
@@ -26,6 +26,9 @@ class _Timed(Bot):
         action = self._bot.choose(position, moves)
         self._record(thread_time() - started, action)
         return action
+
+    def observe(self, position: Position, events: Sequence[Event]) -> None:
+        self._bot.observe(position, events)
 
 
 class _Replaying(Bot):
