@@ -171,6 +171,13 @@ def test_a_declined_offer_comes_back_only_on_request(new_tab, server):
     tab.press("Start from your declined offer")
     expect(tab.dialog).to_contain_text("You give $50 for Kiln Yard.")
 
+    tab.press("Send offer")
+    tab.sees("You offer Bo a trade")
+    fake.move(1, {"type": "accept", "offer": 2})
+    tab.press("Trade")
+    expect(tab.dialog).to_contain_text("Choose what each of you gives.")
+    expect(tab.dialog.get_by_role("button", name="Start from your declined offer")).to_have_count(0)
+
 
 @pytest.mark.parametrize("size", [SMALL_PHONE, DESKTOP], ids=["phone", "desktop"])
 def test_a_large_offer_hides_none_of_its_parts(new_tab, server, size):

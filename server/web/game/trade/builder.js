@@ -59,7 +59,8 @@ function builder(scene, draft) {
   const deal = readDraft(scene, draft);
   const blocked = whyNot(scene, "offer") ?? whyNotOffer(scene, { to: draft.to });
   const ready = deal && !isEmpty(deal) && scene.moves.offer && !blocked;
-  const last = lastDeclined(scene)?.deal;
+  const declined = lastDeclined(scene);
+  const last = declined?.since.some(({ type }) => type === "accepted") ? undefined : declined?.deal;
   const reusable = deal && isEmpty(deal) && last?.to === draft.to && !blocked;
   /** @param {SubmitEvent} event */
   const send = async (event) => {
