@@ -67,6 +67,17 @@ def test_your_turn_begins_with_what_happened_to_your_cash(new_tab, server, playe
     expect(statement).to_have_count(0)
 
 
+def test_cash_is_not_called_unchanged_once_you_have_changed_it(new_tab, server):
+    tab = new_tab(IPHONE_SE)
+    fake = FakeTable(tab, server, {"turn": 1, "squares": owned(0, 3)}, {"dice": [[4, 6]]}, 2)
+    finish_turn(fake)
+    unchanged = tab.page.get_by_text("your cash has not changed")
+    expect(unchanged).to_be_visible()
+    fake.move(0, {"type": "mortgage", "square": 3})
+    expect(tab.dock).to_contain_text("You have $1,530")
+    expect(unchanged).to_have_count(0)
+
+
 def test_the_cash_chip_shows_the_last_change(new_tab, server):
     tab = new_tab()
     FakeTable(tab, server, {"players": {"0": {"at": 38}}}, {"dice": [[2, 3]]})
@@ -130,8 +141,8 @@ def test_the_start_of_a_very_long_log_is_shown_on_request(new_tab, server):
     [
         ({"squares": owned(0, 1) | owned(0, 3, buildings=1)}, "Build evenly"),
         ({"squares": owned(0, 3) | owned(0, 1, mortgaged=True)}, "Pay off the district's mortgages"),
-        ({"squares": owned(0, 1, 3), "players": {"0": {"cash": 49}}}, "You do not have enough cash"),
-        ({"squares": owned(0, 3, mortgaged=True), "players": {"0": {"cash": 5}}}, "not have enough cash"),
+        ({"squares": owned(0, 1, 3), "players": {"0": {"cash": 49}}}, "cannot build. You do not have"),
+        ({"squares": owned(0, 3, mortgaged=True), "players": {"0": {"cash": 5}}}, "cannot redeem. You"),
     ],
 )
 def test_the_estate_and_the_deed_say_why_a_move_is_blocked(new_tab, server, start, reason):

@@ -21,14 +21,14 @@ export function lastDeclined(scene) {
 }
 
 /**
- * The events between the player's last turn and this one, until they roll.
+ * The events between the player's last turn and this one, until they roll or their cash changes again.
  * @param {Scene} scene
  * @returns {GameEvent[] | undefined} Nothing unless all of them are known.
  */
 export function sinceOwnTurn(scene) {
   const { events = [], state, me } = scene;
-  if (state.turn !== me || state.result || thisTurn(scene).some(({ type }) => type === "rolled"))
-    return undefined;
+  const outdated = thisTurn(scene).some(({ type }) => type === "rolled" || type === "paid");
+  if (state.turn !== me || state.result || outdated) return undefined;
   /** @type {number[]} Where each turn began, from this one back to the one after the player's last. */
   const starts = [];
   for (let at = events.length - 1; at >= 0; at--) {

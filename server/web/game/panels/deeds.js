@@ -28,7 +28,9 @@ function moveIn({ state }, { at }, column) {
 function reasonLine(scene, square) {
   const blocked = whyNot(scene, moveIn(scene, square, "spend"), square.at);
   if (!isExplained(scene) || NOT_BUILDABLE.includes(blocked?.code ?? "")) return "";
-  return html`<p class="reason">${blocked?.message}</p>`;
+  // The other reasons name their move. This one would seem to be about the Mortgage button.
+  const subject = blocked?.code === "not_enough_cash" ? `You cannot ${blocked.move}. ` : "";
+  return html`<p class="reason">${subject}${blocked?.message}</p>`;
 }
 
 /**
