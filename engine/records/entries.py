@@ -37,12 +37,21 @@ def unless_default(board: Board) -> Board | None:
 
 
 def move_entry(seat: int, action: Action, events: Iterable[Event]) -> dict[str, Any]:
+    if isinstance(action, Decline):
+        action = Decline(action.offer, action.reason)
     entry: dict[str, Any] = {"seat": seat, **msgspec.to_builtins(action)}
     if isinstance(action, Offer):
         entry |= _sides(action)
-    elif isinstance(action, Decline) and action.counter is not None:
-        entry["counter"] = _sides(action.counter)
     return entry | chance_in(events)
+
+
+def haggling_entry(action: Action, move_check: str) -> dict[str, Any] | None:
+    """A decline's `counter` or `no_more`, which earlier releases would take for an edit of the move."""
+    if not isinstance(action, Decline) or not (action.counter or action.no_more):
+        return None
+    entry: dict[str, Any] = {"offer": action.offer}
+    entry |= {"counter": _sides(action.counter)} if action.counter else {"no_more": True}
+    return entry | {"check": check_of(entry, move_check)}
 
 
 def _sides(trade: Offer | Terms) -> dict[str, Any]:

@@ -4,11 +4,11 @@ import re
 from dataclasses import dataclass
 from typing import Any, NamedTuple, cast
 
-from moguls.engine.actions import Action
+from moguls.engine.actions import Action, Decline
 from moguls.engine.board import Board, board_from_json, default_board
 from moguls.engine.chance import Seed
 from moguls.engine.reading import BadFile, OutOfRange, convert, read_json
-from moguls.engine.records.schema import Notes, RecordFile, SeedEntry, Settings
+from moguls.engine.records.schema import Haggle, Notes, RecordFile, SeedEntry, Settings
 from moguls.engine.rules.position import Rules
 
 MAX_RECORD_BYTES = 32 * 2**20
@@ -19,6 +19,7 @@ class Move(NamedTuple):
 
     notes: Notes
     action: Action | OutOfRange
+    haggle: Haggle | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,12 +41,13 @@ def parse_record(data: bytes, board: Board | None = None) -> Record:
     elif board is None or file.commitment is not None:
         board = default_board()
     settings = file.settings or Settings()
+    haggling = {haggle.offer: haggle for haggle in file.haggling}
     return Record(
         file=file,
         board=board,
         rules=Rules(settings.start_cash, settings.round_limit, settings.jackpot),
         seed=None if file.seed is None else _seed(file.seed),
-        moves=[_move(entry, f"actions[{index}]") for index, entry in enumerate(file.actions)],
+        moves=[_move(entry, f"actions[{index}]", haggling) for index, entry in enumerate(file.actions)],
     )
 
 
@@ -62,9 +64,12 @@ def _seed(entry: SeedEntry) -> Seed:
     return Seed(bytes.fromhex(entry.secret), entry.entropy)
 
 
-def _move(entry: Any, place: str) -> Move:
+def _move(entry: Any, place: str, haggling: dict[int, Haggle]) -> Move:
     notes = convert(entry, Notes, place)
     try:
-        return Move(notes, convert(entry, cast("type[Action]", Action), place))
+        action = convert(entry, cast("type[Action]", Action), place)
     except OutOfRange as error:
         return Move(notes, error.with_traceback(None))
+    if isinstance(action, Decline) and (haggle := haggling.get(action.offer)):
+        return Move(notes, Decline(action.offer, action.reason, haggle.counter, haggle.no_more), haggle)
+    return Move(notes, action)

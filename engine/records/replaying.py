@@ -31,7 +31,7 @@ def replay(record: Record) -> Iterator[Step]:
 
 
 def _take(game: Game, n: int, move: Move) -> Step:
-    notes, action = move
+    notes, action, _ = move
     place = f"actions[{n - 1}]"
     if isinstance(action, OutOfRange):
         fault = BadFile(action.place, f"move {n} is refused: {action.cause} ({Reason.OUT_OF_RANGE})")

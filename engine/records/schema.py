@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
-from moguls.engine.actions import MAX_CARDS, MAX_PLAYERS, MIN_PLAYERS, Cash
+from moguls.engine.actions import MAX_CARDS, MAX_PLAYERS, MIN_PLAYERS, Cash, Terms
 from moguls.engine.board import TOWER
 from moguls.engine.chance import MAX_ENTROPY_CHARS
 from moguls.engine.documents import Deck, Ending
@@ -75,6 +75,15 @@ class Notes(Struct):
     check: str | None = None
 
 
+class Haggle(Struct):
+    """What the decline of `offer` also had."""
+
+    offer: int
+    counter: Terms | None = None
+    no_more: bool = False
+    check: str | None = None
+
+
 class Standing(Struct):
     seat: int
     place: int
@@ -101,3 +110,4 @@ class RecordFile(Struct):
     seed: SeedEntry | None = None
     result: ResultEntry | None = None
     checks: dict[str, str] | None = None
+    haggling: tuple[Haggle, ...] = ()

@@ -8,7 +8,7 @@ import msgspec
 from moguls.engine.chance import Seed, commitment, seat_order
 from moguls.engine.documents import Result
 from moguls.engine.reading import BadFile, OutOfRange
-from moguls.engine.records.entries import chance_in, check_of, checks_of, heading, move_entry
+from moguls.engine.records.entries import chance_in, check_of, checks_of, haggling_entry, heading, move_entry
 from moguls.engine.records.loading import Move, Record, parse_record
 from moguls.engine.records.replaying import Step, replay
 
@@ -33,6 +33,8 @@ def verify_record(data: bytes, *, seen_commitment: str | None = None, entropy: I
     for move, step in zip(record.moves, steps, strict=True):
         check = _check_move(move, step, check)
     _check_result(record, game.state().get("result"))
+    if len(record.file.haggling) != sum(move.haggle is not None for move in record.moves):
+        raise BadFile("haggling", "it names an offer twice, or one that was not declined")
     return record
 
 
@@ -74,7 +76,7 @@ def _check_heading(record: Record, seed: Seed) -> str:
 def _check_move(move: Move, step: Step, previous: str) -> str:
     if step.fault is not None:
         raise step.fault
-    notes, action = move
+    notes, action, haggle = move
     assert not isinstance(action, OutOfRange)  # That is a fault too.
     place = f"actions[{step.n - 1}]"
     for key in chance_in(step.events):  # `replay` has compared those that are there.
@@ -82,6 +84,9 @@ def _check_move(move: Move, step: Step, previous: str) -> str:
     check = check_of(move_entry(notes.seat, action, step.events), previous)
     if _required(notes.check, f"{place}.check").lower() != check:
         raise BadFile(place, f"move {step.n} {_EDITED}, or a move was added or removed here")
+    due = haggling_entry(action, check)
+    if (due["check"] if due else None) != ((haggle.check or "").lower() if haggle else None):
+        raise BadFile("haggling", f"the entry for move {step.n} {_EDITED}")
     return check
 
 

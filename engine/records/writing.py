@@ -8,7 +8,14 @@ from moguls.engine.board import Board
 from moguls.engine.chance import Seed, seat_order
 from moguls.engine.documents import Result
 from moguls.engine.events import Event
-from moguls.engine.records.entries import check_of, checks_of, heading, move_entry, unless_default
+from moguls.engine.records.entries import (
+    check_of,
+    checks_of,
+    haggling_entry,
+    heading,
+    move_entry,
+    unless_default,
+)
 from moguls.engine.records.schema import FORMAT
 from moguls.engine.rules.position import Rules
 
@@ -31,9 +38,12 @@ def played_record(
     parts = heading(table, players, joined, rules, seed, unless_default(board))
     checks = checks_of(parts)
     check = check_of(checks)
-    actions = []
-    for move in moves:
-        entry = move_entry(*move)
+    actions, haggling = [], []
+    for seat, action, events in moves:
+        entry = move_entry(seat, action, events)
         entry["check"] = check = check_of(entry, check)
         actions.append(entry)
-    return {"format": FORMAT, **parts, "checks": checks, "actions": actions, "result": result}
+        if haggle := haggling_entry(action, check):
+            haggling.append(haggle)
+    record = {"format": FORMAT, **parts, "checks": checks, "actions": actions, "result": result}
+    return record | ({"haggling": haggling} if haggling else {})

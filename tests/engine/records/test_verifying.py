@@ -15,6 +15,7 @@ from tests.engine.support.scene import NAMES, as_file, scripted
 from tests.engine.support.small_board import small_board
 
 RECORD = played(1)
+HAGGLED = played(1, rounds=40)
 
 
 def fault_in(record, **seen):
@@ -25,6 +26,10 @@ def fault_in(record, **seen):
 
 def first(key, value=None):
     return next(i for i, move in enumerate(RECORD["actions"]) if key in move and value in (None, move[key]))
+
+
+def decline_of(offer):
+    return next(i for i, move in enumerate(HAGGLED["actions"]) if move.get("offer") == offer)
 
 
 @pytest.mark.parametrize("players", range(2, 13))
@@ -52,11 +57,14 @@ def test_the_checks_are_made_as_the_docs_say():
     for move in record["actions"]:
         noted = move.pop("check")
         assert noted == (link := check(move, link))
+    for haggle in played(1, rounds=40)["haggling"]:
+        noted = haggle.pop("check")
+        assert noted == check(haggle, HAGGLED["actions"][decline_of(haggle["offer"])]["check"])
 
 
 def test_changing_any_one_value_fails_and_is_named_by_its_place():
     for place, value in places(RECORD):
-        if isinstance(value, dict | list):
+        if isinstance(value, dict | list) or place.startswith("haggling"):
             continue
         if isinstance(value, str):
             other = value[:-1] + ("1" if value.endswith("0") else "0")
@@ -70,16 +78,28 @@ def test_changing_any_one_value_fails_and_is_named_by_its_place():
 
 @pytest.mark.parametrize(("key", "inner"), [("counter", ".give.cash"), ("no_more", "")])
 def test_a_counter_and_a_refusal_of_more_are_recorded_and_checked(key, inner):
-    record = played(1, rounds=40)
-    index = next(i for i, move in enumerate(record["actions"]) if key in move)
-    steps = list(replay(verify_record(as_file(record))))
-    assert json.loads(msgspec.json.encode(steps[index + 1].events[0]))[key] == record["actions"][index][key]
-    place = f"actions[{index}]"
-    assert fault_in(edited(record, f"{place}.{key}", REMOVE)).place == place
-    assert (
-        fault_in(edited(record, f"{place}.{key}{inner}", (lambda n: n ^ 1) if inner else False)).place
-        == place
-    )
+    index, haggle = next(each for each in enumerate(HAGGLED["haggling"]) if key in each[1])
+    at = decline_of(haggle["offer"])
+    steps = list(replay(verify_record(as_file(HAGGLED))))
+    assert json.loads(msgspec.json.encode(steps[at + 1].events[0]))[key] == haggle[key]
+    place = f"haggling[{index}]"
+    for forged in (
+        edited(HAGGLED, f"{place}.{key}", REMOVE),
+        edited(HAGGLED, f"{place}.check", REMOVE),
+        edited(HAGGLED, f"{place}.{key}{inner}", (lambda n: n ^ 1) if inner else False),
+        edited(edited(HAGGLED, place, REMOVE), f"actions[{at}].{key}", haggle[key]),
+    ):
+        assert str(fault_in(forged)).startswith(f"haggling: the entry for move {at + 1} does not match")
+
+
+def test_haggling_has_to_belong_to_a_decline_once():
+    for extra in (HAGGLED["haggling"][0], {"offer": 10**6, "no_more": True}):
+        assert fault_in(HAGGLED | {"haggling": [extra, *HAGGLED["haggling"]]}).place == "haggling"
+
+
+def test_a_decline_has_only_the_fields_that_the_first_release_puts_in_its_check():
+    declines = [move for move in HAGGLED["actions"] if move["type"] == "decline"]
+    assert {key for move in declines for key in move} - {"reason"} == {"seat", "type", "offer", "check"}
 
 
 def test_a_swapped_pair_of_dice_fails():
