@@ -48,9 +48,7 @@ def copy_store(source: Path, url: str) -> Copied:
 
 def _copy(db: sqlite3.Connection, postgres: psycopg.Connection[TupleRow]) -> Copied:
     copied, tails = Copied(), Tails(db)
-    has_index = bool(
-        db.execute("SELECT 1 FROM sqlite_master WHERE name = 'played'").fetchall()
-    )  # From format 3.
+    has_index = bool(db.execute("SELECT 1 FROM sqlite_master WHERE name = 'played'").fetchall())
     tables = db.execute("SELECT id, status, live, saved_at, head, listing FROM tables")
     while some := tables.fetchmany(TABLES_AT_ONCE):
         rows: dict[str, list[tuple[object, ...]]] = defaultdict(list)
@@ -61,9 +59,8 @@ def _copy(db: sqlite3.Connection, postgres: psycopg.Connection[TupleRow]) -> Cop
                 copied.unreadable.append(str(error))
                 continue
             index = _add_played(rows, db, table) if has_index else (None, False)
-            rows["tables"].append(
-                (table, None, status, bool(live), *rest, *index)
-            )  # No owner, so it is claimed.
+            # No owner, so a node claims it.
+            rows["tables"].append((table, None, status, bool(live), *rest, *index))
             copied.live += live
             copied.finished += not live
         copied.moves += len(rows["journal"])

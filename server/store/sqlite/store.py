@@ -80,8 +80,8 @@ class SqliteStore:
             filing = ended.union(strays, self._tails.overdue(len(batch.moves))) - batch.dropped
             statements = self._tails.statements(batch.moves, filing)
             if not batch.only_moves:
-                played = [table for table in batch.dropped if self._tails.of(table)]
-                statements = delete("recent", "table_id", played) + _all_but_moves(batch) + statements
+                begun = [table for table in batch.dropped if self._tails.of(table)]
+                statements = delete("recent", "table_id", begun) + _all_but_moves(batch) + statements
             run_atomically(db, statements)
             self._tails.forget(batch.dropped)
             self._tails.committed(batch.moves, filing)
