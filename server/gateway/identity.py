@@ -3,7 +3,7 @@
 import base64
 import hashlib
 import time
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import jwt
 import structlog
@@ -84,26 +84,35 @@ class SiteUsers:
         if hello.token is None:
             raise Refusal(ErrorCode.SIGN_IN_REQUIRED)
         try:
-            claims = jwt.decode(
-                hello.token,
-                self._sign_in.key,
-                algorithms=[self._sign_in.algorithm],
-                audience=self._sign_in.audience,
-                issuer=self._sign_in.issuer,
-                leeway=_CLOCK_SKEW_S,
-                options={"require": ["exp", "sub"]},
-            )
-            player = claims["sub"]
-            require_plain_text("sub", player)
-            if len(player) > _MAX_SUBJECT_CHARS:
-                raise ValueError(f"`sub` is longer than {_MAX_SUBJECT_CHARS} characters")
-        except (jwt.InvalidTokenError, ValueError) as error:
+            claims = checked_claims(self._sign_in, hello.token)
+        except jwt.InvalidTokenError as error:
             if isinstance(error, jwt.ExpiredSignatureError):  # Raised only once the signature has held.
                 subject = jwt.decode(hello.token, options={"verify_signature": False})["sub"]
                 _log.info("hello.expired", player=str(subject)[:_MAX_SUBJECT_CHARS], address=address)
             raise Refusal(ErrorCode.SIGN_IN_REQUIRED, f"That token is not valid here: {error}") from error
+        player = claims["sub"]
         name = _fit_to_show(claims.get("name")) or hello.name or _fit_to_show(player) or "Player"
         return Identity(player, name, hello.token)
+
+
+def checked_claims(sign_in: SignIn, token: str) -> dict[str, Any]:
+    """Raises jwt.InvalidTokenError unless the token signs someone in."""
+    try:
+        claims = jwt.decode(
+            token,
+            sign_in.key,
+            algorithms=[sign_in.algorithm],
+            audience=sign_in.audience,
+            issuer=sign_in.issuer,
+            leeway=_CLOCK_SKEW_S,
+            options={"require": ["exp", "sub"]},
+        )
+        require_plain_text("sub", claims["sub"])
+    except ValueError as error:
+        raise jwt.InvalidTokenError(error) from error
+    if len(claims["sub"]) > _MAX_SUBJECT_CHARS:
+        raise jwt.InvalidTokenError(f"`sub` is longer than {_MAX_SUBJECT_CHARS} characters")
+    return claims
 
 
 def _fit_to_show(claim: object) -> str | None:

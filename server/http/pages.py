@@ -10,7 +10,7 @@ from moguls.server.addresses import is_loopback
 from moguls.server.cluster.interface import Cluster
 from moguls.server.config import Config
 from moguls.server.http.admin.api import PREFIX, Api
-from moguls.server.http.bearer import BearerCheck
+from moguls.server.http.bearer import BearerCheck, sign_in_refusal
 from moguls.server.http.moves import MOVES_PATH, moves_response
 from moguls.server.http.records import RECORD_PATH, record_response
 from moguls.server.http.static import admin_page, web_client
@@ -62,7 +62,7 @@ class Pages:
             if found := RECORD_PATH.fullmatch(request.path):
                 return await self._record(found["table"].lower(), bool(found["steps"]), address)
             if found := MOVES_PATH.fullmatch(request.path):
-                return await self._moves(found["table"].lower(), request.query.get("after", "0"), address)
+                return await self._moves(found["table"].lower(), request, address)
             if found := _TABLE_PATH.fullmatch(request.path):
                 return await self._table_status(found["table"].lower(), address)
         except StoreError:
@@ -91,9 +91,13 @@ class Pages:
         async with self._record_readers:
             return await self._store.call(record_response, self._store.sync, table, steps)
 
-    async def _moves(self, table: str, after: str, address: str) -> Response:
+    async def _moves(self, table: str, request: HttpRequest, address: str) -> Response:
         if not self._moves_rate.take(address, trio.current_time()):
             return _TOO_MANY_READS
+        # Reading a running game's moves is as good as watching it.
+        if self._config.sign_in and (refusal := sign_in_refusal(request, self._config.sign_in)):
+            return refusal
+        after = request.query.get("after", "0")
         async with self._record_readers:
             return await self._store.call(moves_response, self._store.sync, table, after)
 

@@ -144,3 +144,11 @@ def test_an_operators_token_signs_in_and_leaves_the_address_bar(new_tab):
         expect(tab.page).to_have_url(f"{server.http_url}/")
         tab.page.reload()
         expect(tab.page.locator(".whoami")).to_have_text("Playing as Grace")
+
+        tab.press("Play the bots")
+        tab.press("Start the game")
+        tab.dock.locator("[data-move=roll]").click()
+        expect(tab.log).to_contain_text("You rolled")
+        with tab.page.expect_response("**/moves?*") as earlier_moves:
+            tab.page.reload()
+        assert earlier_moves.value.status == 200

@@ -1,6 +1,7 @@
 /** The moves before a snapshot. The snapshot has only the last few, so the rest are fetched. */
 
 import { onNewClient } from "../app/connection.js";
+import { identity } from "../app/identity.js";
 
 /** @import { Move, Snapshot } from "../types.js" */
 
@@ -27,9 +28,15 @@ const recentMoves = ({ past, past_causes = [] }) =>
     return { seat, cause, events: [event] };
   });
 
+/** A guest sends none, since it would replace the password that a proxy may have asked for. @returns {HeadersInit} */
+function credentials() {
+  const { token, signedIn } = identity();
+  return signedIn ? { Authorization: `Bearer ${token}` } : {};
+}
+
 /** @type {(table: string, after: number) => Promise<Move[] | undefined>} */
 const fetchMoves = (table, after) =>
-  fetch(`tables/${encodeURIComponent(table)}/moves?after=${after}`)
+  fetch(`tables/${encodeURIComponent(table)}/moves?after=${after}`, { headers: credentials() })
     .then(async (response) => (response.ok ? (await response.json()).moves : undefined))
     .catch(() => undefined);
 

@@ -69,3 +69,24 @@ async def test_a_public_key_is_read_from_a_file_however_it_was_saved(tmp_path, e
         peer = await Peer.dial(server.port)
         await peer.ask("hello", "welcome", token=token(key, "ES256", aud=None))
         await peer.reset()
+
+
+async def status_of_moves(world, authorization):
+    [ann] = await begin([await signed_in(world)], bots=1)
+    head = f"GET /tables/{ann.table['table']}/moves HTTP/1.1\r\nHost: x\r\n{authorization}\r\n"
+    return (await world.http(head.encode("latin-1")))[0]
+
+
+async def signed_in(world):
+    peer = await world.connect()
+    await peer.ask("hello", "welcome", token=token())
+    return peer
+
+
+async def test_anyone_who_is_signed_in_may_read_a_running_games_moves(world):
+    assert await status_of_moves(world, f"Authorization: Bearer {token(sub='another')}\r\n") == 200
+
+
+@pytest.mark.parametrize("bad", [*BAD_TOKENS.values(), "\xff.\xfe.\xfd"], ids=[*BAD_TOKENS, "no text"])
+async def test_nobody_else_may_read_them(world, bad):
+    assert await status_of_moves(world, f"Authorization: Bearer {bad}\r\n" if bad else "") == 401
