@@ -138,13 +138,16 @@ def test_stepping_through_marks_nobody_away_and_has_the_whole_log(new_tab, serve
 
 def test_the_results_have_a_link_to_copy_also_once_the_table_is_gone(new_tab, new_friend, tmp_path):
     with ServerProcess("--store", tmp_path / "moguls.db") as server:
-        link = f"{server.http_url}/#table={finished_table(new_friend(at=server))}"
+        bo = new_friend(at=server)
+        link = f"{server.http_url}/#table={finished_table(bo)}"
         tab = new_tab(PHONE).arrive(link, "Ada")
         tab.page.context.grant_permissions(["clipboard-read", "clipboard-write"])
         for archived in (False, True):
             if archived:
+                bo.ask("leave")  # A finished table outlasts a restart while a player has a seat there.
                 server.stop()
                 server.start()
+                server.wait_for("table.closed")
                 tab.page.reload()
             tab.sees("The dice match the record")
             expect(tab.page.locator(".chat")).to_have_count(0 if archived else 1)
