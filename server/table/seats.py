@@ -12,7 +12,7 @@ from moguls.server.table.outcome import RematchTerms
 from moguls.server.table.saved.formats import Head, Member
 
 _MAX_BANNED = 100
-_BOT_NAMES = "Abacus Bullion Coupon Dividend Escrow Farthing Guinea Hedge Ingot Jumbo Kitty Ledger"
+_BOT_NAMES = "Abacus Bullion Coupon Dividend Escrow Florin Guinea Hedge Ingot Jumbo Kitty Ledger"
 
 
 def _with(banned: list[str], player: str) -> list[str]:

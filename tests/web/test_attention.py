@@ -104,14 +104,19 @@ def test_unread_chat_shows_on_a_phone_until_it_has_been_in_view(new_tab, server,
     expect(tab.page.locator(".unread")).to_have_count(0)
 
 
-def test_what_was_said_during_an_outage_is_unread(new_tab, server):
+def test_what_was_not_read_is_unread_after_an_outage_and_after_a_reload(new_tab, server):
     tab = new_tab(SMALL_PHONE)
     fake = FakeTable(tab, server)
     lines = [{"player": "Bo", "name": "Bo", "text": text} for text in ("before", "during", "during too")]
     fake.send("chat", lines=lines[:1], past=True)
-    fake.greet()
-    fake.send("chat", lines=lines, past=True)
-    expect(tab.page.get_by_role("button", name="Read 2 new lines")).to_be_visible()
+    tab.press("Read 1 new line")
+    expect(tab.page.locator(".unread")).to_have_count(0)
+    tab.press("Log")
+    for interrupt in fake.greet, tab.page.reload:
+        interrupt()
+        tab.dock.wait_for()
+        fake.send("chat", lines=lines, past=True)
+        expect(tab.page.get_by_role("button", name="Read 2 new lines")).to_be_visible()
 
 
 def test_a_muted_player_is_not_heard_in_the_chat_or_in_a_decline(new_tab, server):

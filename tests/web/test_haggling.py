@@ -74,7 +74,37 @@ def test_a_counter_marks_each_change_and_can_be_edited_or_put_aside(new_tab, ser
     fake.move(1, {"type": "decline", "offer": 2, "counter": counter})
     tab.press("No deal")
     tab.sees("Your turn")
+    tab.page.reload()
+    expect(tab.log).to_contain_text("Bo declined")
+    tab.sees("Your turn")
     assert len(fake.actions) == 2
+
+
+def test_the_end_of_one_offer_is_not_shown_over_the_next(new_tab, server):
+    tab = new_tab()
+    tab.page.clock.install()
+    fake = FakeTable(tab, server, {"turn": 1})
+    fake.move(1, {"type": "offer", "to": 0, "give": side(50)})
+    tab.sees("Bo offers you a trade")
+    tab.page.clock.pause_at(tab.page.evaluate("Date.now()") / 1000 + 3)  # Or the toast would go by itself.
+    fake.move(1, {"type": "withdraw", "offer": 1})
+    expect(tab.page.locator(".toast")).to_have_text("Bo withdrew the offer.")
+    expect(tab.page.locator(".toast")).to_have_css("font-size", "16px")
+    fake.move(1, {"type": "offer", "to": 0, "take": side(900)})
+    expect(tab.page.locator(".toast")).to_have_count(0)
+
+
+def test_a_declined_offer_is_not_suggested_once_it_cannot_be_made_whole(new_tab, server):
+    tab = new_tab()
+    fake = FakeTable(tab, server, {"squares": owned(0, 1, 3)})
+    fake.move(0, {"type": "offer", "to": 1, "give": side(0, [3]), "take": side(50)})
+    fake.move(1, {"type": "decline", "offer": 1})
+    fake.move(0, {"type": "build", "square": 1})
+    tab.press("Trade")
+    expect(tab.dialog.get_by_label("Kiln Yard")).to_be_disabled()
+    expect(tab.dialog.locator(".summary")).to_have_text("Choose what each of you gives.")
+    tab.dialog.get_by_label("Cash").first.fill("5000")
+    expect(tab.dialog.locator(".summary")).to_have_text("An amount above has to be corrected.")
 
 
 def test_an_offer_that_strays_from_your_counter_says_so(new_tab, server):
@@ -223,7 +253,5 @@ def test_the_maker_is_told_who_refuses_offers(new_tab, server, players):
         return
     tab.press("Trade")
     tab.sees("Trade with Cyrus")
-    tab.dialog.get_by_label("Cash").first.fill("5")
-    tab.dialog.get_by_role("radio", name="Bo").check()
-    expect(tab.dialog).to_contain_text(Reason.OFFERS_REFUSED.message)
-    expect(tab.dialog.get_by_role("button", name="Send offer")).to_be_disabled()
+    expect(tab.dialog.get_by_role("radio", name="Bo no more offers")).to_be_disabled()
+    tab.inspect("refusing-partner")

@@ -86,11 +86,16 @@ def open_beside(tab, url):
     return other
 
 
+def press_and_open_at_once(tab, name, table):
+    button = tab.page.get_by_role("button", name=name)
+    button.click(trial=True)  # Waits out the tap guard.
+    button.evaluate("(button, table) => { button.click(); location.hash = `table=${table}`; }", table)
+
+
 def test_a_link_opened_while_a_seat_is_on_its_way_asks_first(new_tab, new_friend, server):
     other = new_friend().host()
     tab = new_tab().arrive(server.http_url, "Ada")
-    button = tab.page.get_by_role("button", name="Host a table")
-    button.evaluate("(button, table) => { button.click(); location.hash = `table=${table}`; }", other)
+    press_and_open_at_once(tab, "Host a table", other)
     answers_no(tab, "lobby")
     tab.sees("1 of 12")
 
@@ -100,8 +105,8 @@ def test_a_link_opened_while_a_rematch_is_on_its_way_asks_first(invited, new_fri
     tab, _ = invited("game")
     tab.press("Resign")
     tab.press("Resign", tab.dialog)
-    button = tab.page.get_by_role("button", name="Rematch")
-    button.evaluate("(button, table) => { button.click(); location.hash = `table=${table}`; }", other)
+    tab.sees("checked in this browser")
+    press_and_open_at_once(tab, "Rematch", other)
     answers_no(tab, "lobby")
     tab.sees("Your table")
 
@@ -189,7 +194,7 @@ def test_back_closes_the_step_through_and_keeps_the_place_for_a_rematch(invited)
     tab.press("Step through")
     tab.sees("Move 0 of")
     tab.back()
-    tab.sees("The dice were fair")
+    tab.sees("Standings")
     sits_at(tab, seat)
     assert [loss["event"] for loss in seat.losses()] == ["player.resigned"]
 

@@ -81,16 +81,39 @@ def test_redeeming_twice_does_not_also_build(tab, server, by):
     assert [action["type"] for action in fake.actions] == ["redeem", "mortgage"]
 
 
-def test_building_twice_on_purpose_is_not_held_up(tab, server):
-    fake = FakeTable(tab, server, {"squares": owned(0, 1, buildings=1) | owned(0, 3, buildings=2)})
+@pytest.mark.parametrize(("move", "others", "homes"), [("Build", 3, "3 homes"), ("Sell", 1, "1 home")])
+def test_a_double_tap_builds_or_sells_one_home(tab, server, move, others, homes):
+    squares = owned(0, 1, buildings=2) | owned(0, 3, buildings=others)
+    fake = FakeTable(tab, server, {"squares": squares}, {"dice": [[1, 2]]})
     tab.press("Build", tab.dock)
     row = tab.dialog.locator("li").first
-    expect(tab.dialog).to_contain_text("Build evenly")
+    button(row, move).click(trial=True)
     with clock_held(tab):
-        for homes in 2, 3:
-            tap(tab, button(row, "Build"))
-            expect(row).to_contain_text(f"{homes} homes")
-    assert len(fake.actions) == 2
+        tap(tab, button(row, move))
+        expect(row).to_contain_text(homes)
+        tab.page.clock.run_for(THUMB_MS)
+        tap(tab, button(row, move))
+    tab.press("Close", tab.dialog)
+    tab.press("Roll")
+    expect(tab.log).to_contain_text("You rolled")
+    assert [action["type"] for action in fake.actions] == [move.lower(), "roll"]
+
+
+def test_no_move_shifts_a_row_of_the_estate(tab, server):
+    FakeTable(tab, server, {"squares": owned(0, 1, 3, 16, 35), "players": {"0": {"cash": 60}}})
+    tab.press("Build", tab.dock)
+    rows = tab.dialog.locator("li")
+    places = "rows => rows.map((row) => [row.offsetTop, row.offsetHeight])"
+    before = rows.evaluate_all(places)
+    for row, move, result in [
+        (0, "Build", "Build evenly"),
+        (2, "Mortgage", "Redeem"),
+        (3, "Mortgage", "Redeem"),
+    ]:
+        tab.press(move, rows.nth(row))
+        expect(rows.nth(row)).to_contain_text(result)
+        assert rows.evaluate_all(places) == before
+    tab.inspect("estate")
 
 
 @pytest.mark.parametrize(("dice", "following"), [([1, 2], "Buy for $60"), ([5, 5], "Roll again")])

@@ -19,6 +19,7 @@ LOSE_GAMES = """async (count) => {
         await client.act({type: "resign"});
         await client.leave();
     }
+    (await import("./static/server/web/app/route.js")).goHome();
     return tables;
 }"""
 
@@ -100,7 +101,7 @@ def test_games_are_listed_newest_first_and_lead_to_their_results_after_a_restart
         tab.inspect("your-games")
         rows.first.click()
         tab.sees("You win")
-        tab.sees("The dice were fair")
+        tab.sees("checked in this browser")
         tab.back()
         expect_tables(tab, [won, lost])
 
@@ -128,6 +129,7 @@ def test_older_games_come_on_request_and_a_failure_can_be_retried(new_tab, serve
     tab = new_tab(PHONE)
     gate = Gate(tab)
     tables = arrive_at_home(tab, server.http_url).page.evaluate(LOSE_GAMES, 22)[::-1]
+    expect_tables(tab, tables[:20])
     gate.shut = True
     tab.page.reload()
     expect(card(tab)).to_contain_text("could not be fetched")

@@ -3,7 +3,9 @@
 /** @typedef {{ player?: string, name?: string, token?: string, signedIn?: boolean }} Identity */
 /**
  * @typedef {object} Kept
+ * @property {string} dismissedCounter
  * @property {Identity} identity
+ * @property {{ table?: string, line?: import("../types.js").ChatLine }} lastRead
  * @property {string} lobbySeat Who sat at which lobby, since a lobby forgets a seat that has run out.
  * @property {string[]} mutedPlayers
  * @property {boolean} notifications

@@ -18,7 +18,7 @@ export const moveButton = (scene, type, label, look = "") =>
 export const reasonList = (reasons) =>
   [...new Set(reasons)].map((reason) => (reason ? html`<p class="reason">${reason}</p>` : ""));
 
-/** @type {(scene: Scene, type: SquareMove, square: Square, look?: string) => unknown} */
+/** Each building is a move of its own, so a double tap builds or sells one. @type {(scene: Scene, type: SquareMove, square: Square, look?: string) => unknown} */
 export function squareMoveButton(scene, type, square, look = "") {
   const [verb, sum] = {
     build: ["Build", `−${money(square.building)}`],
@@ -29,6 +29,7 @@ export function squareMoveButton(scene, type, square, look = "") {
   // Not `disabled`, which would throw the keyboard's focus away between one press and the next.
   const enabled = scene.moves[type]?.includes(square.at) ?? false;
   return html`<button class="${look} ${type === "build" ? "primary" : ""}" data-move=${type} aria-disabled=${!enabled}
+    data-means="${type} ${square.at} ${scene.state.squares[square.at]?.buildings}"
     @click=${() => enabled && act({ type, square: square.at })}>
     ${verb} <span class="sum">${sum}</span><span class="unseen">${square.name}</span></button>`;
 }

@@ -42,9 +42,6 @@ function explanationOf({ events }) {
   return latest;
 }
 
-/** @param {Scene} scene */
-export const isExplained = (scene) => !!explanationOf(scene);
-
 /** @type {(scene: Scene, square: number) => Rent | undefined} */
 export const currentRent = (scene, square) =>
   explanationOf(scene)?.rents.find((rent) => rent.square === square);

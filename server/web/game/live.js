@@ -5,7 +5,7 @@ import { redraw } from "../app/redraw.js";
 import { play } from "../app/sounds.js";
 import { announce } from "../ui/announcer.js";
 import { closeAllDialogs } from "../ui/dialog.js";
-import { toast } from "../ui/toasts.js";
+import { clearToast, toast } from "../ui/toasts.js";
 import { subject } from "./narration.js";
 import { recallPast } from "./past.js";
 import { Playback } from "./playback.js";
@@ -49,6 +49,8 @@ function endsMyOffer(event) {
 /** @type {(line: Line, event?: GameEvent) => void} */
 function told({ text }, event) {
   if (event?.type === "game_over") lingerOnTheEnd();
+  // What became of the last offer would seem to be said of this one.
+  if (event?.type === "offered" && [event.seat, event.to].includes(client?.game?.seat ?? -1)) clearToast();
   if (endsMyOffer(event)) toast(text);
   else announce(text);
 }

@@ -11,16 +11,18 @@ let shown;
 /** @type {ReturnType<typeof setTimeout> | undefined} */
 let expiry;
 
-/** @type {(text: string, tone?: "news" | "bad") => void} */
-export function toast(text, tone = "news") {
+/** @type {(text: string, tone?: "" | "bad") => void} */
+export function toast(text, tone = "") {
   shown = { text, tone };
   announce(text);
   redraw();
   clearTimeout(expiry);
-  expiry = setTimeout(() => {
-    shown = undefined;
-    redraw();
-  }, SHOWN_MS);
+  expiry = setTimeout(clearToast, SHOWN_MS);
+}
+
+export function clearToast() {
+  shown = undefined;
+  redraw();
 }
 
 export const toastLayer = () => html`<div class="toasts" aria-hidden="true">

@@ -1,6 +1,7 @@
 /** The table's chat. */
 
 import { client, inPlainWords, mySeat, onNewClient } from "../../app/connection.js";
+import { browserMemory } from "../../app/memory.js";
 import { isMuted } from "../../app/muting.js";
 import { afterDrawing, redraw } from "../../app/redraw.js";
 import { announce } from "../../ui/announcer.js";
@@ -26,30 +27,31 @@ const isWanted = ({ player }) => !isMuted(player);
 
 export const unreadChat = () => unread.filter(isWanted).length;
 
-/** What was said while the connection was down. @param {ChatLine[]} recent */
-function missed(recent) {
-  const last = lines.at(-1);
+/** @param {ChatLine[]} recent */
+function sinceLastRead(recent) {
+  const { table, line } = browserMemory.get("lastRead") ?? {};
+  if (table !== client?.table?.table) return recent;
   return recent.slice(
-    recent.findLastIndex(({ player, text }) => player === last?.player && text === last.text) + 1,
+    recent.findLastIndex(({ player, text }) => player === line?.player && text === line.text) + 1,
   );
 }
 
 onNewClient((client) => {
   /** @type {string | undefined} */
   let heardAt;
-  let reconnected = false;
-  client.on("welcome", () => {
-    reconnected = true;
-  });
+  /** @param {ChatLine} line */
+  const isAnothers = ({ player }) => player !== client.me?.player;
   client.on("table", ({ table }) => {
-    if (table !== heardAt) [heardAt, lines, unread, reconnected] = [table, [], [], false];
+    if (table !== heardAt) [heardAt, lines, unread] = [table, [], []];
   });
   client.on("chat", (chat) => {
-    const fresh = chat.past ? (reconnected ? missed(chat.lines) : []) : chat.lines;
-    const others = fresh.filter(({ player }) => player !== client.me?.player);
-    lines = [...(chat.past ? [] : lines), ...chat.lines].slice(-LINES_KEPT);
-    unread = [...unread, ...others].slice(-LINES_KEPT);
-    for (const { name, text } of others.filter(isWanted)) announce(`${name} says: ${text}`);
+    if (chat.past) [lines, unread] = [chat.lines, sinceLastRead(chat.lines).filter(isAnothers)];
+    else {
+      const others = chat.lines.filter(isAnothers);
+      lines = [...lines, ...chat.lines].slice(-LINES_KEPT);
+      unread = [...unread, ...others].slice(-LINES_KEPT);
+      for (const { name, text } of others.filter(isWanted)) announce(`${name} says: ${text}`);
+    }
   });
 });
 
@@ -58,6 +60,7 @@ function noteIfRead() {
   const newest = document.querySelector(".chat li:last-child")?.getBoundingClientRect();
   if (!newest?.height || newest.bottom > innerHeight || newest.bottom < 0) return;
   unread = [];
+  browserMemory.set("lastRead", { table: client?.table?.table, line: lines.at(-1) });
   redraw();
 }
 

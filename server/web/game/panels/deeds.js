@@ -4,8 +4,8 @@ import { html } from "../../vendor/lit-html.js";
 import { squareMoveButton } from "../controls.js";
 import { deedName } from "../deed-name.js";
 import { openDeed } from "../dialogs/deed.js";
-import { isExplained, whyNot } from "../explanation.js";
-import { squaresOf } from "../holdings.js";
+import { whyNot } from "../explanation.js";
+import { condition, districtOf, squaresOf } from "../holdings.js";
 
 /** @import { Scene, Square, SquareMove } from "../../types.js" */
 /** @typedef {"spend" | "raise"} Column */
@@ -17,6 +17,10 @@ const NOT_BUILDABLE = ["not_a_street", "district_incomplete"];
 export const deedLink = (scene, square, note) =>
   html`<button class="deed-link" data-means=${square.at} @click=${() => openDeed(square.at)}>${deedName(scene, square, note)}</button>`;
 
+/** It has to fit one line beside the buttons. @type {(scene: Scene, square: Square) => string} */
+const shortNote = (scene, square) =>
+  condition(scene, square) || (districtOf(scene.board, square)?.name ?? "");
+
 /** @type {(scene: Scene, square: Square, column: Column) => SquareMove} */
 function moveIn({ state }, { at }, column) {
   const { mortgaged, buildings } = state.squares[at];
@@ -24,13 +28,13 @@ function moveIn({ state }, { at }, column) {
   return buildings ? "sell" : "mortgage";
 }
 
-/** A row that may come to need a reason keeps a line for it, so that building moves no button. @type {(scene: Scene, square: Square) => unknown} */
+/** Every row keeps a line for it, so that no move shifts a button. @type {(scene: Scene, square: Square) => unknown} */
 function reasonLine(scene, square) {
   const blocked = whyNot(scene, moveIn(scene, square, "spend"), square.at);
-  if (!isExplained(scene) || NOT_BUILDABLE.includes(blocked?.code ?? "")) return "";
+  if (!blocked || NOT_BUILDABLE.includes(blocked.code)) return html`<p class="reason"></p>`;
   // The other reasons name their move. This one would seem to be about the Mortgage button.
-  const subject = blocked?.code === "not_enough_cash" ? `You cannot ${blocked.move}. ` : "";
-  return html`<p class="reason">${subject}${blocked?.message}</p>`;
+  const subject = blocked.code === "not_enough_cash" ? `You cannot ${blocked.move}. ` : "";
+  return html`<p class="reason">${subject}${blocked.message}</p>`;
 }
 
 /**
@@ -40,7 +44,7 @@ function reasonLine(scene, square) {
  */
 export const deedList = (scene, squares, columns, withReasons) => html`<ul class="deed-list">
   ${squares.map(
-    (square) => html`<li>${deedLink(scene, square)}
+    (square) => html`<li>${deedLink(scene, square, shortNote(scene, square))}
       ${columns.map((column) => squareMoveButton(scene, moveIn(scene, square, column), square, "small"))}
       ${withReasons ? reasonLine(scene, square) : ""}</li>`,
   )}

@@ -11,7 +11,7 @@ import { whyNot, whyNotOffer } from "../explanation.js";
 import { nameOf } from "../narration.js";
 import { lastDeclined } from "../recent.js";
 import { currentScene } from "../scene.js";
-import { isEmpty } from "./deal.js";
+import { isEmpty, sameTerms } from "./deal.js";
 import { columns, draftOf, readDraft, sideDraft, summary } from "./form.js";
 
 /** @import { Deal, Scene } from "../../types.js" */
@@ -48,10 +48,22 @@ function change(draft, changes) {
 /** @type {(scene: Scene, draft: Draft) => unknown} */
 function partnerChoice(scene, draft) {
   if (partners(scene).length < 2) return "";
-  return html`<div class="partners" role="radiogroup" aria-label="Partner">${partners(scene).map(
-    (to) => html`<label class="pick"><input type="radio" name="partner" .checked=${to === draft.to}
-      @change=${() => change(draft, { to, take: sideDraft() })}>${token(scene.seats, to)}<bdi>${scene.seats[to].name}</bdi></label>`,
-  )}</div>`;
+  /** @param {number} to */
+  const choice = (to) => {
+    const refusing = !!scene.state.refusing?.includes(to);
+    return html`<label class="pick"><input type="radio" name="partner" .checked=${to === draft.to} ?disabled=${refusing}
+      @change=${() => change(draft, { to, take: sideDraft() })}>${token(scene.seats, to)}
+      <span><bdi>${scene.seats[to].name}</bdi> ${refusing ? html`<small>no more offers</small>` : ""}</span></label>`;
+  };
+  return html`<div class="partners" role="radiogroup" aria-label="Partner">${partners(scene).map(choice)}</div>`;
+}
+
+/** The declined offer, unless a deal has been made since or a part of it can no longer be traded. @param {Scene} scene */
+function reusableOffer(scene) {
+  const last = lastDeclined(scene);
+  if (!last || last.since.some(({ type }) => type === "accepted")) return undefined;
+  const left = readDraft(scene, draftOf(last.deal));
+  return left && sameTerms(left, last.deal) ? last.deal : undefined;
 }
 
 /** @type {(scene: Scene, draft: Draft) => unknown} */
@@ -59,8 +71,7 @@ function builder(scene, draft) {
   const deal = readDraft(scene, draft);
   const blocked = whyNot(scene, "offer") ?? whyNotOffer(scene, { to: draft.to });
   const ready = deal && !isEmpty(deal) && scene.moves.offer && !blocked;
-  const declined = lastDeclined(scene);
-  const last = declined?.since.some(({ type }) => type === "accepted") ? undefined : declined?.deal;
+  const last = reusableOffer(scene);
   const reusable = deal && isEmpty(deal) && last?.to === draft.to && !blocked;
   /** @param {SubmitEvent} event */
   const send = async (event) => {

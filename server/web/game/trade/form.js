@@ -120,7 +120,8 @@ export function columns(scene, { from, to, give, take }) {
 
 /** The whole deal in one sentence, since what was chosen may be scrolled out of view. @type {(scene: Scene, deal?: Deal) => unknown} */
 export function summary(scene, deal) {
-  if (!deal || isEmpty(deal)) return html`<p class="summary quiet">Choose what each of you gives.</p>`;
+  if (!deal) return html`<p class="summary problem">An amount above has to be corrected.</p>`;
+  if (isEmpty(deal)) return html`<p class="summary quiet">Choose what each of you gives.</p>`;
   const [mine, theirs] = deal.from === scene.me ? [deal.give, deal.take] : [deal.take, deal.give];
   return html`<p class="summary">You give <b>${goods(scene, mine)}</b> for <b>${goods(scene, theirs)}</b>.</p>
     ${outcome(scene, deal)}`;

@@ -1,6 +1,7 @@
 /** What the dock shows of a trade: the open offer, or the terms that came back in answer to yours. */
 
 import { act, client } from "../../app/connection.js";
+import { tabMemory } from "../../app/memory.js";
 import { redraw } from "../../app/redraw.js";
 import { html } from "../../vendor/lit-html.js";
 import { reasonList } from "../controls.js";
@@ -14,9 +15,6 @@ import { draftOf } from "./form.js";
 import { seenWhole, termsView } from "./terms.js";
 
 /** @import { Action, Prompt, Scene, State } from "../../types.js" */
-
-/** The counter that the player has put aside. */
-let dismissed = "";
 
 /** @type {(kind: "offer" | "counter", id: number) => string} */
 const nameOfTerms = (kind, id) => `${client?.game?.table} ${kind} ${id}`;
@@ -65,12 +63,12 @@ export function counterPrompt(scene) {
   const last = lastDeclined(scene);
   if (!last?.answer.counter || last.since.length || last.deal.from !== scene.me) return undefined;
   const name = nameOfTerms("counter", last.answer.offer);
-  if (name === dismissed) return undefined;
+  if (name === tabMemory.get("dismissedCounter")) return undefined;
   const deal = { ...last.deal, ...last.answer.counter };
   const allowed = !!scene.moves.offer;
   const reason = remark(scene, last.answer);
   const dismiss = () => {
-    dismissed = name;
+    tabMemory.set("dismissedCounter", name);
     redraw();
   };
   return {
