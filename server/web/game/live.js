@@ -20,9 +20,6 @@ const stillness = matchMedia("(prefers-reduced-motion: reduce)");
 let playback;
 let lastLook = false;
 
-/** By `seq`, the dice that this page was shown while it followed the game. */
-export const rollsSeen = { table: "", dice: /** @type {Map<number, number[]>} */ (new Map()) };
-
 /** Whether the final position is being left on screen for a moment, before the results. */
 export const showingTheEnd = () => lastLook;
 
@@ -75,9 +72,8 @@ function began(event) {
 
 onNewClient((client) => {
   client.on("snapshot", (snapshot) => {
-    const { table, board, seats, seat, state } = snapshot;
+    const { board, seats, seat, state } = snapshot;
     const cast = { board, seats, me: seat };
-    if (rollsSeen.table !== table) Object.assign(rollsSeen, { table, dice: new Map() });
     playback?.stop();
     const fresh = new Playback(cast, state, { changed: redraw, told, began, wantsMotion });
     playback = fresh;
@@ -87,8 +83,6 @@ onNewClient((client) => {
     });
   });
   client.on("update", (update) => {
-    for (const event of update.events)
-      if (event.type === "rolled") rollsSeen.dice.set(update.seq, event.dice);
     if (client.game) playback?.add(update, client.game.state);
   });
   client.on("left", () => playback?.stop());
