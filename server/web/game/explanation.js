@@ -60,5 +60,8 @@ export function whyNot(scene, move, square) {
   return legal === true || legal?.includes(square ?? -1) ? undefined : blocked(scene, move, { square });
 }
 
+/** For where several moves are on show. @param {Blocked} blocked */
+export const reasonNamingMove = ({ move, message }) => `You cannot ${move}. ${message}`;
+
 /** Why a square cannot be traded, or a seat not traded with. @type {(scene: Scene, about: { square?: number, to?: number }) => Blocked | undefined} */
 export const whyNotOffer = (scene, about) => blocked(scene, "offer", about);

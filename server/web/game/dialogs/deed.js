@@ -6,7 +6,7 @@ import { token } from "../../ui/token.js";
 import { money, plural } from "../../ui/words.js";
 import { html } from "../../vendor/lit-html.js";
 import { moveButton, reasonList, squareMoveButton } from "../controls.js";
-import { currentRent, EVIDENT, whyNot, whyNotOffer } from "../explanation.js";
+import { currentRent, EVIDENT, reasonNamingMove, whyNot, whyNotOffer } from "../explanation.js";
 import { condition, groupName, groupOf, paintOf } from "../holdings.js";
 import { nameOf, TOWER } from "../narration.js";
 import { currentScene } from "../scene.js";
@@ -104,7 +104,7 @@ function choices(scene, square) {
     buttons: types.map((type) => squareMoveButton(scene, type, square)),
     reasons: blocked
       .filter(({ code }) => !EVIDENT.includes(code))
-      .map(({ move, message }) => (alike ? message : `You cannot ${move}. ${message}`)),
+      .map((each) => (alike ? each.message : reasonNamingMove(each))),
   };
 }
 

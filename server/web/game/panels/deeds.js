@@ -4,7 +4,7 @@ import { html } from "../../vendor/lit-html.js";
 import { squareMoveButton } from "../controls.js";
 import { deedName } from "../deed-name.js";
 import { openDeed } from "../dialogs/deed.js";
-import { whyNot } from "../explanation.js";
+import { reasonNamingMove, whyNot } from "../explanation.js";
 import { condition, districtOf, squaresOf } from "../holdings.js";
 
 /** @import { Scene, Square, SquareMove } from "../../types.js" */
@@ -33,8 +33,8 @@ function reasonLine(scene, square) {
   const blocked = whyNot(scene, moveIn(scene, square, "spend"), square.at);
   if (!blocked || NOT_BUILDABLE.includes(blocked.code)) return html`<p class="reason"></p>`;
   // The other reasons name their move. This one would seem to be about the Mortgage button.
-  const subject = blocked.code === "not_enough_cash" ? `You cannot ${blocked.move}. ` : "";
-  return html`<p class="reason">${subject}${blocked.message}</p>`;
+  const reason = blocked.code === "not_enough_cash" ? reasonNamingMove(blocked) : blocked.message;
+  return html`<p class="reason">${reason}</p>`;
 }
 
 /**
