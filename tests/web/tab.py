@@ -1,5 +1,6 @@
 """A browser tab, worked the way a player works it."""
 
+import contextlib
 import os
 import re
 from pathlib import Path
@@ -15,6 +16,7 @@ LAN_HOST = "moguls.test"  # Leads to 127.0.0.1, but the browser treats it as pla
 PATIENCE_MS = 60_000
 MARKUP = "<img src=x onerror=alert(1)><b>Bo"
 
+_CONNECTION = "./static/server/web/app/connection.js"
 _AXE = ROOT / "node_modules/axe-core/axe.min.js"
 _SERIOUS = """async () => (await axe.run({resultTypes: ["violations"]})).violations
     .filter(({impact}) => impact !== "minor")
@@ -93,6 +95,24 @@ class Tab:
     def say(self, text):
         self.page.get_by_label("Message").fill(text)
         self.page.keyboard.press("Enter")
+
+    @contextlib.contextmanager
+    def clock_held(self):
+        """Stops the page's timers. `page.clock.install()` has to come before the page loads."""
+        self.page.clock.pause_at(self.page.evaluate("Date.now()") / 1000 + 3)
+        yield
+        self.page.clock.resume()
+
+    def wait_until(self, condition):
+        """`condition` is JavaScript, in which `client` is the page's client."""
+        self.page.evaluate(f"async () => {{ window.connection = await import('{_CONNECTION}') }}")
+        self.page.wait_for_function(f"() => {{ const {{client}} = connection; return !!({condition}) }}")
+
+    def wait_for_share(self):
+        """A game that starts before the server has this tab's share of the seed gets a weaker dice check."""
+        self.wait_until(
+            "client?.table?.seats.some((seat) => seat.player === client.me.player && seat.entropy)"
+        )
 
     def inspect(self, screen):
         """Require that axe finds nothing above minor, and that nothing sticks out sideways.

@@ -26,7 +26,7 @@ class Lobby:
         tab.page.goto(self.link)
         if name:
             tab.give_name(name)
-        wait_for(tab, "client?.table?.seats.some((seat) => seat.player === client.me.player && seat.entropy)")
+        tab.wait_for_share()
         return tab
 
     def start(self):
@@ -35,7 +35,7 @@ class Lobby:
     def finish(self, *players):
         """Everyone but the bot resigns."""
         for tab in players:
-            wait_for(tab, "client?.game")
+            tab.wait_until("client?.game")
             ask(tab, "act({type: 'resign'})")
         self.bo.act("resign")
         self.server.wait_for("table.finished", table=self.table)
@@ -52,13 +52,6 @@ def lobby(server, new_friend):
 
 def ask(tab, request):
     return tab.page.evaluate(f"async () => {CLIENT}.{request}")
-
-
-def wait_for(tab, condition):
-    tab.page.evaluate(
-        "async () => { window.connection = await import('./static/server/web/app/connection.js') }"
-    )
-    tab.page.wait_for_function(f"() => {{ const {{client}} = connection; return !!({condition}) }}")
 
 
 def leave(tab):
@@ -158,7 +151,7 @@ def test_a_share_given_in_another_tab_counts_whatever_the_first_tab_remembers(ne
     leave(second)
     lobby.seat(second)
     first.press("Play here")
-    wait_for(first, "client.status === 'online'")
+    first.wait_until("client.status === 'online'")
     lobby.play(first)
     finds(first, FAIR, "Your own random share went into the seed")
 
@@ -259,7 +252,7 @@ def test_a_record_that_drops_the_share_of_a_player_who_missed_the_start_is_caugh
 
 def roll_once(ada, lobby):
     lobby.start()
-    wait_for(ada, "client.game")
+    ada.wait_until("client.game")
     while not ask(ada, "moves.roll"):
         lobby.bo.ask("sync")
         lobby.bo.finish_turn()
@@ -295,20 +288,20 @@ def test_rolls_that_a_restored_backup_has_lost_raise_no_alarm(new_tab, new_frien
     with ServerProcess("--store", path, "--grace", 600) as server:
         ada, cy = new_tab().arrive(server.http_url, "Ada"), new_tab()
         cy.arrive(ada.host(Turn_clock="No clock"), "Cy")
-        wait_for(ada, "client.table.seats.filter((seat) => seat.entropy).length === 2")
+        ada.wait_until("client.table.seats.filter((seat) => seat.entropy).length === 2")
         ask(ada, "start()")
         server.stop()
         backup = {file: file.read_bytes() for file in tmp_path.glob("moguls.db*")}
         server.start()
         for tab in ada, cy:
             tab.page.reload()
-            wait_for(tab, "client?.game")
+            tab.wait_until("client?.game")
         first = ada if ask(ada, "moves.roll") else cy
         ask(first, "act({type: 'roll'})")
         server.stop()
         for file, data in backup.items():
             file.write_bytes(data)
         server.start()
-        wait_for(first, "client.status === 'online' && client.game.seq === 0")
+        first.wait_until("client.status === 'online' && client.game.seq === 0")
         ask(first, "act({type: 'resign'})")
         finds(first, FAIR)

@@ -86,12 +86,12 @@ def test_the_end_of_one_offer_is_not_shown_over_the_next(new_tab, server):
     fake = FakeTable(tab, server, {"turn": 1})
     fake.move(1, {"type": "offer", "to": 0, "give": side(50)})
     tab.sees("Bo offers you a trade")
-    tab.page.clock.pause_at(tab.page.evaluate("Date.now()") / 1000 + 3)  # Or the toast would go by itself.
-    fake.move(1, {"type": "withdraw", "offer": 1})
-    expect(tab.page.locator(".toast")).to_have_text("Bo withdrew the offer.")
-    expect(tab.page.locator(".toast")).to_have_css("font-size", "16px")
-    fake.move(1, {"type": "offer", "to": 0, "take": side(900)})
-    expect(tab.page.locator(".toast")).to_have_count(0)
+    with tab.clock_held():  # Or the toast would go by itself.
+        fake.move(1, {"type": "withdraw", "offer": 1})
+        expect(tab.page.locator(".toast")).to_have_text("Bo withdrew the offer.")
+        expect(tab.page.locator(".toast")).to_have_css("font-size", "16px")
+        fake.move(1, {"type": "offer", "to": 0, "take": side(900)})
+        expect(tab.page.locator(".toast")).to_have_count(0)
 
 
 def test_a_declined_offer_is_not_suggested_once_it_cannot_be_made_whole(new_tab, server):
@@ -255,3 +255,11 @@ def test_the_maker_is_told_who_refuses_offers(new_tab, server, players):
     tab.sees("Trade with Cyrus")
     expect(tab.dialog.get_by_role("radio", name="Bo no more offers")).to_be_disabled()
     tab.inspect("refusing-partner")
+
+    tab.press("Close", tab.dialog)
+    tab.page.locator(".player", has_text="Bo").click()
+    tab.press("Trade", tab.dialog)
+    tab.sees("Trade with Bo")
+    tab.dialog.get_by_label("Cash").first.fill("5")
+    expect(tab.dialog).to_contain_text(Reason.OFFERS_REFUSED.message)
+    expect(tab.dialog.get_by_role("button", name="Send offer")).to_be_disabled()

@@ -44,6 +44,7 @@ def invited(new_tab, new_friend, server):
         tab.page.goto(f"{server.http_url}/healthz")
         tab.arrive(f"{site}/#table={seat.table}", "Ada").sees("Bo")
         if stage == "game":
+            tab.wait_for_share()
             bo.ask("start")
             expect(tab.dock).to_be_visible()
         return tab, seat
@@ -194,7 +195,7 @@ def test_back_closes_the_step_through_and_keeps_the_place_for_a_rematch(invited)
     tab.press("Step through")
     tab.sees("Move 0 of")
     tab.back()
-    tab.sees("Standings")
+    tab.sees("The dice were fair")
     sits_at(tab, seat)
     assert [loss["event"] for loss in seat.losses()] == ["player.resigned"]
 

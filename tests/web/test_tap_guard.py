@@ -3,8 +3,6 @@
 The page's clock is held while the taps land, so that no test depends on the speed of the machine.
 """
 
-import contextlib
-
 import pytest
 from playwright.sync_api import expect
 
@@ -21,13 +19,6 @@ def tab(new_tab):
     return tab
 
 
-@contextlib.contextmanager
-def clock_held(tab):
-    tab.page.clock.pause_at(tab.page.evaluate("Date.now()") / 1000 + 3)
-    yield
-    tab.page.clock.resume()
-
-
 def tap(tab, control):
     """At once, and on whatever is at that place."""
     control.scroll_into_view_if_needed()
@@ -38,7 +29,7 @@ def tap(tab, control):
 def double_tap(tab, first, second):
     """The second tap is aimed at what the first brings, wherever the layout has put it."""
     expect(first).to_be_enabled()
-    with clock_held(tab):
+    with tab.clock_held():
         tap(tab, first)
         expect(second).to_be_enabled()
         tab.page.clock.run_for(THUMB_MS)
@@ -53,7 +44,7 @@ def test_an_offer_that_was_swapped_just_before_the_tap_is_not_accepted(tab, serv
     fake = FakeTable(tab, server, {"turn": 1})
     fake.move(1, {"type": "offer", "to": 0, "give": {"cash": 100}})
     expect(button(tab.dock, "Accept")).to_be_enabled()
-    with clock_held(tab):
+    with tab.clock_held():
         fake.move(1, {"type": "withdraw", "offer": 1})
         fake.move(1, {"type": "offer", "to": 0, "take": {"cash": 1500}})
         expect(tab.dock).to_contain_text("$1,500")
@@ -72,7 +63,7 @@ def test_redeeming_twice_does_not_also_build(tab, server, by):
     if by == "touch":
         double_tap(tab, button(row, "Redeem"), button(row, "Build"))
     else:
-        with clock_held(tab):
+        with tab.clock_held():
             button(row, "Redeem").press("Enter")
             expect(button(row, "Build")).to_be_focused()
             tab.page.keyboard.press("Enter")
@@ -88,7 +79,7 @@ def test_a_double_tap_builds_or_sells_one_home(tab, server, move, others, homes)
     tab.press("Build", tab.dock)
     row = tab.dialog.locator("li").first
     button(row, move).click(trial=True)
-    with clock_held(tab):
+    with tab.clock_held():
         tap(tab, button(row, move))
         expect(row).to_contain_text(homes)
         tab.page.clock.run_for(THUMB_MS)
@@ -131,7 +122,7 @@ def test_tapping_trade_twice_neither_sends_a_draft_nor_closes_it(tab, server):
     tab.press("Trade")
     tab.dialog.get_by_label("Cash").first.fill("20")
     tab.press("Close", tab.dialog)
-    with clock_held(tab):
+    with tab.clock_held():
         tap(tab, button(tab.dock, "Trade"))
         tap(tab, button(tab.dialog, "Send offer"))
         tab.page.touchscreen.tap(5, 5)
@@ -165,7 +156,7 @@ def test_a_question_is_not_answered_by_the_tap_that_asked_it(tab, server):
 def test_double_taps_on_the_way_to_a_game_neither_add_nor_remove_a_bot(tab, server):
     page = tab.arrive(server.http_url, "Ada").page
     expect(button(page, "Play the bots")).to_be_visible()
-    with clock_held(tab):
+    with tab.clock_held():
         tap(tab, button(page, "Play the bots"))
         tab.sees("4 of 12")
         for name in "Add hard bot", "Remove Abacus", "Start the game":

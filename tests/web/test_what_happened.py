@@ -141,8 +141,14 @@ def test_the_start_of_a_very_long_log_is_shown_on_request(new_tab, server):
     [
         ({"squares": owned(0, 1) | owned(0, 3, buildings=1)}, "Build evenly"),
         ({"squares": owned(0, 3) | owned(0, 1, mortgaged=True)}, "Pay off the district's mortgages"),
-        ({"squares": owned(0, 1, 3), "players": {"0": {"cash": 49}}}, "cannot build. You do not have"),
-        ({"squares": owned(0, 3, mortgaged=True), "players": {"0": {"cash": 5}}}, "cannot redeem. You"),
+        (
+            {"squares": owned(0, 1, 3), "players": {"0": {"cash": 49}}},
+            "You cannot build. You do not have enough cash.",
+        ),
+        (
+            {"squares": owned(0, 3, mortgaged=True), "players": {"0": {"cash": 5}}},
+            "You cannot redeem. You do not have enough cash.",
+        ),
     ],
 )
 def test_the_estate_and_the_deed_say_why_a_move_is_blocked(new_tab, server, start, reason):

@@ -47,6 +47,7 @@ def win_against(tab, server, host, *others):
         friend.ask("join", table=table)
     tab.page.goto(f"{server.http_url}/#table={table}")
     tab.sees(f"{len(others) + 2} of 12")
+    tab.wait_for_share()
     host.ask("start")
     for friend in (host, *others):
         friend.act("resign")
@@ -101,7 +102,7 @@ def test_games_are_listed_newest_first_and_lead_to_their_results_after_a_restart
         tab.inspect("your-games")
         rows.first.click()
         tab.sees("You win")
-        tab.sees("checked in this browser")
+        tab.sees("The dice were fair")
         tab.back()
         expect_tables(tab, [won, lost])
 

@@ -28,8 +28,8 @@ def first(key, value=None):
     return next(i for i, move in enumerate(RECORD["actions"]) if key in move and value in (None, move[key]))
 
 
-def decline_of(offer):
-    return next(i for i, move in enumerate(HAGGLED["actions"]) if move.get("offer") == offer)
+def decline_of(offer, record=HAGGLED):
+    return next(i for i, move in enumerate(record["actions"]) if move.get("offer") == offer)
 
 
 @pytest.mark.parametrize("players", range(2, 13))
@@ -64,7 +64,7 @@ def test_the_checks_are_made_as_the_docs_say():
 
 def test_changing_any_one_value_fails_and_is_named_by_its_place():
     for place, value in places(RECORD):
-        if isinstance(value, dict | list) or place.startswith("haggling"):
+        if isinstance(value, dict | list):
             continue
         if isinstance(value, str):
             other = value[:-1] + ("1" if value.endswith("0") else "0")
@@ -73,6 +73,8 @@ def test_changing_any_one_value_fails_and_is_named_by_its_place():
         part = place.removeprefix("checks.").split(".")[0]
         expected = part if part.startswith("actions") else part.split("[")[0]
         found = fault_in(edited(RECORD, place, other))
+        if expected == "haggling" and "is refused" in found.cause:  # The rules find it first, at its move.
+            expected = f"actions[{decline_of(dict(places(RECORD))[part]['offer'], RECORD)}]"
         assert found.place.startswith(expected) or expected in found.cause, (place, str(found))
 
 
