@@ -13,6 +13,8 @@ from moguls.protocol.values import Status
 
 # `claim` also returns this many moves from before the checkpoint, for the recent events.
 RECENT_MOVES = 16
+# No game gets this far, and every database can hold the number.
+LAST_SEQ = 2**62
 
 
 class StoreError(Exception):
@@ -228,8 +230,11 @@ class Store(Protocol):
 
     def head(self, table: str) -> StoredHead | None: ...
 
-    def moves(self, table: str, after: int) -> list[tuple[int, bytes]] | None:
-        """The `(seq, entry)` of each move after `after`, in order; None if there is no such table."""
+    def moves(self, table: str, after: int, most: int | None = None) -> list[tuple[int, bytes]] | None:
+        """The `(seq, entry)` of each move after `after`, in order; None if there is no such table.
+
+        With `most`, only the first so many, at a cost that does not grow with the game's length.
+        """
 
     def board(self, digest: str) -> bytes | None: ...
 

@@ -4,6 +4,7 @@ from collections import ChainMap
 from collections.abc import Mapping, Sequence
 
 from moguls.server.store.interface import (
+    LAST_SEQ,
     RECENT_MOVES,
     AppendMove,
     DropTable,
@@ -119,9 +120,9 @@ class MemoryStore:
         found = self._tables.get(table)
         return StoredHead(found.saved.live, found.saved.head) if found else None
 
-    def moves(self, table: str, after: int) -> list[tuple[int, bytes]] | None:
+    def moves(self, table: str, after: int, most: int | None = None) -> list[tuple[int, bytes]] | None:
         found = self._tables.get(table)
-        return found.stored(after).entries if found else None
+        return found.moves(after, LAST_SEQ if most is None else after + most) if found else None
 
     def board(self, digest: str) -> bytes | None:
         return self._boards.get(digest)

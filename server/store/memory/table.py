@@ -1,19 +1,21 @@
 """One table in memory, with its journal packed."""
 
 import zlib
+from bisect import bisect_right
 from collections.abc import Mapping
+from operator import itemgetter
 
 import msgspec
 from msgspec import Struct
 
-from moguls.server.store.interface import AppendMove, SaveTable, StoredTable
+from moguls.server.store.interface import LAST_SEQ, AppendMove, SaveTable, StoredTable
 
 _encode_into = msgspec.msgpack.Encoder().encode_into
 _decode_moves = msgspec.msgpack.Decoder(list[tuple[int, bytes]]).decode
 
 
 class MemoryTable(Struct):
-    """`tail` holds the moves since the checkpoint, and `chapters` the earlier ones, compressed."""
+    """`tail` holds the moves since the checkpoint, and `chapters` the earlier ones, by their last `seq`."""
 
     saved: SaveTable
     chapters: list[tuple[int, bytes]] = []
@@ -28,23 +30,29 @@ class MemoryTable(Struct):
         self.seq = move.seq
         _encode_into((move.seq, move.entry), self.tail, -1)
         if move.checkpoint is not None:
-            self.chapters.append((move.seq - self.checkpoint_seq, zlib.compress(self.tail, 1)))
+            self.chapters.append((move.seq, zlib.compress(self.tail, 1)))
             self.tail = bytearray()
             self.checkpoint, self.checkpoint_seq = move.checkpoint, move.seq
 
-    def stored(self, after: int) -> StoredTable:
-        parts, count = [bytes(self.tail)], self.seq - self.checkpoint_seq
-        for moves, packed in reversed(self.chapters):
-            if self.seq - count <= after:
-                break
+    def moves(self, after: int, until: int = LAST_SEQ) -> list[tuple[int, bytes]]:
+        first = bisect_right(self.chapters, after, key=itemgetter(0))
+        start = reached = self.chapters[first - 1][0] if first else 0
+        parts: list[bytes] = []
+        while reached < min(until, self.checkpoint_seq):
+            reached, packed = self.chapters[first + len(parts)]
             parts.append(zlib.decompress(packed))
-            count += moves
-        array = b"\xdd" + count.to_bytes(4) + b"".join(reversed(parts))  # MessagePack's "array 32"
-        entries = [move for move in _decode_moves(array) if move[0] > after]
+        if reached < until:
+            reached = self.seq
+            parts.append(bytes(self.tail))
+        array = b"\xdd" + (reached - start).to_bytes(4) + b"".join(parts)  # MessagePack's "array 32"
+        return [move for move in _decode_moves(array) if after < move[0] <= until]
+
+    def stored(self, after: int) -> StoredTable:
+        entries = self.moves(after)
         return StoredTable(self.saved.table, self.saved.status, self.saved.head, self.checkpoint, entries)
 
     def rewrite(self, entries: Mapping[int, bytes]) -> None:
-        moves, checkpoint, checkpoint_seq = self.stored(after=0).entries, self.checkpoint, self.checkpoint_seq
+        moves, checkpoint, checkpoint_seq = self.moves(after=0), self.checkpoint, self.checkpoint_seq
         self.chapters, self.tail, self.checkpoint_seq, self.seq = [], bytearray(), 0, 0
         for seq, entry in moves:
             kept = checkpoint if seq == checkpoint_seq else None

@@ -9,6 +9,7 @@ import msgspec
 
 from moguls.server.store.batch import Batch
 from moguls.server.store.interface import (
+    LAST_SEQ,
     RECENT_MOVES,
     Feed,
     FinishedTable,
@@ -48,7 +49,7 @@ _READ = """
 _MOVES = """
     SELECT seqs, entries FROM moguls.tables, LATERAL (
         SELECT array_agg(seq) AS seqs, array_agg(entry) AS entries FROM moguls.journal
-        WHERE table_id = id AND seq > %s::int8) AS moves
+        WHERE table_id = id AND seq > %s::int8 AND seq <= %s::int8) AS moves
     WHERE id = %s
 """
 _SEATS_OF = """
@@ -198,8 +199,9 @@ class PostgresStore:
         rows = self._reads.run(query, [table]) if table.isprintable() else []
         return StoredHead(*rows[0]) if rows else None
 
-    def moves(self, table: str, after: int) -> list[tuple[int, bytes]] | None:
-        rows = self._reads.run(_MOVES, [after, table]) if table.isprintable() else []
+    def moves(self, table: str, after: int, most: int | None = None) -> list[tuple[int, bytes]] | None:
+        until = LAST_SEQ if most is None else after + most
+        rows = self._reads.run(_MOVES, [after, until, table]) if table.isprintable() else []
         return _in_order(*rows[0]) if rows else None
 
     def board(self, digest: str) -> bytes | None:

@@ -16,7 +16,7 @@ from itertools import islice
 import msgspec
 from msgspec import Struct, structs
 
-from moguls.server.store.interface import RECENT_MOVES, AppendMove, DamagedTable, StoredTable
+from moguls.server.store.interface import LAST_SEQ, RECENT_MOVES, AppendMove, DamagedTable, StoredTable
 from moguls.server.store.sqlite.statements import Statement, for_rows
 
 RECENT_PER_TAIL = 48
@@ -36,6 +36,10 @@ _UNFILED = """
     SELECT recent.* FROM recent CROSS JOIN tables ON tables.id = table_id
     WHERE live AND seq > (SELECT coalesce(max(last_seq), 0) FROM chapters WHERE table_id = tables.id)
     ORDER BY recent.id
+"""
+_CHAPTERS_BETWEEN = """
+    SELECT moves FROM chapters WHERE table_id = :table AND last_seq > :after AND last_seq <= coalesce(
+        (SELECT min(last_seq) FROM chapters WHERE table_id = :table AND last_seq >= :until), :until)
 """
 
 
@@ -161,7 +165,7 @@ def read_table(
         return None
     status, live, head, checkpoint_seq, checkpoint = found
     if tail is None:
-        tail = _search_recent(db, table) if live else []
+        tail = search_recent(db, table) if live else []
     with _reading(table):
         if (newer := _last_checkpoint(tail)) and newer.seq > checkpoint_seq:
             checkpoint_seq, checkpoint = newer.seq, newer.checkpoint
@@ -169,20 +173,20 @@ def read_table(
     return StoredTable(table, status, head, checkpoint, read_moves(db, table, tail, after))
 
 
-def _search_recent(db: sqlite3.Connection, table: str) -> list[AppendMove]:
+def search_recent(db: sqlite3.Connection, table: str) -> list[AppendMove]:
     unfiled = "SELECT table_id, seq, entry, checkpoint FROM recent WHERE table_id = ?"
     return [AppendMove(*row) for row in db.execute(unfiled, [table])]
 
 
 def read_moves(
-    db: sqlite3.Connection, table: str, tail: list[AppendMove], after: int
+    db: sqlite3.Connection, table: str, tail: list[AppendMove], after: int, until: int = LAST_SEQ
 ) -> list[tuple[int, bytes]]:
-    entries = {move.seq: move.entry for move in tail}
-    chapters = "SELECT moves FROM chapters WHERE table_id = ? AND last_seq > ?"
+    entries = {move.seq: move.entry for move in tail if after < move.seq <= until}
+    wanted = {"table": table, "after": after, "until": until}
     with _reading(table):
-        for (packed,) in db.execute(chapters, [table, after]).fetchall():
+        for (packed,) in db.execute(_CHAPTERS_BETWEEN, wanted).fetchall():
             entries.update(_decode_chapter(zlib.decompress(packed)))
-        return sorted(entry for entry in entries.items() if entry[0] > after)
+        return sorted(entry for entry in entries.items() if after < entry[0] <= until)
 
 
 @contextmanager

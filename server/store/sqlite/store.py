@@ -8,6 +8,7 @@ from pathlib import Path
 from moguls.server.log import get_logger
 from moguls.server.store.batch import Batch
 from moguls.server.store.interface import (
+    LAST_SEQ,
     DamagedTable,
     Feed,
     FinishedTable,
@@ -23,7 +24,7 @@ from moguls.server.store.interface import (
 )
 from moguls.server.store.sqlite import file, played, results
 from moguls.server.store.sqlite.database import Database
-from moguls.server.store.sqlite.journal import Tails, read_moves, read_table
+from moguls.server.store.sqlite.journal import Tails, read_moves, read_table, search_recent
 from moguls.server.store.sqlite.key_values import SqliteKeyValues
 from moguls.server.store.sqlite.personal_data import SqlitePersonalData
 from moguls.server.store.sqlite.results import SqliteFeed, SqliteOutbox
@@ -38,6 +39,7 @@ _SAVE_TABLES = """
     INSERT INTO tables VALUES {} ON CONFLICT (id) DO UPDATE SET (status, live, saved_at, head, listing)
     = (excluded.status, excluded.live, excluded.saved_at, excluded.head, excluded.listing)
 """
+_IS_LIVE = "SELECT live FROM tables WHERE id = ?"
 _SEATS_OF = """
     SELECT id, is_out FROM seats JOIN tables ON id = table_id WHERE player = ?
     ORDER BY is_out, status <> 'running', saved_at DESC, id
@@ -122,19 +124,19 @@ class SqliteStore:
                 db.rollback()
 
     def head(self, table: str) -> StoredHead | None:
-        rows = self._db.query("SELECT live FROM tables WHERE id = ?", table) if table.isprintable() else []
+        rows = self._db.query(_IS_LIVE, table) if table.isprintable() else []
         return StoredHead(bool(rows[0][0]), self._db.head(table)) if rows else None
 
-    def moves(self, table: str, after: int) -> list[tuple[int, bytes]] | None:
-        if self._db.read_only:  # It has no tails.
-            stored = self.read(table)
-            return None if stored is None else [entry for entry in stored.entries if entry[0] > after]
-        # The tail first: what leaves it meanwhile is in a chapter by the time that those are read.
-        tail = list(self._tails.of(table))
-        if not (table.isprintable() and self._db.query("SELECT 1 FROM tables WHERE id = ?", table)):
+    def moves(self, table: str, after: int, most: int | None = None) -> list[tuple[int, bytes]] | None:
+        if not (table.isprintable() and (found := self._db.query(_IS_LIVE, table))):
             return None
         with self._db.reading() as db:
-            return read_moves(db, table, tail, after)
+            # The tail first: what leaves it meanwhile is in a chapter by the time that those are read.
+            if self._db.read_only:
+                tail = search_recent(db, table) if found[0][0] else []
+            else:
+                tail = list(self._tails.of(table))
+            return read_moves(db, table, tail, after, LAST_SEQ if most is None else after + most)
 
     def board(self, digest: str) -> bytes | None:
         rows = self._db.query("SELECT body FROM boards WHERE digest = ?", digest)

@@ -42,6 +42,17 @@ def test_moves_are_read_from_any_point_of_a_live_or_ended_table(store):
         store.restart()
 
 
+@pytest.mark.parametrize("live", [True, False])
+def test_moves_are_read_a_few_at_a_time(store, live):
+    store.commit([table("A")])
+    for first in range(1, 2600, 100):
+        store.commit(moves("A", first, first + 99))
+    store.commit([table("A", live=live)])
+    for after in (0, 63, 64, 1099, 1100, 2559, 2560, 2599, 2600, 2**53):
+        for most in (0, 1, 64, 1500):
+            assert store.moves("A", after, most) == entries("A", after + 1, min(after + most, 2600))
+
+
 def test_a_restart_claims_the_live_tables_from_shortly_before_their_checkpoints(store):
     store.commit([table("long"), table("short"), table("lobby"), table("over")])
     store.commit(
