@@ -9,6 +9,7 @@ from moguls.protocol.server_messages import Error, Ok, Pong, ServerMessage
 from moguls.server.log import get_logger
 from moguls.server.net.frames import data_frame
 from moguls.server.net.websocket import WebSocket
+from moguls.server.observe.messages import MessageLog, log_sent
 from moguls.server.observe.metrics import Metrics
 from moguls.server.refusal import Refusal
 
@@ -25,6 +26,7 @@ class Connection:
         "address",
         "codec",
         "conn",
+        "message_log",
         "name",
         "only_table",
         "player",
@@ -41,6 +43,7 @@ class Connection:
         self.player = self.name = ""
         self.only_table: str | None = None  # After a `hello` with a `resume` token.
         self.refusals = 0
+        self.message_log: MessageLog | None = None  # Only at the level `debug`.
 
     def send(self, message: ServerMessage) -> None:
         broadcast(message, (self,))
@@ -68,8 +71,13 @@ class Connection:
 def broadcast(message: ServerMessage, connections: Iterable[Connection]) -> None:
     """Send the same bytes to all who share an encoding. Never waits."""
     frames: dict[Codec, bytes] = {}
+    logs: list[MessageLog] = []
     for connection in connections:
         codec = connection.codec
         if (frame := frames.get(codec)) is None:
             frame = frames[codec] = data_frame(codec.encode(message), codec.text)
         connection.websocket.send(frame)
+        if connection.message_log is not None:
+            logs.append(connection.message_log)
+    if logs:
+        log_sent(message, logs)

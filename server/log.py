@@ -25,6 +25,14 @@ def get_logger() -> Any:
     return _Logger()
 
 
+def debug_is_on() -> bool:
+    """Whether a debug line is worth building. Of a logger that cannot tell, its processors decide."""
+    log = (structlog.get_logger() if structlog.is_configured() else _standard).bind()
+    if isinstance(log, structlog.stdlib.BoundLogger):
+        return log.isEnabledFor(logging.DEBUG)
+    return not hasattr(type(log), "is_enabled_for") or log.is_enabled_for(logging.DEBUG)
+
+
 class _Logger:
     def __init__(self) -> None:
         self._configured = structlog.get_logger()

@@ -67,7 +67,7 @@ class TableActor:
         if not self._handle.ended:
             self._deliver(outcome, envelope)
             if type(message) is Command and type(message.request) is Act and not outcome.refusal:
-                self._time_move(began_at - message.sent_at, trio.current_time() - began_at)
+                self._time_move(message.sent_at, began_at)
         elif envelope.sender is not None:  # Another node has the table, and perhaps this change with it.
             envelope.sender.connection.websocket.close(CloseCode.RESTART, "restart")
 
@@ -113,10 +113,11 @@ class TableActor:
             if message.request.ref is not None or not told:
                 envelope.sender.connection.answer(message.request, refusal, **self._position())
 
-    def _time_move(self, queue_s: float, commit_s: float) -> None:
-        self._metrics.commands.add(seconds := queue_s + commit_s)
+    def _time_move(self, sent_at: float, began_at: float) -> None:
+        self._metrics.commands.add(seconds := trio.current_time() - sent_at)
         if seconds > SLOW_S:
-            times = {"seconds": seconds, "queue_s": queue_s, "commit_s": commit_s}
+            commit_s = self._clock.running_between(began_at, sent_at + seconds)
+            times = {"seconds": seconds, "queue_s": seconds - commit_s, "commit_s": commit_s}
             times = {name: round(value, 3) for name, value in times.items()}
             _log.warning("table.slow", **self._position(), **times, inbox=self._handle.depth - 1)
 

@@ -15,7 +15,8 @@ from moguls.server.gateway.game_list import GameList
 from moguls.server.gateway.rate_limit import RateLimit
 from moguls.server.gateway.router import Elsewhere, Router
 from moguls.server.gateway.table_list import TableList
-from moguls.server.log import get_logger
+from moguls.server.log import debug_is_on, get_logger
+from moguls.server.observe.messages import MessageLog
 from moguls.server.refusal import Refusal
 from moguls.server.store.interface import StoreError
 from moguls.server.table.messages import Command, TableRequest
@@ -38,6 +39,8 @@ class Session:
     ) -> None:
         self._seat, self._connection, self._limit = seat, seat.connection, limit
         self._router, self._table_list, self._game_list = router, table_list, game_list
+        if debug_is_on():
+            seat.connection.message_log = MessageLog(self._log_fields)
 
     async def run(self, hello_bytes: int, dev: bool) -> None:
         """Runs until the end of the WebSocket cancels it."""
@@ -79,6 +82,8 @@ class Session:
             request = connection.codec.decode_from_client(payload)
         except BadMessage as error:
             request = Error(ErrorCode.BAD_MESSAGE, str(error), error.move_id, error.ref)
+        if connection.message_log is not None:
+            connection.message_log.received(None if isinstance(request, Error) else request, len(payload))
         explain = type(request) is sent.Explain
         verdict = self._limit.judge(websocket.heard_at, explain) if self._limit else "allowed"
         if verdict == "flood":
@@ -146,6 +151,10 @@ class Session:
                 raise Refusal(ErrorCode.NOT_AT_A_TABLE)
             case _:  # `leave`, or a command that found the inbox full. Reading waits for its answer.
                 await seat.table.ask(Command(connection.conn, request, connection.websocket.heard_at), seat)
+
+    def _log_fields(self) -> dict[str, object]:
+        table = self._seat.table
+        return self._connection.log_fields() | ({"table": table.id} if table else {})
 
 
 def _has_scenario(codec: Codec, payload: bytes) -> bool:

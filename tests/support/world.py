@@ -103,7 +103,9 @@ class World:
 
 
 @asynccontextmanager
-async def open_world(store=None, seed=1, faults_expected=False, offload=without_threads, **config):
+async def open_world(
+    store=None, seed=1, faults_expected=False, offload=without_threads, log_messages=False, **config
+):
     """Leaving the block is a crash, so opening the same `store` again is a restart."""
     store = store or ShakyStore()
     store.reopen()
@@ -111,7 +113,8 @@ async def open_world(store=None, seed=1, faults_expected=False, offload=without_
     chance = random.Random(seed).randbytes
     # Starlette looks files up in a thread, for which the mock clock would not wait.
     in_place_of_threads = patch("anyio.to_thread.run_sync", lambda *call, **options: offload(*call))
-    with capture_logs() as logs, in_place_of_threads:
+    message_lines = patch("moguls.server.gateway.session.debug_is_on", lambda: log_messages)  # They are slow.
+    with capture_logs() as logs, in_place_of_threads, message_lines:
         async with (
             trio.open_nursery() as clients,
             open_node(config, store, offload=offload, random_bytes=chance) as node,

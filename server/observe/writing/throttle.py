@@ -21,6 +21,7 @@ NOISY = {
     "table.slow": "table",
     "webhook.failed": "cause",
 }
+_ALWAYS = frozenset({"player.resigned", "message.received", "message.sent"})
 SOURCE_AT_ONCE, SOURCE_PER_S = 10, 0.1
 EVENT_AT_ONCE, EVENT_PER_S = 100, 2
 PLAYER_AT_ONCE, PLAYER_PER_S = 200, 1
@@ -45,7 +46,7 @@ class Throttle:
         if event in NOISY:
             by_source, overall = self._noisy[event]
             allowed = by_source.take(str(fields.get(NOISY[event])), now) and overall.take(now)
-        elif "conn" in fields and "player" in fields and event != "player.resigned":
+        elif "conn" in fields and "player" in fields and event not in _ALWAYS:
             allowed = self._players.take(fields["player"], now)
         else:
             return True

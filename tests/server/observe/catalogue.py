@@ -10,6 +10,9 @@ LEVELS = {"debug": "debug", "info": "info", "warning": "warning", "error": "erro
 SPREADS = {
     r".*log_fields\(\).*|who|self\._who\(member\)": {"conn", "player"},
     r"times": {"seconds", "queue_s", "commit_s"},
+    r"self\.who\(\)": {"conn", "player", "table"},
+    r"addressees": {"conn", "player", "table", "receivers", "conns", "players"},
+    r"content": {"type", "body"},
     r"mark": {"scenario"},
     r"ending": {"code", "cause"},
     r"context|self\._position\(\)": {"table", "seq"},

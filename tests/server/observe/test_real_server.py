@@ -63,7 +63,10 @@ async def test_at_debug_every_line_is_in_the_catalogue_and_none_has_a_secret(set
         [] if guests else [shared_postgres().password]
     )
     assert [each for each in secrets if each in log] == []
-    assert not re.search(r'"[hb]\d+"', log)  # The id of a card.
+    unsent = json.dumps([line for line in server.logs if line["event"] != "message.sent"])
+    assert not re.search(r'"[hb]\d+"', unsent)  # The id of a card. Those that were drawn are no secret.
+    assert server.events("message.received", type="chat")
+    assert server.events("message.sent", type="welcome")
     catalogue = documented()
     assert {"message.refused", "hello.refused", "admin.refused"} <= {line["event"] for line in server.logs}
     for line in server.logs:
