@@ -6,6 +6,7 @@ from moguls.protocol.client_messages import Act, ClientMessage, Ping
 from moguls.protocol.codec import Codec
 from moguls.protocol.errors import ErrorCode
 from moguls.protocol.server_messages import Error, Ok, Pong, ServerMessage
+from moguls.server import costs
 from moguls.server.log import get_logger
 from moguls.server.net.frames import data_frame
 from moguls.server.net.websocket import WebSocket
@@ -24,6 +25,7 @@ class Connection:
     __slots__ = (
         "_metrics",
         "address",
+        "budget",
         "codec",
         "conn",
         "message_log",
@@ -36,7 +38,7 @@ class Connection:
 
     def __init__(self, websocket: WebSocket, codec: Codec, conn: int, address: str, metrics: Metrics) -> None:
         self._metrics = metrics
-        self.websocket = websocket
+        self.websocket, self.budget = websocket, websocket.budget
         self.codec = codec
         self.conn = conn
         self.address = address
@@ -46,7 +48,7 @@ class Connection:
         self.message_log: MessageLog | None = None  # Only at the level `debug`.
 
     def send(self, message: ServerMessage) -> None:
-        broadcast(message, (self,))
+        self.budget.charge(broadcast(message, (self,)))
 
     def answer(self, request: ClientMessage, refusal: Refusal | None = None, **context: object) -> None:
         """The last word on a request: its `error`, or `ok` if it has a `ref`."""
@@ -68,16 +70,20 @@ class Connection:
         return {"conn": self.conn, "player": self.player} if self.player else {"conn": self.conn}
 
 
-def broadcast(message: ServerMessage, connections: Iterable[Connection]) -> None:
-    """Send the same bytes to all who share an encoding. Never waits."""
+def broadcast(message: ServerMessage, connections: Iterable[Connection]) -> float:
+    """Send the same bytes to all who share an encoding. Never waits. Returns what it has cost."""
+    cost = 0.0
     frames: dict[Codec, bytes] = {}
     logs: list[MessageLog] = []
     for connection in connections:
         codec = connection.codec
         if (frame := frames.get(codec)) is None:
             frame = frames[codec] = data_frame(codec.encode(message), codec.text)
+            cost += len(frame) * costs.BYTE_ENCODED
         connection.websocket.send(frame)
+        cost += costs.RECEIVER + len(frame) * costs.BYTE_SENT
         if connection.message_log is not None:
             logs.append(connection.message_log)
     if logs:
         log_sent(message, logs)
+    return cost

@@ -54,7 +54,7 @@ async def run_node(config: Config, listener: socket.socket, store: Store) -> Asy
     reachable = authority(socket.gethostname() if host in ("0.0.0.0", "::") else host, port)
     config = replace(config, advertise=config.advertise or f"ws://{reachable}/ws")
     async with open_node(config, store, bound_to=host) as node, trio.open_nursery() as nursery:
-        nursery.start_soon(listen, listener, node.acceptor.admit)
+        nursery.start_soon(listen, listener, node.acceptor.admit, node.acceptor.drops)
         yield node
         await node.stop()
         with trio.move_on_after(CLOSE_TIMEOUT_S):  # For the close frames to reach their clients.

@@ -1,6 +1,6 @@
 """The record of a finished game, from what its journal kept."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import msgspec
@@ -23,6 +23,8 @@ from moguls.engine.records.entries import (
 from moguls.engine.records.schema import FORMAT
 from moguls.engine.rules.position import Rules
 
+Moves = Iterable[tuple[int, Action, Sequence[Event]]]
+
 
 def played_record(
     *,
@@ -31,26 +33,50 @@ def played_record(
     rules: Rules,
     joined: Sequence[str],
     seed: Seed,
-    moves: Iterable[tuple[int, Action, Sequence[Event]]],
+    moves: Moves,
     result: Result,
 ) -> dict[str, Any]:
     """Plain JSON values. `joined` has the names in joining order, and a move is (seat, action, events).
 
     No rule is run, so the record says what players were shown, and `verify_record` is a real test of it.
     """
+    fields = played_fields(table, board, rules, joined, seed, list(moves).copy, result)
+    return {key: list(filter(None, each)) if isinstance(each, Iterator) else each for key, each in fields}
+
+
+def played_fields(
+    table: str,
+    board: Board,
+    rules: Rules,
+    joined: Sequence[str],
+    seed: Seed,
+    read_moves: Callable[[], Moves],
+    result: Result,
+) -> Iterator[tuple[str, Any]]:
+    """The same record field by field, so that a long game need not be held in memory.
+
+    A list that grows with the game is an iterator, to be used up before the next field is asked for. It
+    yields once for each move: None, if the move adds nothing.
+    """
     players = [joined[index] for index in seat_order(seed, len(joined))]
     parts = heading(table, players, joined, rules, seed, unless_default(board))
-    checks = checks_of(parts)
-    check = check_of(checks)
-    actions, haggling = [], []
-    for seat, action, events in moves:
-        entry = move_entry(seat, action, events)
-        entry["check"] = check = check_of(entry, check)
-        actions.append(entry)
-        if haggle := haggling_entry(action, check):
-            haggling.append(haggle)
-    record = {"format": FORMAT, **parts, "checks": checks, "actions": actions, "result": result}
-    return record | ({"haggling": haggling} if haggling else {})
+    checks, haggled = checks_of(parts), False
+
+    def entries() -> Iterator[tuple[dict[str, Any], dict[str, Any] | None]]:
+        nonlocal haggled
+        check = check_of(checks)
+        for seat, action, events in read_moves():
+            entry = move_entry(seat, action, events)
+            entry["check"] = check = check_of(entry, check)
+            haggle = haggling_entry(action, check)
+            haggled |= haggle is not None
+            yield entry, haggle
+
+    yield from {"format": FORMAT, **parts, "checks": checks}.items()
+    yield "actions", (entry for entry, _ in entries())
+    yield "result", result
+    if haggled:
+        yield "haggling", (haggle for _, haggle in entries())
 
 
 def scenario_record(
@@ -62,7 +88,7 @@ def scenario_record(
     players: Sequence[str],
     start: State,
     hidden: Mapping[str, Any],
-    moves: Iterable[tuple[int, Action, Sequence[Event]]],
+    moves: Moves,
     result: Result,
 ) -> dict[str, Any]:
     """A scripted record of all that was played from `start`, whose `hidden` values have the decks' order."""

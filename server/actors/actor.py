@@ -12,6 +12,7 @@ from moguls.protocol.server_messages import Error, Left
 from moguls.protocol.values import LEAST_RESTART_GRACE_S
 from moguls.server.actors.handle import Envelope, TableHandle
 from moguls.server.actors.timers import Alarm
+from moguls.server.budget import UNLIMITED, Budget
 from moguls.server.clock import PlayClock
 from moguls.server.cluster.interface import Cluster
 from moguls.server.connection import broadcast
@@ -38,6 +39,7 @@ class TableActor:
     _cluster: Cluster
     _metrics: Metrics
     _publish: Callable[[TableHandle, Summary], None]
+    _payer: Budget = UNLIMITED  # Whoever last sent the table a message also pays for what follows by itself.
 
     async def run(self) -> None:
         """Returns once the table has closed, stopped, broken or gone to another node."""
@@ -80,16 +82,19 @@ class TableActor:
         return ExtendGrace(until, timer) if timer.kind == "grace" and now < until else timer
 
     def _deliver(self, outcome: Outcome, envelope: Envelope) -> None:
-        handle, envelope.outcome = self._handle, outcome
+        handle, envelope.outcome, cost = self._handle, outcome, outcome.cost
         for delivery in outcome.deliveries:
             if isinstance(delivery, Send) and delivery.to is None:
-                broadcast(delivery.message, map(_connection_of, handle.seats.values()))
+                cost += broadcast(delivery.message, map(_connection_of, handle.seats.values()))
             elif isinstance(delivery, Admit) and envelope.sender:
                 envelope.sender.admitted(handle)
             elif isinstance(delivery, Send) and delivery.to in handle.seats:
                 handle.seats[delivery.to].connection.send(delivery.message)
             elif isinstance(delivery, Dismiss) and delivery.conn in handle.seats:
                 handle.seats.pop(delivery.conn).dismissed()
+        if envelope.sender is not None:
+            self._payer = envelope.sender.connection.budget
+        self._payer.charge(cost)
         for level, event, fields in outcome.logs:
             getattr(_log, level)(event, **fields)
             if event == "player.resigned":

@@ -2,12 +2,14 @@
 
 from typing import Literal
 
+from moguls.server.budget import Budgets
 from moguls.server.config import Config
 from moguls.server.limits import Bucket, Buckets
 
 _BURST_S = 4
 _LEAST_BURST = 10
 _CONNECTIONS_AT_FULL_RATE = 20  # For one address.
+_USUAL_RATE, _USUAL_PER_ADDRESS = 50, 100
 _WARNINGS_PER_S = 20
 _WARNINGS_AT_ONCE = 100
 
@@ -15,6 +17,14 @@ _WARNINGS_AT_ONCE = 100
 def address_buckets(config: Config) -> Buckets:
     per_s = config.rate * _CONNECTIONS_AT_FULL_RATE if config.per_address else 0
     return Buckets(per_s, burst=max(per_s * _BURST_S, _LEAST_BURST * _CONNECTIONS_AT_FULL_RATE))
+
+
+def address_budgets(config: Config) -> Budgets:
+    """As much work as playing at the default limits takes. Raising either limit raises it alike."""
+    if not (config.rate and config.per_address):
+        return Budgets(0)
+    rate, addresses = max(config.rate, _USUAL_RATE), max(1, config.per_address / _USUAL_PER_ADDRESS)
+    return Budgets(rate * _CONNECTIONS_AT_FULL_RATE * addresses)
 
 
 class RateLimit:

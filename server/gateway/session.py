@@ -10,6 +10,7 @@ from moguls.protocol.codec import BadMessage, Codec
 from moguls.protocol.errors import CloseCode, ErrorCode
 from moguls.protocol.server_messages import Error, Moved
 from moguls.protocol.values import MAX_MESSAGE_BYTES, MAX_SCENARIO_BYTES
+from moguls.server import costs
 from moguls.server.actors.handle import Seat
 from moguls.server.gateway.game_list import GameList
 from moguls.server.gateway.rate_limit import RateLimit
@@ -26,6 +27,12 @@ HELLO_TIMEOUT_S = 30.0
 # After `leave` the session waits, since where the next message goes depends on it.
 _POSTED = frozenset(get_args(TableRequest)) - {sent.Leave}
 _BEYOND_ONE_SEAT = frozenset(get_args(ClientMessage)) - {*get_args(TableRequest), sent.Unlist}
+_COSTS = {
+    sent.Hello: costs.HELLO,
+    sent.ListTables: costs.TABLE_LIST,
+    sent.ListGames: costs.HISTORY,
+    **dict.fromkeys([sent.Create, sent.Join, sent.Watch, sent.QuickMatch, sent.Rematch], costs.TABLE_CHANGE),
+}
 _SIGN_IN_AGAIN = "A resume token leads only to its seat. Sign in again to do that."
 
 _log = get_logger()
@@ -107,6 +114,7 @@ class Session:
 
     async def _serve(self, request: ClientMessage) -> None:
         connection = self._connection
+        connection.budget.charge(_COSTS.get(type(request), 0))
         try:
             try:
                 await self._carry_out(request)

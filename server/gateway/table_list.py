@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from moguls.protocol.client_messages import ListTables
 from moguls.protocol.server_messages import Listing, Tables
 from moguls.protocol.values import Status
+from moguls.server import costs
 from moguls.server.actors.registry import Registry
 from moguls.server.cluster.interface import Cluster
 from moguls.server.connection import Connection, broadcast
@@ -40,6 +41,7 @@ class TableList:
                 await self._cluster.refresh_listings()
             pages: dict[ListTables, tuple[Tables, list[Connection]]] = {}
             for connection, (wanted, seen) in self._followers.items():
+                connection.budget.charge(costs.TABLE_LIST)
                 if wanted not in pages:
                     pages[wanted] = self._page(wanted), []
                 page, behind = pages[wanted]

@@ -1,5 +1,7 @@
 """The routes for a load balancer and for Prometheus."""
 
+from importlib.metadata import version
+
 from prometheus_client import CONTENT_TYPE_LATEST
 from starlette.requests import Request
 from starlette.responses import Response
@@ -12,6 +14,8 @@ from moguls.server.http.responses import text_response
 from moguls.server.http.routes import Operation
 from moguls.server.observe.figures import Figures
 from moguls.server.store.async_store import AsyncStore
+
+_SERVER = f"moguls/{version('moguls')}"  # The load tester puts it in its reports.
 
 
 class Health:
@@ -31,7 +35,7 @@ class Health:
     @Operation("GET", "/healthz", "Whether the process is alive", str)
     async def health(self, request: Request) -> Response:
         # A page on another origin asks too, to learn when an outage is over.
-        return text_response(200, "ok", {"Access-Control-Allow-Origin": "*"})
+        return text_response(200, "ok", {"Access-Control-Allow-Origin": "*", "Server": _SERVER})
 
     @Operation("GET", "/readyz", "Whether the node takes new games; 503 if it does not", str)
     async def readiness(self, request: Request) -> Response:

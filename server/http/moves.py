@@ -8,14 +8,13 @@ from starlette.responses import Response
 
 from moguls.engine.events import Event
 from moguls.protocol.values import Cause
-from moguls.server.http.responses import json_response, text_response
-from moguls.server.log import get_logger
-from moguls.server.store.interface import DamagedTable, Store
-from moguls.server.table.saved.formats import Entry, Unreadable, unpack
+from moguls.server.http.downloads import Fields
+from moguls.server.http.responses import text_response
+from moguls.server.store.interface import Store
+from moguls.server.table.saved.formats import Entry
+from moguls.server.table.saved.history import stored_moves
 
 _SEQ = re.compile(r"[0-9]{1,16}")
-
-_log = get_logger()
 
 
 class MovesQuery(Struct):
@@ -41,15 +40,11 @@ def shown_move(seq: int, entry: Entry) -> dict[str, object]:
     return move | ({"cause": entry.cause} if entry.cause else {})
 
 
-def moves_response(store: Store, table: str, after: str) -> Response:
+def moves_of(store: Store, table: str, after: str) -> Response | Fields:
     """Reads the store, so it may block."""
     if not _SEQ.fullmatch(after):
         return text_response(400, "`after` has to be a move's `seq`: a whole number of up to 16 digits.")
-    try:
-        if (entries := store.moves(table, int(after))) is None:
-            return text_response(404, "There is no such table.")
-        moves = [shown_move(seq, unpack(entry, Entry)) for seq, entry in entries]
-    except (Unreadable, DamagedTable) as error:
-        _log.error("table.unreadable", table=table, cause=str(error))
-        return text_response(500, "That game's stored moves are damaged.")
-    return json_response({"table": table, "moves": moves})
+    if store.head(table) is None:
+        return text_response(404, "There is no such table.")
+    moves = (shown_move(seq, entry) for seq, entry in stored_moves(store, table, int(after)))
+    return {"table": table, "moves": moves}.items()

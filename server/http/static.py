@@ -3,15 +3,15 @@
 import hashlib
 import os
 import re
+import stat
 from pathlib import Path
 
-import trio
 from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import BaseRoute, Mount, Route
-from starlette.staticfiles import PathLike, StaticFiles
+from starlette.staticfiles import StaticFiles
 from starlette.types import Scope
 
 from moguls.server.http.responses import text_response
@@ -38,7 +38,8 @@ _CONTENT_TYPES = {
     ".png": "image/png",
     ".woff2": "font/woff2",
 }
-_NAME = re.compile(r"[\w./-]+", re.ASCII)  # Windows fails on a name with `?` or `*`, or gives `:` a meaning.
+# Windows fails on a name with `?` or `*`, and gives `:` a meaning. Every system fails on a long one.
+_NAME = re.compile(r"[\w./-]{1,100}", re.ASCII)
 
 
 class _Files(StaticFiles):
@@ -46,7 +47,6 @@ class _Files(StaticFiles):
 
     def __init__(self, package: str, folder: str) -> None:
         super().__init__(packages=[(package, folder)], follow_symlink=True)  # Some installers link files.
-        self._lookups = trio.CapacityLimiter(2)  # They take threads from Trio's shared pool.
 
     def get_path(self, scope: Scope) -> str:
         path = super().get_path(scope).replace(os.sep, "/")
@@ -56,19 +56,20 @@ class _Files(StaticFiles):
         return path
 
     async def get_response(self, path: str, scope: Scope) -> Response:
-        async with self._lookups:
-            return await super().get_response(path, scope)
+        """Starlette would look the file up in a thread, which costs more than the rest of the request."""
+        return self._response(path, scope)
 
-    def file_response(
-        self, full_path: PathLike, stat_result: os.stat_result, scope: Scope, status_code: int = 200
-    ) -> Response:
-        file = Path(full_path)
+    def _response(self, path: str, scope: Scope) -> Response:
+        found, status = self.lookup_path(path)
+        if scope["method"] not in ("GET", "HEAD") or status is None or not stat.S_ISREG(status.st_mode):
+            raise HTTPException(404)
+        file = Path(found)
         body = file.read_bytes()
         headers = {**PAGE_HEADERS, "ETag": f'"{hashlib.sha256(body).hexdigest()[:20]}"'}
         if self.is_not_modified(Headers(headers), Headers(scope=scope)):
             # With all the headers, so that a browser's copy takes on a new release's policy too.
             return Response(None, 304, headers | {"Vary": "Accept-Encoding"})
-        return Response(body, status_code, headers, _CONTENT_TYPES[file.suffix])
+        return Response(body, 200, headers, _CONTENT_TYPES[file.suffix])
 
     async def index(self, request: Request) -> Response:
         return await self.get_response("index.html", request.scope)

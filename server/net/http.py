@@ -53,6 +53,7 @@ async def read_request(transport: Transport, raw: bytes = b"") -> HttpRequest | 
     parser = h11.Connection(h11.SERVER, max_incomplete_event_size=MAX_REQUEST_BYTES + MAX_BEARER_BYTES)
     body, head = b"", None
     if raw:
+        await transport.pay_for(raw)
         parser.receive_data(raw)
     with trio.move_on_after(REQUEST_TIMEOUT_S):
         while True:
@@ -72,6 +73,7 @@ async def read_request(transport: Transport, raw: bytes = b"") -> HttpRequest | 
                 raise BadRequest(f"A request may have {MAX_REQUEST_BYTES} bytes.", 413 if head else 431)
             elif data := await transport.receive():
                 raw += data
+                await transport.pay_for(data)
                 parser.receive_data(data)
             else:
                 return None

@@ -7,13 +7,6 @@ from moguls.server.net.transport import Transport
 IDLE_TIMEOUT_S = 5.0
 
 
-async def sent_within(transport: Transport, timeout_s: float) -> bool:
-    """Wait until the outbox is empty, so that answers never pile up for a peer that does not read."""
-    with trio.move_on_after(timeout_s) as waiting:
-        await transport.wait_sent()
-    return not waiting.cancelled_caught
-
-
 class IdleConnections:
     """The connections that wait for another request, oldest first. Any of them can be told to close."""
 

@@ -35,8 +35,17 @@ def bind(host: str, port: int) -> socket.socket:
     return listener
 
 
-async def listen(listener: socket.socket, handler: Handler, *, use_epoll: bool = HAS_EPOLL) -> None:
-    """Call `handler` with the transport and the peer's address of each connection, until cancelled."""
+async def listen(
+    listener: socket.socket,
+    handler: Handler,
+    drops: Callable[[str], bool] = lambda peer: False,
+    *,
+    use_epoll: bool = HAS_EPOLL,
+) -> None:
+    """Call `handler` with the transport and the peer's address of each connection, until cancelled.
+
+    A peer that `drops` picks out is hung up on at once, which costs far less than a task and an answer.
+    """
     async with trio.open_nursery() as nursery:
         poller = Poller() if use_epoll else None
         if poller is not None:
@@ -48,9 +57,10 @@ async def listen(listener: socket.socket, handler: Handler, *, use_epoll: bool =
                 for _ in range(_ACCEPTS_IN_A_ROW):
                     sock, peer = listener.accept()
                     exhausted = False
-                    if peer and isinstance(peer[0], str):
+                    # macOS has no address for a peer that has already reset its connection.
+                    if peer and isinstance(peer[0], str) and not drops(peer[0]):
                         nursery.start_soon(_serve_socket, sock, peer[0], handler, poller)
-                    else:  # macOS has no address for a peer that has already reset its connection.
+                    else:
                         sock.close()
             except OSError as error:
                 if error.errno in _EXHAUSTED:

@@ -2,10 +2,15 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from math import inf
 
 import trio
 
+from moguls.server import costs
+from moguls.server.budget import UNLIMITED
+
 OUTBOX_MESSAGES = 64
+OUTBOX_BYTES = 262_144
 CLOSE_TIMEOUT_S = 2.0
 READ_BYTES = 4096
 
@@ -13,32 +18,40 @@ _BROKEN = (trio.BrokenResourceError, trio.ClosedResourceError)
 
 
 class Transport:
-    """Works on any stream. `SocketTransport` does the same for a socket, with fewer task switches."""
+    """Works on any stream. `SocketTransport` does the same for a socket, with fewer task switches.
 
-    __slots__ = ("_emptied", "_nursery", "_outbox", "_stream")
+    `budget` is that of the peer's address, once that is known.
+    """
+
+    __slots__ = ("_broken", "_emptied", "_nursery", "_outbox", "_stream", "_unsent_bytes", "budget")
 
     def __init__(self, stream: trio.abc.HalfCloseableStream, nursery: trio.Nursery) -> None:
         self._stream = stream
         self._nursery = nursery
         self._outbox: list[bytes] | None = None  # A writer task runs exactly while there is one.
         self._emptied: trio.Event | None = None
+        self._unsent_bytes, self._broken = 0, False
+        self.budget = UNLIMITED
 
     def send(self, data: bytes) -> bool:
         """Send `data` whole. Returns False, having sent none of it, if the outbox is full."""
         if self._outbox is None:
             self._outbox, self._emptied = [], trio.Event()
             self._nursery.start_soon(self._write, self._outbox, self._emptied)
-        if has_room := len(self._outbox) < OUTBOX_MESSAGES:
+        if has_room := len(self._outbox) < OUTBOX_MESSAGES and self._unsent_bytes < OUTBOX_BYTES:
             self._outbox.append(data)
+            self._unsent_bytes += len(data)
         return has_room
 
     async def _write(self, outbox: list[bytes], emptied: trio.Event) -> None:
-        # A failed write is left for the reader to find, after any close frame that came before it.
-        with suppress(*_BROKEN):
+        try:
             while outbox:
                 data = b"".join(outbox)
                 outbox.clear()
                 await self._stream.send_all(data)
+                self._unsent_bytes -= len(data)
+        except _BROKEN:  # It is left for the reader to find, after any close frame that came before it.
+            self._unsent_bytes, self._broken = 0, True
         self._outbox = self._emptied = None
         emptied.set()
 
@@ -54,15 +67,21 @@ class Transport:
         while not take(await self.receive()):
             pass
 
-    async def wait_sent(self) -> None:
-        """Wait until the outbox is empty."""
+    async def pay_for(self, received: bytes) -> None:
+        """Wait until the address can afford to have these bytes looked at."""
+        await self.budget.wait(costs.HTTP_READ + len(received) * costs.HTTP_BYTE_READ)
+
+    async def sent_within(self, timeout_s: float) -> bool:
+        """Wait until the outbox is empty. False if the peer has hung up, or has not read it in time."""
         if self._emptied is not None:
-            await self._emptied.wait()
+            with trio.move_on_after(timeout_s):
+                await self._emptied.wait()
+        return self._outbox is None and not self._broken
 
     async def finish(self, timeout_s: float = CLOSE_TIMEOUT_S) -> None:
         """Send what is left, and wait for the peer to close. Closing with input unread sends a reset."""
         with trio.move_on_after(timeout_s), suppress(*_BROKEN):
-            await self.wait_sent()
+            await self.sent_within(inf)
             await self._stream.send_eof()
-            while await self.receive():
-                pass
+            while received := await self.receive():
+                await self.pay_for(received)

@@ -11,6 +11,7 @@ from trio_websocket import WebSocketConnection
 
 from moguls.protocol.errors import CloseCode
 from moguls.protocol.values import MAX_MESSAGE_BYTES, MAX_SCENARIO_BYTES
+from moguls.server import costs
 from moguls.server.limits import Bucket
 from moguls.server.net import frames
 from moguls.server.net.http import BadRequest
@@ -50,7 +51,7 @@ class WebSocket:
     def __init__(
         self, transport: Transport, heartbeat: Heartbeat, max_bytes: int = MAX_MESSAGE_BYTES
     ) -> None:
-        self._transport = transport
+        self._transport, self.budget = transport, transport.budget
         self._heartbeat = heartbeat
         self.max_bytes = max_bytes  # The handler may raise it as far as MAX_SCENARIO_BYTES.
         self._scope = trio.CancelScope()
@@ -118,8 +119,12 @@ class WebSocket:
         self._on_message = on_message
         self.heard_at = trio.current_time()
         while True:
-            await trio.lowlevel.checkpoint()
-            self._read_plain_messages()
+            if self._buffer:
+                await self.budget.wait()
+                self.heard_at = trio.current_time()  # Or the wait would pass for a slow table.
+                self._read_plain_messages()
+            else:
+                await trio.lowlevel.checkpoint()
             if self._result is None and self.ending is None and not await self._read_through_library():
                 await self._listen()
             if self._result is not None:
@@ -156,7 +161,8 @@ class WebSocket:
         if self._frame is not None or self._message_bytes is not None:
             return
         while self._buffer and self._result is None and self.ending is None:
-            if (plain := frames.plain_message(self._buffer)) is None:
+            plain = frames.plain_message(self._buffer)
+            if plain is None or not self.budget.take(costs.PLAIN_MESSAGE):
                 return
             payload, text, size = plain
             self._buffer = self._buffer[size:]
@@ -164,12 +170,17 @@ class WebSocket:
 
     async def _read_through_library(self) -> bool:
         """Give the library what there is of one frame. False if more bytes have to come first."""
+        if not self._buffer:
+            return False
+        if not self.budget.take(costs.OTHER_FRAME):
+            return True
         if self._frame is None and (header := frames.header_of(self._buffer)):
             self._begin_frame(header)
-        if (frame := self._frame) is None or not self._buffer:
+        if (frame := self._frame) is None:
             return False
         piece, self._buffer = self._buffer[: self._frame_left], self._buffer[self._frame_left :]
         self._frame_left -= len(piece)
+        self.budget.charge(len(piece) * costs.FRAME_BYTE)
         await self._adapter.feed(piece)
         if self._frame_left == 0:
             self._frame = None

@@ -46,6 +46,7 @@ class Outcome(Struct, gc=False):
     logs: list[tuple[str, str, dict[str, Any]]] = []  # Level, event and fields.
     summary: Summary | None = None  # Absent unless it may have changed.
     timer: Timer = NO_TIMER  # Replaces the one before.
+    cost: float = 0.0  # Of its work, apart from the sending.
     closed: bool = False
     answer: Any = None
     refusal: Refusal | None = None

@@ -23,8 +23,10 @@ from moguls.protocol.server_messages import (
     TableInfo,
 )
 from moguls.protocol.values import Cause, OutBecause, Settings
+from moguls.server import costs
+from moguls.server.limits import Bucket
 from moguls.server.refusal import Refusal
-from moguls.server.store.interface import QueueWebhook
+from moguls.server.store.interface import QueueWebhook, SaveTable
 from moguls.server.table import lobby, messages, scenario, timing, views
 from moguls.server.table.chat import ChatLog
 from moguls.server.table.lifetime import Lifetime
@@ -50,6 +52,7 @@ class Table:
         self._match = None if head.status == "lobby" else Match(head, board, config.bot_delay_s, now, history)
         self._chat = ChatLog(head)
         self._start_timer = self._announce_timer = NO_TIMER
+        self._announcements = Bucket(timing.CHANGES_PER_S, burst=timing.CHANGES_AT_ONCE)
         self._now, self._lifetime = now, Lifetime(head, self._presence, now)
         self._draining = self._unsaved = False
         self._listed = not head.settings.private  # As the store has it, for other nodes.
@@ -139,6 +142,7 @@ class Table:
             if match is None:
                 raise Refusal(ErrorCode.NOT_STARTED)
             if type(request) is sent.Explain:
+                self._outcome.cost += costs.EXPLANATION
                 self._send(attendee, match.explanation(self._seat(match, attendee)))
             else:
                 self._send(attendee, match.pong() if type(request) is sent.Ping else self._snapshot(attendee))
@@ -185,6 +189,7 @@ class Table:
         self._announce_within(0)
 
     def _move_bot(self, match: Match, seat: int) -> None:
+        self._outcome.cost += min(costs.BOT_MOVE, costs.BOT_SECOND * self._config.bot_delay_s)
         try:
             self._move(match, seat, match.bot_action(seat), "bot")
         except Refused as refusal:
@@ -253,7 +258,7 @@ class Table:
             self._unsaved |= self._seats.offer_host_role(attendee.player)
             for player in self._presence.held_seats():  # From now on their absence holds someone up.
                 self._begin_grace(player, self._config.grace_s)
-            self._announce()
+            self._announce_change(attendee)
         else:
             self._announce_within(timing.SPECTATOR_NEWS_S)
             self._send(attendee, self._info())
@@ -276,7 +281,7 @@ class Table:
         else:
             grace_s = self._begin_grace(attendee.player, self._config.grace_s)
             self._log("player.dropped", **who, **ending, grace_s=grace_s, address=attendee.address)
-            self._announce()
+            self._announce_change(None)
 
     def _await_everyone(self) -> None:
         players = [member.player for member in self._seats.humans()]
@@ -379,7 +384,8 @@ class Table:
         self._log("player.left", **self._who(member), cause=cause)
         if attendee := self._presence.players.get(member.player):
             self._dismiss(attendee, tell)
-        self._announce()
+        host = self._presence.players.get(self._head.host or "")
+        self._announce_change(host if cause == "removed" else None)
 
     def _resign(self, player: str, cause: Cause) -> None:
         if self._match is not None and self._match.is_playing(player):
@@ -408,6 +414,10 @@ class Table:
                 return self._start()
             case sent.Remove(player):
                 return self._remove(player, "host")
+            case sent.Configure(settings) if settings == self._head.settings:
+                return self._repeat(attendee)
+            case sent.AddEntropy(entropy) if entropy == member.entropy:
+                return self._repeat(attendee)
             case sent.Configure(settings):
                 self._change_settings(settings)
             case sent.AddEntropy(entropy):
@@ -417,7 +427,15 @@ class Table:
                 self._count_down()
                 self._log("bot.added", **attendee.log_fields(), bot=bot.player, strength=level)
         self._save()
-        return self._announce()
+        return self._announce_change(attendee)
+
+    def _repeat(self, attendee: Attendee) -> None:
+        """A request that changes nothing is answered only to its sender. It still keeps the lobby open."""
+        self._lifetime.used_at = self._now
+        if self._lifetime.warned:
+            self._announce()
+        else:
+            self._send(attendee, self._info())
 
     def _change_settings(self, settings: Settings) -> None:
         self._head.settings = settings = scenario.reconfigured(self._head, settings)
@@ -515,9 +533,10 @@ class Table:
     def _write_head(self) -> None:
         self._unsaved, self._listed = False, views.is_listed(self._head, self._presence)
         listing, live = self._listing() if self._listed else None, not self._outcome.closed
-        self._outcome.writes.append(
-            head_write(self._head, live, listing, self._is_out, self._config.wall_time())
-        )
+        write = head_write(self._head, live, listing, self._is_out, self._config.wall_time())
+        self._outcome.writes.append(write)
+        if isinstance(write, SaveTable):
+            self._outcome.cost += costs.HEAD_WRITE + len(write.head) * costs.HEAD_BYTE
 
     def _send(self, attendee: Attendee, message: ServerMessage | None) -> None:
         if message is not None:
@@ -532,12 +551,25 @@ class Table:
 
     def _announce(self) -> None:
         """Tell everyone, and the public list, how the table now stands."""
+        self._publish()
+        self._broadcast(info := self._info())
+        self._announce_timer, self._lifetime.warned = NO_TIMER, info.expires_in_ms is not None
+
+    def _announce_change(self, by: Attendee | None) -> None:
+        """For what a client can repeat at will. Of a flood, only its maker hears each change at once."""
+        if self._announcements.take(self._now):
+            self._announce()
+            return
+        self._publish()
+        self._announce_within(1 / timing.CHANGES_PER_S)
+        if by is not None:
+            self._send(by, self._info())
+
+    def _publish(self) -> None:
         head, presence = self._head, self._presence
         if self._match is not None:
             patient = self._config.grace_at(head.settings) > self._config.grace_s
             self._match.note_present(presence.players, patient, self._now)
-        self._broadcast(info := self._info())
-        self._announce_timer, self._lifetime.warned = NO_TIMER, info.expires_in_ms is not None
         listed = views.is_listed(head, presence)
         self._unsaved |= listed != self._listed
         waiting_at = inf if head.reserved_lobby else presence.waiting_at  # Its players were promised a wait.

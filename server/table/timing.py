@@ -8,6 +8,8 @@ from msgspec import structs
 from moguls.protocol.values import LEAST_RESTART_GRACE_S, Settings
 
 SPECTATOR_NEWS_S = 1.0  # Changes in the number of spectators are announced together.
+CHANGES_AT_ONCE = 50  # These two bound how many changes of seats and settings are announced one by one.
+CHANGES_PER_S = 2
 LOBBY_LIFE_S = 30 * 60.0  # These two count from the last line of chat, or change of seats or settings.
 FINISHED_LIFE_S = 10 * 60.0
 EXPIRY_WARNING_S = 2 * 60.0

@@ -2,7 +2,6 @@
 
 import random
 from contextlib import asynccontextmanager
-from unittest.mock import patch
 
 import trio
 import trio.testing
@@ -49,7 +48,7 @@ class World:
 
         async def serve():
             with self._listener:
-                await listen(self._listener, self.node.acceptor.admit, **options)
+                await listen(self._listener, self.node.acceptor.admit, self.node.acceptor.drops, **options)
 
         self.nursery.start_soon(serve)
 
@@ -111,10 +110,7 @@ async def open_world(
     store.reopen()
     config = Config(**{"bot_delay_s": 0, "rate": 0, "per_address": 0, **config})
     chance = random.Random(seed).randbytes
-    # Starlette looks files up in a thread, for which the mock clock would not wait.
-    in_place_of_threads = patch("anyio.to_thread.run_sync", lambda *call, **options: offload(*call))
-    message_lines = patch("moguls.server.gateway.session.debug_is_on", lambda: log_messages)  # They are slow.
-    with capture_logs() as logs, in_place_of_threads, message_lines:
+    with capture_logs() as logs:
         async with (
             trio.open_nursery() as clients,
             open_node(config, store, offload=offload, random_bytes=chance) as node,

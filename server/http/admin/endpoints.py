@@ -10,6 +10,7 @@ from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from moguls.protocol.errors import ErrorCode
+from moguls.server.budget import UNLIMITED
 from moguls.server.http.admin.answers import ApiError
 from moguls.server.http.admin.calls import Call, Failure
 from moguls.server.http.admin.inputs import arguments
@@ -49,6 +50,7 @@ class Endpoints:
     async def _answer(self, request: Request, act: Callable[[Call], Awaitable[object]]) -> Response:
         if refusal := self._bearer.refusal(request, "--admin-token", self._token):
             return refusal
+        request.scope["budget"] = UNLIMITED  # The operator's backend may ask as much as it likes.
         path, query, token = (
             request.scope["path"],
             dict(request.query_params),

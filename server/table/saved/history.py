@@ -1,15 +1,15 @@
-"""A stored table, read back: any position of its game, and the record of a finished one."""
+"""A stored table, read back: its moves, and any position of its game."""
 
+from collections.abc import Iterator
 from functools import lru_cache
-from typing import Any
 
 from moguls.engine import BadFile, Board, parse_board
 from moguls.engine.patch import merge
-from moguls.engine.records import played_record
-from moguls.engine.records.writing import scenario_record
 from moguls.server.store.interface import Store, StoredTable
 from moguls.server.table.offer_limit import offers_after
 from moguls.server.table.saved.formats import Checkpoint, Entry, Head, Unreadable, out_because, unpack
+
+MOVES_READ_AT_ONCE = 5000
 
 _parse_board = lru_cache(maxsize=16)(parse_board)
 
@@ -22,6 +22,25 @@ def stored_board(store: Store, digest: str) -> Board:
         return _parse_board(body)
     except BadFile as error:
         raise Unreadable(f"its board cannot be read: {error}") from error
+
+
+def opening_of(head: Head) -> Checkpoint:
+    if head.opening is None:
+        raise Unreadable("its game has no opening")
+    return unpack(head.opening, Checkpoint)
+
+
+def stored_moves(store: Store, table: str, after: int = 0) -> Iterator[tuple[int, Entry]]:
+    """Each move after `after`, with its `seq`. It reads the store as it goes, so it may block."""
+    while True:
+        if (entries := store.moves(table, after, MOVES_READ_AT_ONCE)) is None:
+            raise Unreadable("it is no longer in the store")
+        for seq, entry in entries:
+            if seq != (after := after + 1):
+                raise Unreadable(f"move {after} is missing")
+            yield seq, unpack(entry, Entry)
+        if len(entries) < MOVES_READ_AT_ONCE:
+            return
 
 
 class History:
@@ -38,10 +57,8 @@ class History:
 
     def position(self, seq: int | None = None) -> Checkpoint:
         """The game after move `seq`, or after the latest."""
-        start = (self._checkpoint if seq is None else None) or self.head.opening
-        if start is None:
-            raise Unreadable("its game has no opening")
-        position = unpack(start, Checkpoint)
+        checkpoint = self._checkpoint if seq is None else None
+        position = unpack(checkpoint, Checkpoint) if checkpoint else opening_of(self.head)
         last = max(self.entries, default=0) if seq is None else seq
         while position.seq < last:
             position.seq += 1
@@ -53,33 +70,3 @@ class History:
             if entry.id is not None:
                 position.last_ids[entry.seat] = entry.id
         return position
-
-    def record(self, board: Board) -> dict[str, Any]:
-        """It has the secret, so it is only for a finished game."""
-        head = self.head
-        if head.status != "finished":
-            raise ValueError("the game is not over")
-        moves = [(entry.seat, entry.action, entry.events) for entry in self.entries.values()]
-        result = self.position().state["result"]
-        if head.scenario is not None:
-            opening = self.position(0)
-            return scenario_record(
-                table=head.table,
-                scenario=head.scenario.name,
-                board=board,
-                rules=head.rules,
-                players=[member.name for member in head.in_seat_order()],
-                start=opening.state,
-                hidden=opening.hidden,
-                moves=moves,
-                result=result,
-            )
-        return played_record(
-            table=head.table,
-            board=board,
-            rules=head.rules,
-            joined=[member.name for member in head.members],
-            seed=head.seed,
-            moves=moves,
-            result=result,
-        )

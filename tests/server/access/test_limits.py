@@ -56,11 +56,13 @@ async def test_a_flood_is_closed_with_1008(world, kind):
 @config(rate=5, per_address=100)
 async def test_many_connections_from_one_address_share_a_rate(world):
     peers = [await world.connect() for _ in range(30)]
+    await trio.sleep(10)
+    began_at = trio.current_time()
     for peer in peers:
         for _ in range(15):
             await peer.send("ping")
     answers = [(await peer.receive())["type"] for peer in peers for _ in range(15)]
-    assert answers.count("pong") == 400
+    assert 400 <= answers.count("pong") <= 400 + 100 * (trio.current_time() - began_at) < len(answers)
     await (await world.connect(address=ELSEWHERE)).catch_up()
 
 

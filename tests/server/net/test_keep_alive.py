@@ -45,7 +45,7 @@ async def test_a_client_that_wants_one_answer_is_not_kept(world, head):
 async def test_answers_do_not_pile_up_for_a_client_that_reads_none(live, monkeypatch):
     pages = []
     monkeypatch.setattr(live.node.metrics, "render", lambda _: pages.append(1) or bytes(2**23))
-    monkeypatch.setattr("moguls.server.http.acceptor._PAGE_TIMEOUT_S", 0.1)
+    monkeypatch.setattr("moguls.server.http.acceptor.SEND_TIMEOUT_S", 0.1)
     await Raw.sending(live, HEALTH.replace(b"healthz", b"metrics") * 20)
     await eventually(lambda: pages)
     await all_sockets_closed(live)

@@ -6,7 +6,7 @@ import pytest
 import trio
 
 from moguls.protocol.server_messages import Notice
-from moguls.server.net.transport import OUTBOX_MESSAGES
+from moguls.server.net.transport import OUTBOX_BYTES, OUTBOX_MESSAGES
 from tests.server.net.raw import eventually
 from tests.support.games import begin, play_until
 from tests.support.peer import PATIENCE_S, Closed
@@ -42,10 +42,11 @@ async def test_a_player_who_stops_reading_is_dropped_while_the_table_plays_on_an
 
 async def test_a_reader_that_falls_behind_and_recovers_gets_every_message_whole_and_in_order(live):
     peer, _ = await begin(await live.players(2))
-    for number in range(OUTBOX_MESSAGES):  # Far more than the kernel takes.
+    count = OUTBOX_BYTES // len(PADDING)
+    for number in range(count):  # More than the kernel takes.
         client_of(live, peer).send(Notice(f"{PADDING}{number}"))
     await peer.expect("notice", text=f"{PADDING}{number}")
-    assert notices(peer) == list(range(OUTBOX_MESSAGES))
+    assert notices(peer) == list(range(count))
     await peer.act("roll")
 
 
@@ -58,6 +59,16 @@ async def test_a_dropped_reader_finds_no_gap_and_no_frame_inside_another(live):
     with pytest.raises(Closed):
         await peer.idle(PATIENCE_S)
     assert notices(peer) == list(range(max(1, len(notices(peer)))))
+
+
+async def test_a_few_large_messages_fill_the_outbox_too(world):
+    peer, _ = await begin(await world.players(2))
+    client = client_of(world, peer)
+    for _ in range(OUTBOX_BYTES // len(PADDING) + 1):
+        client.send(Notice(PADDING))
+    assert client.websocket.ending is None
+    client.send(Notice(PADDING))
+    assert client.websocket.ending.cause == "slow_reader"
 
 
 async def test_many_small_messages_in_one_go_do_not_make_a_slow_reader(live):

@@ -23,13 +23,14 @@ def reasons(message):
 
 
 class EarlierStore(ShakyStore):
-    """Keeps heads as earlier releases wrote them, with no reasons."""
+    """Keeps heads as earlier releases wrote them, with no reasons and no result."""
 
     def commit(self, writes):
         return super().commit([self._strip(write) if hasattr(write, "head") else write for write in writes])
 
     def _strip(self, write):
         head = unpack(write.head, Head)
+        head.result = None
         for member in head.members:
             member.out_because = None
         return replace(write, head=pack(head))

@@ -138,7 +138,7 @@ async def test_one_unreadable_game_is_no_outage(monkeypatch, autojump_clock):
         raise StoreError("Its moves are damaged.")
 
     async with open_world(store := ShakyStore()) as world:
-        monkeypatch.setattr(store, "read", fail)
+        monkeypatch.setattr(store, "head", fail)
         assert (await world.http("/records/abc"))[0] == 503
         await trio.sleep(5)
         assert not world.events("store.away")
