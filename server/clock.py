@@ -1,7 +1,6 @@
 """The time that tables go by. It leaves out the server's own trouble, which so costs no seat and no move."""
 
 import time
-from collections import deque
 from datetime import UTC, datetime
 from math import inf
 
@@ -22,21 +21,14 @@ class PlayClock:
         self.recovered_at = -inf  # When the last stall, outage or slow read ended.
         self._now = self._read_at = trio.current_time()
         self._skew_s = time.time() - time.monotonic()
-        self._gaps: deque[tuple[float, float]] = deque(maxlen=64)
 
     def now(self) -> float:
         read_before, self._read_at = self._read_at, trio.current_time()
         if (elapsed_s := self._read_at - read_before) > STALL_S:
-            self._gaps.append((read_before, self._read_at))
             self._note_stall(elapsed_s)
         elif not self.stops:
             self._now += elapsed_s
         return self._now
-
-    def running_between(self, start: float, end: float) -> float:
-        """The seconds between two recent moments of Trio's clock, less those in which the process stalled."""
-        self.now()
-        return end - start - sum(max(0, min(end, until) - max(start, since)) for since, until in self._gaps)
 
     def notice_suspend(self) -> None:
         """Trio's clock stands still while the machine sleeps, so only the date shows that it did."""

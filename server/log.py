@@ -5,6 +5,11 @@ us. So until somebody configures it, lines go to the standard library's logger `
 """
 
 import logging
+import socket
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import partial
 from typing import Any
 
 import structlog
@@ -19,6 +24,25 @@ _standard = structlog.wrap_logger(
         ),
     ],
 )
+
+_node: ContextVar[str | None] = ContextVar("node", default=None)
+_latest_node = socket.gethostname()
+
+
+@contextmanager
+def logging_as(node: str) -> Iterator[None]:
+    """Lines from this block name `node`, as do those of the tasks and Trio threads that it starts."""
+    global _latest_node
+    _latest_node, token = node, _node.set(node)
+    try:
+        yield
+    finally:
+        _node.reset(token)
+
+
+def latest_node() -> str:
+    """For a process with one node, whose other threads log too. Until it has a port, this is the machine."""
+    return _latest_node
 
 
 def get_logger() -> Any:
@@ -38,4 +62,11 @@ class _Logger:
         self._configured = structlog.get_logger()
 
     def __getattr__(self, name: str) -> Any:
-        return getattr(self._configured if structlog.is_configured() else _standard, name)
+        method = getattr(self._configured if structlog.is_configured() else _standard, name)
+        return partial(_with_node, method, node) if (node := _node.get()) else method
+
+
+def _with_node(method: Callable[..., None], node: str, /, event: str, **fields: object) -> None:
+    # In `admin.forwarded`, `node` is the other node, and programs rely on that.
+    fields["from_node" if "node" in fields else "node"] = node
+    method(event, **fields)

@@ -2,12 +2,13 @@
 
 import socket
 from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, closing, contextmanager
+from contextlib import asynccontextmanager, contextmanager
 from dataclasses import replace
 
 import trio
 
 from moguls.server.config import Config
+from moguls.server.log import logging_as
 from moguls.server.net.listener import bind, listen
 from moguls.server.net.transport import CLOSE_TIMEOUT_S
 from moguls.server.node import Node, open_node
@@ -32,8 +33,22 @@ def claim(config: Config) -> Iterator[tuple[socket.socket, Store]]:
         why = str(getattr(error, "strerror", None) or error).partition(" (while")[0]
         place = f"{config.host} port {config.port}"
         raise CannotStart(f"Cannot listen on {place}: {why}. Choose another host or port.") from error
-    with listener, store_errors_explained(), closing(open_store(config.store)) as store:
-        yield listener, store
+    with listener, store_errors_explained():
+        url = _url_of(config, listener)
+        with logging_as(url):  # Not around the `yield`, since another thread may be the one that leaves.
+            store = open_store(config.store)
+        try:
+            yield listener, store
+        finally:
+            with logging_as(url):
+                store.close()
+
+
+def _url_of(config: Config, listener: socket.socket) -> str:
+    """Where the node is reached, which is also its name in the log."""
+    host, port = listener.getsockname()[:2]
+    reachable = authority(socket.gethostname() if host in ("0.0.0.0", "::") else host, port)
+    return config.advertise or f"ws://{reachable}/ws"
 
 
 @contextmanager
@@ -50,14 +65,14 @@ def store_errors_explained() -> Iterator[None]:
 @asynccontextmanager
 async def run_node(config: Config, listener: socket.socket, store: Store) -> AsyncIterator[Node]:
     """Accepts connections during the block, and stops gracefully if that ends without an exception."""
-    host, port = listener.getsockname()[:2]
-    reachable = authority(socket.gethostname() if host in ("0.0.0.0", "::") else host, port)
-    config = replace(config, advertise=config.advertise or f"ws://{reachable}/ws")
-    async with open_node(config, store, bound_to=host) as node, trio.open_nursery() as nursery:
-        nursery.start_soon(listen, listener, node.acceptor.admit, node.acceptor.drops)
-        yield node
-        await node.stop()
-        with trio.move_on_after(CLOSE_TIMEOUT_S):  # For the close frames to reach their clients.
-            while node.acceptor.sockets.total:  # noqa: ASYNC110 (happens once, for a moment)
-                await trio.sleep(0.02)
-        nursery.cancel_scope.cancel()
+    host, url = listener.getsockname()[0], _url_of(config, listener)
+    config = replace(config, advertise=url)
+    with logging_as(url):
+        async with open_node(config, store, bound_to=host) as node, trio.open_nursery() as nursery:
+            nursery.start_soon(listen, listener, node.acceptor.admit, node.acceptor.drops)
+            yield node
+            await node.stop()
+            with trio.move_on_after(CLOSE_TIMEOUT_S):  # For the close frames to reach their clients.
+                while node.acceptor.sockets.total:  # noqa: ASYNC110 (happens once, for a moment)
+                    await trio.sleep(0.02)
+            nursery.cancel_scope.cancel()

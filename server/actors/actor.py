@@ -121,7 +121,7 @@ class TableActor:
     def _time_move(self, sent_at: float, began_at: float) -> None:
         self._metrics.commands.add(seconds := trio.current_time() - sent_at)
         if seconds > SLOW_S:
-            commit_s = self._clock.running_between(began_at, sent_at + seconds)
+            commit_s = self._store.writer.store_time(began_at, sent_at + seconds)
             times = {"seconds": seconds, "queue_s": seconds - commit_s, "commit_s": commit_s}
             times = {name: round(value, 3) for name, value in times.items()}
             _log.warning("table.slow", **self._position(), **times, inbox=self._handle.depth - 1)

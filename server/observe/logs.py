@@ -11,6 +11,7 @@ from typing import Any
 
 import structlog
 
+from moguls.server.log import latest_node
 from moguls.server.observe.writing.faults import catching_strays, traceback_of
 from moguls.server.observe.writing.formats import Line, as_json, as_text
 from moguls.server.observe.writing.sink import Sink
@@ -39,6 +40,7 @@ class _Output:
             raise structlog.DropEvent
         if (exc_info := fields.pop("exc_info", None)) and (traceback := traceback_of(exc_info)):
             fields["exception"] = traceback
+        fields.setdefault("node", latest_node())
         second, micros = divmod(time.time_ns() // 1000, 1_000_000)
         timestamp = f"{_to_the_second(second)}.{micros:06}Z"
         return self._style({"timestamp": timestamp, "level": level, "event": event, **fields})

@@ -8,6 +8,7 @@ import trio
 from moguls.server.clock import PlayClock
 from moguls.server.log import get_logger
 from moguls.server.store.interface import StoreError
+from moguls.server.store.stopwatch import Stopwatch
 
 T = TypeVar("T")
 Access = Literal["read", "write"]
@@ -24,6 +25,7 @@ class OutageMonitor:
 
     def __init__(self, clock: PlayClock, on_pause: Callable[[bool], None]) -> None:
         self.failing: set[Access] = set()
+        self.stopwatch = Stopwatch()  # It runs while a read or a write is under way.
         self._clock, self._on_pause = clock, on_pause
         self._began_at: dict[Access, float] = {}
         self._answered_at: dict[Access, float] = {"read": clock.now(), "write": clock.now()}
@@ -31,7 +33,8 @@ class OutageMonitor:
 
     async def retry(self, access: Access, attempt: Callable[[], Awaitable[T]]) -> T:
         """Repeat `attempt` until it succeeds. One read and one write may be under way at a time."""
-        clock = self._clock
+        clock, asked_at = self._clock, trio.current_time()
+        self.stopwatch.start()
         self._began_at[access] = clock.now()
         while True:
             try:
@@ -40,6 +43,7 @@ class OutageMonitor:
             except Exception as error:
                 self._fail(access, str(error), exc_info=not isinstance(error, StoreError))
                 await trio.sleep(_RETRY_S)
+        self._log_if_slow(access, asked_at, trio.current_time())
         if clock.now() > (due := self._began_at.pop(access) + _SLOW_S):
             clock.set_back(due)
             if access == "read":  # A `hello` that was sent in time may still be waiting for its reads.
@@ -55,10 +59,18 @@ class OutageMonitor:
 
     async def watch_for_hangs(self) -> None:
         while True:
-            await trio.sleep(1)
+            await self.stopwatch.tick()
+            if self._began_at:
+                self.stopwatch.go_on()
+            else:
+                self.stopwatch.stop()
             for access, began_at in self._began_at.items():
                 if self._clock.now() - began_at > _STUCK_S:
                     self._fail(access, f"A {access} is taking too long.")
+
+    def _log_if_slow(self, access: Access, start: float, end: float) -> None:
+        if end - start > _SLOW_S and (seconds := self.stopwatch.between(start, end)) > _SLOW_S:
+            _log.warning("store.slow", access=access, seconds=round(seconds, 3))
 
     def _fail(self, access: Access, cause: str, exc_info: bool = False) -> None:
         if not self.failing:

@@ -46,6 +46,10 @@ class StoreWriter:
         if group.rejected and writes and _owner(writes[0]) in group.rejected:
             raise group.rejected.pop(_owner(writes[0]))
 
+    def store_time(self, start: float, end: float) -> float:
+        """How much of a recent wait for `commit` was the store's doing, and not this process's."""
+        return self._outages.stopwatch.between(start, end)
+
     def fence(self, tables: set[str]) -> None:
         """These tables are no longer this node's: drop the writes that they have queued."""
         self._next.writes = [write for write in self._next.writes if _owner(write) not in tables]

@@ -72,7 +72,8 @@ async def test_at_debug_every_line_is_in_the_catalogue_and_none_has_a_secret(set
     for line in server.logs:
         levels, fields = catalogue[line["event"]]
         assert line["level"] in levels
-        assert line.keys() - {"timestamp", "level", "event"} <= fields
+        assert line.keys() - {"timestamp", "level", "event", "node"} <= fields
+        assert line["node"] == server.ws_url
 
 
 async def test_floods_of_refusals_failed_connections_and_wrong_tokens_leave_a_short_log():

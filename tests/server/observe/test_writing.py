@@ -41,7 +41,7 @@ def lines_of(body, **options):
 
 def test_a_line_begins_with_its_time_level_and_event_and_lower_levels_are_left_out():
     [line] = lines_of("log.info('a.b'); log.warning('c.d', table='t', seq=3)", level="warning")
-    assert list(line.items())[1:] == [("level", "warning"), ("event", "c.d"), ("table", "t"), ("seq", 3)]
+    assert list(line.items())[1:-1] == [("level", "warning"), ("event", "c.d"), ("table", "t"), ("seq", 3)]
     assert re.fullmatch(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{6}Z", line["timestamp"])
 
 
@@ -58,7 +58,7 @@ def test_the_readable_format_lets_no_value_or_exception_pose_as_a_line_or_a_fiel
     output = output_of(body, style="console")
     first, *traceback = output.splitlines()
     assert not NOT_PLAIN.search(output)
-    assert re.match(r'\S+Z error +a\.b +name=".*" host="x seq=9"$', first)
+    assert re.match(r'\S+Z error +a\.b +name=".*" host="x seq=9" node=\S+$', first)
     assert [row[:6] for row in traceback] == ["    | "] * 2
 
 
@@ -70,7 +70,7 @@ def test_a_terminal_gets_readable_lines(no_colour, coloured):
     shown = os.read(ours, 1000).decode()
     os.close(ours), os.close(theirs)
     assert ("\x1b[32m" in shown) == coloured
-    assert re.sub("\x1b.*?m", "", shown).split()[1:] == ["info", "a.b", "port=1"]
+    assert re.sub("\x1b.*?m", "", shown).split()[1:-1] == ["info", "a.b", "port=1"]
 
 
 def test_libraries_warnings_and_stray_exceptions_share_the_format_and_leak_nothing():
