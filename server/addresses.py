@@ -1,10 +1,14 @@
 """Where a request comes from: the address that limits count, and the page that opened it."""
 
+import difflib
+import re
 from collections.abc import Collection, Sequence
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address
 from urllib.parse import urlsplit
 
 Network = IPv4Network | IPv6Network
+
+_WEB_PORTS = {"http": 80, "https": 443}
 
 
 def _parse(text: str) -> IPv4Address | IPv6Address | None:
@@ -13,6 +17,11 @@ def _parse(text: str) -> IPv4Address | IPv6Address | None:
     except ValueError:
         return None
     return (address.ipv4_mapped or address) if isinstance(address, IPv6Address) else address
+
+
+def _without_port(hop: str) -> str:
+    """Some proxies, such as Azure's, forward `203.0.113.5:51234` or `[2001:db8::1]:443`."""
+    return hop if _parse(hop) else re.sub(r":\d{1,5}$", "", hop).removeprefix("[").removesuffix("]")
 
 
 def is_trusted(peer: str, proxies: Collection[Network]) -> bool:
@@ -25,7 +34,7 @@ def is_loopback(host: str) -> bool:
 
 def client_address(peer: str, forwarded_for: Sequence[str], proxies: Collection[Network]) -> str:
     """The nearest hop that is no trusted proxy. IPv6 counts by /64, since one subscriber has a whole one."""
-    for hop in reversed(forwarded_for):
+    for hop in map(_without_port, reversed(forwarded_for)):
         if not is_trusted(peer, proxies) or _parse(hop) is None:
             break
         peer = hop
@@ -43,9 +52,17 @@ def canonical_origin(text: str) -> str:
         raise ValueError(f"{text!r} is not an origin such as https://example.com")
     if "*" in url.netloc or not url.netloc.isascii():
         raise ValueError(f"{text!r} would match no page: name each origin, in ASCII and with no wildcards")
-    default_port = {"http": 80, "https": 443}.get(url.scheme)
+    if _is_misspelt(url.scheme):
+        raise ValueError(f"{text!r} would match no page: did you mean https:// or http://?")
+    default_port = _WEB_PORTS.get(url.scheme)
     place = url.netloc.rpartition(":")[0] if url.port and url.port == default_port else url.netloc
     return f"{url.scheme}://{place}"
+
+
+def _is_misspelt(scheme: str) -> bool:
+    """An app may have any scheme, such as `capacitor`, so only what is nearly the web's is a slip."""
+    is_near = set(scheme) <= set("https") or difflib.get_close_matches(scheme, _WEB_PORTS, cutoff=0.75)
+    return bool(is_near) and scheme not in _WEB_PORTS
 
 
 def origin_allowed(origin: str | None, host: str, allowed: Collection[str]) -> bool:
