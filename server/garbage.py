@@ -1,4 +1,4 @@
-"""When to collect garbage. Python's own timing stalls 10,000 connections for up to half a second.
+"""When to collect garbage. Python's own timing stalls 10,000 connections for a second at a time.
 
 Play leaves no cycles behind, so those searches find nothing. What other work leaves is not worth one
 until it has made the heap outgrow its load.
@@ -8,24 +8,34 @@ import gc
 import sys
 from collections.abc import Callable
 
+import psutil
 import trio
 
 _WEIGH_EVERY_S = 5.0
 _GROWTH_ALLOWED = 1.4
-_IDLE_SOCKETS = 1000  # An idle server's heap is about as large as this many connections'.
+# In connections: about how much of the heap an idle server takes, and a table.
+_IDLE_LOAD = 1300
+_TABLE_LOAD = 2
 
 
-async def collect_garbage(count_sockets: Callable[[], int]) -> None:
+async def collect_garbage(count_sockets: Callable[[], int], count_tables: Callable[[], int]) -> None:
     def weight() -> float:
-        return sys.getallocatedblocks() / (_IDLE_SOCKETS + count_sockets())
+        return _heap_size() / (_IDLE_LOAD + count_sockets() + _TABLE_LOAD * count_tables())
 
     gc.disable()
     try:
-        lean = weight()
+        lightest = weight()
         while True:
             await trio.sleep(_WEIGH_EVERY_S)
-            if weight() >= _GROWTH_ALLOWED * lean:
+            now = weight()
+            lightest = min(lightest, now)
+            if now > _GROWTH_ALLOWED * lightest:
                 gc.collect()
-                lean = weight()
+                lightest = weight()
     finally:
         gc.enable()
+
+
+def _heap_size() -> int:
+    """Under PYTHONMALLOC=malloc, Python counts no blocks. Only ratios matter, so bytes do as well."""
+    return sys.getallocatedblocks() or psutil.Process().memory_info().rss

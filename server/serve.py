@@ -3,6 +3,7 @@
 import gc
 import signal
 import socket
+from collections.abc import AsyncIterator
 from contextlib import suppress
 from importlib import import_module
 from importlib.metadata import version
@@ -20,14 +21,12 @@ from moguls.server.store.opening import describe
 __all__ = ["CannotStart", "serve"]
 
 _SPARE_FILES = 100
-# On Windows, Ctrl-Break is how another program asks for a stop.
-_STOP_SIGNALS = [each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM", "SIGBREAK")]
 
 _log = get_logger()
 
 
 def serve(config: Config) -> None:
-    """Run until Ctrl-C or SIGTERM."""
+    """Run until Ctrl-C, SIGTERM or SIGHUP."""
     with claim(config) as (listener, store):
         trio.run(_run, config, listener, store)
 
@@ -36,10 +35,12 @@ async def _run(config: Config, listener: socket.socket, store: Store) -> None:
     host, port = listener.getsockname()[:2]
     open_files = _raise_open_file_limit(config.max_connections + SPARE_SOCKETS + _SPARE_FILES)
     gc.freeze()  # The modules are here to stay.
-    with trio.open_signal_receiver(*_STOP_SIGNALS) as signals:
+    with trio.open_signal_receiver(*_stop_signals()) as signals:
         async with trio.open_nursery() as nursery:
             async with run_node(config, listener, store) as node:
-                nursery.start_soon(collect_garbage, lambda: node.acceptor.sockets.total)
+                nursery.start_soon(
+                    collect_garbage, lambda: node.acceptor.sockets.total, lambda: len(node.registry.handles)
+                )
                 _log.info(
                     "server.listening",
                     port=port,
@@ -49,8 +50,25 @@ async def _run(config: Config, listener: socket.socket, store: Store) -> None:
                     open_files=open_files,
                 )
                 _log.info("server.stopping", signal=signal.Signals(await anext(signals)).name)
+                nursery.start_soon(_ignore, signals)
             nursery.cancel_scope.cancel()
     _log.info("server.stopped")
+
+
+def _stop_signals() -> list[signal.Signals]:
+    """On Windows, another program asks for a stop with Ctrl-Break. Under nohup, SIGHUP stays ignored."""
+    return [
+        each
+        for each in signal.Signals
+        if each.name in ("SIGINT", "SIGTERM", "SIGBREAK")
+        or (each.name == "SIGHUP" and signal.getsignal(each) != signal.SIG_IGN)
+    ]
+
+
+async def _ignore(signals: AsyncIterator[int]) -> None:
+    """A closing terminal may send SIGHUP twice. Unread, the second would kill before the last log line."""
+    async for _ in signals:
+        pass
 
 
 def _raise_open_file_limit(wanted: int) -> int | None:

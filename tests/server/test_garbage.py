@@ -1,4 +1,6 @@
 import gc
+import os
+import subprocess
 import sys
 import weakref
 
@@ -16,11 +18,16 @@ class Knot:
 
 
 @pytest.fixture
-async def sockets(nursery):
+def tables():
+    return []
+
+
+@pytest.fixture
+async def sockets(nursery, tables):
     """A list whose length the collector takes for the number of connections."""
     gc.collect()
     sockets = []
-    nursery.start_soon(collect_garbage, sockets.__len__)
+    nursery.start_soon(collect_garbage, sockets.__len__, tables.__len__)
     await trio.testing.wait_all_tasks_blocked()
     return sockets
 
@@ -34,14 +41,53 @@ async def test_cycles_go_once_the_heap_has_outgrown_its_load(sockets, autojump_c
     assert (small(), large()) == (None, None)
 
 
-async def test_a_heap_that_grows_with_its_connections_is_not_searched(sockets, autojump_clock):
-    sockets += [None] * 1000
+@pytest.mark.parametrize("kind", ["sockets", "tables"])
+async def test_a_heap_that_grows_with_its_load_is_not_searched(sockets, tables, kind, autojump_clock):
+    load = sockets if kind == "sockets" else tables
+    load += [None] * 1300
     knot = weakref.ref(Knot(sys.getallocatedblocks()))
     await trio.sleep(60)
     assert knot() is not None
-    sockets.clear()
+    load.clear()
     await trio.sleep(60)
     assert knot() is None
+
+
+async def test_a_heap_that_was_large_at_the_start_does_not_excuse_later_garbage(nursery, autojump_clock):
+    gc.collect()
+    blocks = sys.getallocatedblocks()
+    restored = [object() for _ in range(blocks)]
+    nursery.start_soon(collect_garbage, lambda: 0, lambda: 0)
+    await trio.sleep(6)
+    restored.clear()
+    await trio.sleep(6)
+    knot = weakref.ref(Knot(blocks * 2 // 3))
+    await trio.sleep(6)
+    assert knot() is None
+
+
+def test_without_pythons_allocator_it_collects_when_the_heap_grows_and_only_then():
+    script = """if True:
+        import gc, trio, trio.testing
+        from moguls.server.garbage import collect_garbage
+
+        async def main():
+            async with trio.open_nursery() as nursery:
+                nursery.start_soon(collect_garbage, lambda: 0, lambda: 0)
+                await trio.sleep(1)
+                gc.callbacks.append(lambda phase, _: phase == "start" and print("collected"))
+                await trio.sleep(60)
+                print("growing")
+                grown = b"x" * 50_000_000
+                await trio.sleep(60)
+                gc.callbacks.clear()
+                nursery.cancel_scope.cancel()
+
+        trio.run(main, clock=trio.testing.MockClock(autojump_threshold=0))
+    """
+    env = os.environ | {"PYTHONMALLOC": "malloc"}
+    output = subprocess.check_output([sys.executable, "-c", script], env=env, text=True)
+    assert output.split() == ["growing", "collected"]
 
 
 async def test_play_leaves_no_cycles_behind(world, sockets):
