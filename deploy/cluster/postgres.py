@@ -27,12 +27,17 @@ def free_port() -> int:
 
 
 class Postgres:
-    """Keeps its data in the new `folder`, which `nobody` must be able to reach if we are root."""
+    """Keeps its data in the new `folder`, which `nobody` must be able to reach if we are root.
 
-    def __init__(self, programs: Path, folder: Path, *settings: str) -> None:
+    Given a running `primary`, it is a standby that streams from it.
+    """
+
+    def __init__(
+        self, programs: Path, folder: Path, *settings: str, primary: "Postgres | None" = None
+    ) -> None:
         self._programs, self.folder = programs, folder
         self._settings = "listen_addresses=127.0.0.1", "unix_socket_directories=", *settings
-        self.port, self.password = free_port(), secrets.token_hex(12)
+        self.port, self.password = free_port(), primary.password if primary else secrets.token_hex(12)
         self._as_user: dict[str, Any] = {}
         folder.mkdir(mode=0o700)
         password_file = folder / "password"
@@ -42,6 +47,10 @@ class Postgres:
             self._as_user = {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
             for path in (folder, password_file):
                 os.chown(path, nobody.pw_uid, nobody.pw_gid)
+        if primary:
+            copying = "--pgdata=data", "--write-recovery-conf", "--checkpoint=fast", "--no-sync"
+            self._run("pg_basebackup", f"--dbname={primary.url()}", *copying)
+            return
         self._run(
             "initdb",
             *("--username=moguls", "--pwfile=password", "--auth=scram-sha-256"),
@@ -63,6 +72,9 @@ class Postgres:
         """With the mode `immediate` this is a crash, and the next start recovers from the log."""
         if (self.folder / "data/postmaster.pid").exists():
             self._run("pg_ctl", "stop", "--wait", f"--mode={mode}")
+
+    def promote(self) -> None:
+        self._run("pg_ctl", "promote", "--wait")
 
     def _run(self, program: str, *arguments: str) -> None:
         # Ctrl-C waits for the program: cut short, it would leave a server or files that we know nothing of.
@@ -87,11 +99,11 @@ class Postgres:
 
 
 @contextmanager
-def temporary_postgres(programs: Path, *settings: str) -> Iterator[Postgres]:
+def temporary_postgres(programs: Path, *settings: str, primary: Postgres | None = None) -> Iterator[Postgres]:
     """A running server, of which nothing is left afterwards."""
     with tempfile.TemporaryDirectory(prefix="moguls-postgres-") as folder:
         Path(folder).chmod(0o711)
-        server = Postgres(programs, Path(folder, "postgres"), *settings)
+        server = Postgres(programs, Path(folder, "postgres"), *settings, primary=primary)
         try:
             server.start()
             yield server

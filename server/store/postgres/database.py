@@ -1,23 +1,23 @@
-"""Connections that never wait for ever, and errors that never show the password."""
+"""Connections that follow the primary and never wait for ever, and errors that never show the password."""
 
 import logging
-import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any, LiteralString, TypeVar
+from typing import Any, LiteralString
 
 import psycopg
-from psycopg.abc import PQGen
 from psycopg.conninfo import conninfo_to_dict
 from psycopg.rows import TupleRow
 from psycopg_pool import ConnectionPool, PoolTimeout
 
 from moguls.server.store.interface import BadWrite, StoreError
 from moguls.server.store.location import describe
+from moguls.server.store.postgres.watchdog import Watchdog
 
 CONNECTION_WAIT_S = 1.0
 
 _DEFAULTS = {"connect_timeout": "3", "application_name": "moguls", "client_encoding": "utf8"}
+_TARGETS_WITH_THE_PRIMARY = ("any", "read-write", "primary", "prefer-standby")
 # Every query should use an index, even if its plan was made while the tables were small.
 _SESSION = """
     SELECT set_config('statement_timeout', %s, false),
@@ -32,37 +32,12 @@ _SESSION = """
 # Besides bad data, the SQLSTATEs that blame a write: a constraint, a size, a trigger, or a damaged row.
 _BAD_WRITE = ("23", "54", "P0", "XX001", "XX002")
 
-_T = TypeVar("_T")
-
 # The pool would log each failed attempt to connect, and its own closing. Callers log their StoreError.
 logging.getLogger("psycopg").addHandler(logging.NullHandler())
 logging.getLogger("psycopg").propagate = False
 
 
-class _Connection(psycopg.Connection[TupleRow]):
-    """Gives up on a server that is frozen or cut off, which no server-side timeout can do."""
-
-    patience_s = 5.0
-
-    def wait(self, gen: PQGen[_T], *args: Any, **kwargs: Any) -> _T:
-        return super().wait(self._until(time.monotonic() + self.patience_s, gen), *args, **kwargs)
-
-    def _until(self, deadline: float, gen: PQGen[_T]) -> PQGen[_T]:
-        try:
-            waiting_for = next(gen)
-            while (ready := (yield waiting_for)) or time.monotonic() < deadline:
-                waiting_for = gen.send(ready)
-        except StopIteration as done:
-            return done.value  # type: ignore[no-any-return]
-        self.pgconn.finish()
-        raise _NoAnswer(f"no answer for {self.patience_s:g} s")
-
-
-class _NoAnswer(psycopg.OperationalError):
-    pass
-
-
-def _options(url: str) -> dict[str, Any]:
+def _options(url: str, read_only: bool) -> dict[str, Any]:
     try:
         options = conninfo_to_dict(url)
     except (psycopg.Error, ValueError):
@@ -72,6 +47,13 @@ def _options(url: str) -> dict[str, Any]:
             "The store's URL is not like postgresql://USER:PASSWORD@HOST:PORT/DATABASE, "
             "or has an unknown option. In a password, write % as %25."
         )
+    if not read_only:
+        if (target := options.get("target_session_attrs", "any")) not in _TARGETS_WITH_THE_PRIMARY:
+            raise StoreError(
+                f"The store's URL has target_session_attrs={target}, but this command has to write. "
+                "Leave that option out."
+            )
+        options["target_session_attrs"] = "read-write"
     return _DEFAULTS | options
 
 
@@ -81,6 +63,8 @@ def _explained(url: str) -> Iterator[None]:
         yield
     except PoolTimeout:
         raise StoreError(f"The database {describe(url)} cannot be reached.") from None
+    except TimeoutError as error:
+        raise StoreError(f"The database {describe(url)} cannot be used: {error}") from None
     except psycopg.Error as error:
         cause = error.diag.message_primary or " ".join(str(error).partition("\n")[0].split())
         bad = isinstance(error, psycopg.DataError) or str(error.sqlstate).startswith(_BAD_WRITE)
@@ -89,21 +73,25 @@ def _explained(url: str) -> Iterator[None]:
 
 
 @contextmanager
-def session(url: str) -> Iterator[psycopg.Connection[TupleRow]]:
+def session(url: str, *, read_only: bool = False) -> Iterator[psycopg.Connection[TupleRow]]:
     """One connection in autocommit mode and with no deadline, for migrating and copying."""
-    options = _options(url)
+    options = _options(url, read_only)
     with _explained(url), psycopg.connect(autocommit=True, **options) as connection:
         yield connection
 
 
 class Database:
-    """A pool for one kind of work, so that no kind waits behind another."""
+    """A pool for one kind of work, so that no kind waits behind another.
 
-    def __init__(self, url: str, *, connections: int, patience_s: float) -> None:
-        self._url, self._patience_s = url, patience_s
+    Unless `read_only`, it reads only where it could write, so that no table is restored from a stale copy.
+    """
+
+    def __init__(self, url: str, *, connections: int, patience_s: float, read_only: bool = False) -> None:
+        self._url, self._patience_s, self._read_only = url, patience_s, read_only
+        options = _options(url, read_only)
+        self._watchdog = Watchdog(patience_s)
         self._pool = ConnectionPool(
-            connection_class=_Connection,
-            kwargs={"autocommit": True, **_options(url)},
+            kwargs={"autocommit": True, **options},
             configure=self._configure,
             min_size=0,
             max_size=connections,
@@ -113,9 +101,9 @@ class Database:
             open=True,
         )
 
-    def _configure(self, connection: _Connection) -> None:
-        connection.execute(_SESSION, [str(round(self._patience_s * 900))])
-        connection.patience_s = self._patience_s
+    def _configure(self, connection: psycopg.Connection[TupleRow]) -> None:
+        with self._watchdog.watching(connection.fileno()):
+            connection.execute(_SESSION, [str(round(self._patience_s * 900))])
 
     def run(self, sql: LiteralString, values: Sequence[object] | Mapping[str, object] = ()) -> list[TupleRow]:
         """The rows of one statement, which must be safe to repeat.
@@ -125,19 +113,25 @@ class Database:
         with _explained(self._url):
             try:
                 return self._run(sql, values)
-            except (PoolTimeout, _NoAnswer, psycopg.errors.QueryCanceled):
+            except (PoolTimeout, psycopg.errors.QueryCanceled):
                 raise
-            except psycopg.OperationalError:  # A deadlock, or connections from before a restart.
+            except (psycopg.OperationalError, psycopg.errors.ReadOnlySqlTransaction):
+                # A deadlock, or connections from before a restart or a failover.
                 self._pool.drain()
                 return self._run(sql, values)
 
     def _run(self, sql: LiteralString, values: Sequence[object] | Mapping[str, object]) -> list[TupleRow]:
         connection = self._pool.getconn()
         try:
-            cursor = connection.execute(sql, values, prepare=True, binary=True)
+            with self._watchdog.watching(connection.fileno()):
+                cursor = connection.execute(sql, values, prepare=True, binary=True)
+            demoted = connection.info.parameter_status("default_transaction_read_only") == "on"
+            if demoted and not self._read_only:
+                raise psycopg.errors.ReadOnlySqlTransaction("it has turned read-only")
             return cursor.fetchall() if cursor.rownumber is not None else []
         finally:
             self._pool.putconn(connection)
 
     def close(self) -> None:
         self._pool.close(timeout=0)
+        self._watchdog.close()
