@@ -12,6 +12,7 @@ from psycopg_pool import ConnectionPool, PoolTimeout
 
 from moguls.server.store.interface import BadWrite, StoreError
 from moguls.server.store.location import describe
+from moguls.server.store.postgres.hosts import last_host_first, remember_host
 from moguls.server.store.postgres.watchdog import Watchdog
 
 CONNECTION_WAIT_S = 1.0
@@ -77,6 +78,7 @@ def session(url: str, *, read_only: bool = False) -> Iterator[psycopg.Connection
     """One connection in autocommit mode and with no deadline, for migrating and copying."""
     options = _options(url, read_only)
     with _explained(url), psycopg.connect(autocommit=True, **options) as connection:
+        remember_host(url, connection.info)
         yield connection
 
 
@@ -91,7 +93,7 @@ class Database:
         options = _options(url, read_only)
         self._watchdog = Watchdog(patience_s)
         self._pool = ConnectionPool(
-            kwargs={"autocommit": True, **options},
+            kwargs=lambda: {"autocommit": True, **last_host_first(url, options)},
             configure=self._configure,
             min_size=0,
             max_size=connections,
@@ -102,6 +104,7 @@ class Database:
         )
 
     def _configure(self, connection: psycopg.Connection[TupleRow]) -> None:
+        remember_host(self._url, connection.info)
         with self._watchdog.watching(connection.fileno()):
             connection.execute(_SESSION, [str(round(self._patience_s * 900))])
 
