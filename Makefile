@@ -6,7 +6,7 @@ QUICK := tests/engine/rules tests/engine/records tests/engine/cli tests/protocol
 	tests/server/observe/test_writing.py tests/server/test_embedding.py tests/server/test_garbage.py \
 	tests/server/test_flags.py tests/server/access/test_jwt_keys.py tests/loadtest/test_timings.py tests/portable
 
-.PHONY: run play test quick newest lint bench kills simulation autobahn cluster
+.PHONY: run play test quick newest lint bench greedy kills simulation autobahn cluster
 
 run: $(BIN)/moguls  ## Start a server; ARGS="--port 9000" passes flags
 	$(BIN)/moguls serve $(ARGS)
@@ -33,6 +33,9 @@ lint: .venv/dev node_modules
 
 bench: .venv/dev  ## Measure against the peers, and rewrite the table in docs/performance.md
 	$(BIN)/python -m moguls.loadtest.bench $(ARGS)
+
+greedy: .venv/dev  ## Measure what one greedy address costs; ARGS="sync all --seconds 20" chooses
+	$(BIN)/python -m moguls.loadtest.bench.greedy $(ARGS)
 
 kills: .venv/dev  ## Kill a server 500 times under play
 	MOGULS_TEST_KILLS=500 $(BIN)/pytest --timeout 0 tests/loadtest/test_kills.py

@@ -4,10 +4,13 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Literal
 
+from moguls.loadtest.sign_in import SignIn
+
 Encoding = Literal["cbor", "json", "both"]
 
 _RAMP_CONNECTIONS_PER_S = 200
 _LONGEST_TURN_S = 86_400
+_GREEDY_SOCKETS = 500
 
 
 class CannotRun(Exception):
@@ -22,11 +25,41 @@ class Fault(StrEnum):
     ABANDON = "abandon"
     STORM = "storm"
     KILL = "kill"
+    GREEDY = "greedy"
+
+
+class Behaviour(StrEnum):
+    """What the greedy client does."""
+
+    PLAY = "play"
+    CROWD = "crowd"
+    ENTROPY = "entropy"
+    CONFIGURE = "configure"
+    SYNC = "sync"
+    EXPLAIN = "explain"
+    LIST = "list"
+    HISTORY = "history"
+    UNREAD_SYNC = "unread-sync"
+    CHAT = "chat"
+    TABLES = "tables"
+    BOTS = "bots"
+    GUESTS = "guests"
+    HANDSHAKES = "handshakes"
+    RECONNECT = "reconnect"
+    FILES = "files"
+    RECORDS = "records"
+    GZIP_RECORDS = "gzip-records"
+    UNREAD_RECORDS = "unread-records"
+    NESTED = "nested"
+    FRAMES = "frames"
 
 
 @dataclass(frozen=True, kw_only=True)
 class Plan:
-    """`grace_s` and `heartbeat_s` describe the server, so that resignations can be judged."""
+    """`grace_s` and `heartbeat_s` describe the server, so that resignations can be judged.
+
+    `long_game` is a finished table for the greedy client to fetch, which otherwise plays its own.
+    """
 
     urls: tuple[str, ...] = ()
     tables: int = 50
@@ -45,6 +78,9 @@ class Plan:
     heartbeat_s: float = 40
     patience_s: float = 30
     metrics_token: str | None = None
+    sign_in: SignIn | None = None
+    greedy: tuple[Behaviour, ...] = tuple(Behaviour)
+    long_game: str | None = None
 
     @property
     def connections(self) -> int:
@@ -52,8 +88,9 @@ class Plan:
 
     @property
     def most_connections(self) -> int:
-        """With slow readers, and with a table that closes while the next one opens."""
-        return self.connections + self.connections // 10 + (2 * self.tables if self.faults else 0)
+        """With slow readers, the greedy client, and a table that closes while the next one opens."""
+        greedy = _GREEDY_SOCKETS if Fault.GREEDY in self.faults else 0
+        return self.connections + self.connections // 10 + (2 * self.tables if self.faults else 0) + greedy
 
     @property
     def settings(self) -> dict[str, object]:

@@ -9,7 +9,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from moguls.loadtest.plan import Plan
-from moguls.loadtest.tally import FinishedGame, Problem, Tally
+from moguls.loadtest.tally import FinishedGame, GreedyTally, Problem, Tally
 from moguls.loadtest.timings import Timings
 
 _PROBLEMS_KEPT = 100
@@ -50,6 +50,7 @@ class Results:
         self.finished: list[FinishedGame] = []
         self.problems: list[Problem] = []
         self.problem_counts: Counter[str] = Counter()
+        self.greedy: GreedyTally | None = None
         self.window = (math.inf, math.inf)
         self._tables_to_begin = plan.tables
         self._window_commands = 0.0

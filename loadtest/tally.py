@@ -24,6 +24,15 @@ class FinishedGame(NamedTuple):
     checksum: int | None
 
 
+class GreedyTally(NamedTuple):
+    """All that the greedy client did, and what the server refused it."""
+
+    seconds: float
+    cpu_s: float
+    done: Counter[str]
+    refusals: Counter[str]
+
+
 @dataclass(slots=True)
 class Tally:
     """Covers `began` to `ended`, in seconds since the run's start."""

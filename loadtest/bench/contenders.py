@@ -21,7 +21,7 @@ from moguls.loadtest.running.server_process import serve_command, started
 
 _PEERS_FOLDER = Path(__file__).parent / "peers"
 # Not the system's temporary folder, which may be in memory and so make fsync free.
-_SCRATCH = Path(__file__).resolve().parents[2] / "build"
+SCRATCH = Path(__file__).resolve().parents[2] / "build"
 
 
 @dataclass(frozen=True)
@@ -82,9 +82,9 @@ def install_peers() -> None:
 def measure(contender: Contender, plan: Plan) -> Results:
     """One run against a fresh server process."""
     preflight.raise_file_limit(plan, with_server=True)
-    _SCRATCH.mkdir(exist_ok=True)
+    SCRATCH.mkdir(exist_ok=True)
     with (
-        tempfile.TemporaryDirectory(prefix="bench-", dir=_SCRATCH) as folder,
+        tempfile.TemporaryDirectory(prefix="bench-", dir=SCRATCH) as folder,
         started(contender.command(plan, Path(folder)), Path(folder) / "server.log") as server,
     ):
         run = Run(replace(plan, urls=(server.url,)), server, contender.kind)

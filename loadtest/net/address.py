@@ -1,6 +1,8 @@
 """A server's URL, resolved once; and plain HTTP requests to the same port."""
 
 import functools
+import ipaddress
+import random
 import socket
 import ssl
 from collections.abc import Mapping
@@ -21,8 +23,12 @@ class Address(NamedTuple):
     family: int
     endpoint: Any
 
+    @property
+    def is_ipv4_loopback(self) -> bool:
+        return self.family == socket.AF_INET and ipaddress.ip_address(self.endpoint[0]).is_loopback
+
     def http_url(self, path: str) -> str:
-        return f"{'https' if self.secure else 'http'}://{self.authority}{self._beside_socket(path)}"
+        return f"{'https' if self.secure else 'http'}://{self.authority}{self.beside_socket(path)}"
 
     def request(
         self, path: str, body: bytes | None = None, headers: Mapping[str, str] = {}, timeout_s: float = 2
@@ -41,9 +47,14 @@ class Address(NamedTuple):
             return None
         return response.content if response.status_code == 200 else None
 
-    def _beside_socket(self, path: str) -> str:
+    def beside_socket(self, path: str) -> str:
         """A proxy may serve a node under a prefix, as in `/node1/ws`."""
         return self.path.partition("?")[0].rpartition("/")[0] + path
+
+
+def other_loopback() -> str:
+    """One of this machine's millions of addresses besides 127.0.0.1."""
+    return "127." + ".".join(str(random.randint(1, 254)) for _ in range(3))
 
 
 @functools.cache

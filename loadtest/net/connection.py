@@ -20,8 +20,8 @@ from moguls.protocol.errors import CloseCode
 _READ_BYTES = 65536
 _SLOW_READ_BYTES, _SLOW_READ_EVERY_S, _SLOW_BUFFER_BYTES = 256, 0.1, 2048
 _CLOSE_WAIT_S = 2
-_RESET_ON_CLOSE = struct.pack("ii", 1, 0)
-_NOT_YET = (BlockingIOError, ssl.SSLWantReadError, ssl.SSLWantWriteError)
+RESET_ON_CLOSE = struct.pack("ii", 1, 0)
+NOT_YET = (BlockingIOError, ssl.SSLWantReadError, ssl.SSLWantWriteError)
 
 if sys.platform == "win32":
     _describe = ctypes.FormatError  # `strerror` does not know its sockets' errors.
@@ -47,6 +47,7 @@ class RawConnection:
         listener: ConnectionListener,
         subprotocol: str = "",
         slow: bool = False,
+        source: str | None = None,
     ) -> None:
         self.is_open = False
         self._loop = loop
@@ -57,9 +58,9 @@ class RawConnection:
         self._connected = False
         self._events = 0
         self._unread = self._fragments = b""
-        self._unsent = _upgrade_request(address, subprotocol)
+        self._unsent = upgrade_request(address, subprotocol)
         try:
-            self._open_socket()
+            self._open_socket(source)
         except OSError as error:
             self._fail_soon(error)
 
@@ -86,7 +87,7 @@ class RawConnection:
         if self._socket is not None:
             self._wait_for(0)
             try:
-                self._socket.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, _RESET_ON_CLOSE)
+                self._socket.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, RESET_ON_CLOSE)
             except OSError:
                 pass  # Some systems refuse options on a socket that the peer has reset.
             finally:
@@ -95,12 +96,14 @@ class RawConnection:
             self._loop.open_connections -= self.is_open
             self.is_open = False
 
-    def _open_socket(self) -> None:
+    def _open_socket(self, source: str | None) -> None:
         self._socket = socket.socket(self._address.family)
         self._socket.setblocking(False)
         self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         if self._slow:
             self._socket.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, _SLOW_BUFFER_BYTES)
+        if source is not None:
+            self._socket.bind((source, 0))
         with suppress(BlockingIOError):
             self._socket.connect(self._address.endpoint)
         self._wait_for(EVENT_WRITE)
@@ -136,7 +139,7 @@ class RawConnection:
                 )
             if isinstance(self._socket, ssl.SSLSocket):
                 self._socket.do_handshake()
-        except _NOT_YET as wish:
+        except NOT_YET as wish:
             self._wait_for(EVENT_READ if isinstance(wish, ssl.SSLWantReadError) else EVENT_WRITE)
         except OSError as error:
             self._fail(CloseCode.LOST, error.strerror or str(error))
@@ -149,7 +152,7 @@ class RawConnection:
             return
         try:
             self._unsent = self._unsent[self._socket.send(self._unsent) :]
-        except _NOT_YET:
+        except NOT_YET:
             pass
         except OSError:
             self._unsent = b""  # The next read finds the cause, after any close frame.
@@ -160,7 +163,7 @@ class RawConnection:
         assert self._socket is not None
         try:
             data = self._socket.recv(most_bytes)
-        except _NOT_YET:
+        except NOT_YET:
             return
         except OSError as error:
             self._fail(CloseCode.LOST, error.strerror or str(error))
@@ -224,7 +227,7 @@ class RawConnection:
             listener.lost(code, why)
 
 
-def _upgrade_request(address: Address, subprotocol: str) -> bytes:
+def upgrade_request(address: Address, subprotocol: str) -> bytes:
     lines = [
         f"GET {address.path} HTTP/1.1",
         f"Host: {address.authority}",

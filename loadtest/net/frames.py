@@ -7,17 +7,26 @@ FINAL = 0x80
 OPCODE = 0x0F
 
 
-def build(opcode: int, payload: bytes) -> bytes:
-    size = len(payload)
+def build(opcode: int, payload: bytes, final: bool = True) -> bytes:
+    size, first = len(payload), FINAL * final | opcode
     if size < 126:
-        head = bytes((FINAL | opcode, 0x80 | size))
+        head = bytes((first, 0x80 | size))
     elif size < 65536:
-        head = bytes((FINAL | opcode, 0x80 | 126)) + size.to_bytes(2)
+        head = bytes((first, 0x80 | 126)) + size.to_bytes(2)
     else:
-        head = bytes((FINAL | opcode, 0x80 | 127)) + size.to_bytes(8)
+        head = bytes((first, 0x80 | 127)) + size.to_bytes(8)
     key = randbytes(4)
     masked = int.from_bytes(payload) ^ int.from_bytes((key * (size // 4 + 1))[:size])
     return head + key + masked.to_bytes(size)
+
+
+def build_fragments(payload: bytes, count: int) -> bytes:
+    """One binary message in `count` frames."""
+    cuts = [len(payload) * at // count for at in range(count + 1)]
+    return b"".join(
+        build(CONTINUATION if at else BINARY, payload[cuts[at] : cuts[at + 1]], final=at == count - 1)
+        for at in range(count)
+    )
 
 
 def split(data: bytes) -> tuple[list[tuple[int, bytes]], bytes]:

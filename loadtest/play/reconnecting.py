@@ -6,9 +6,9 @@ from typing import Any
 from urllib.parse import urljoin
 
 from moguls.loadtest.net import frames
-from moguls.loadtest.net.address import resolve
+from moguls.loadtest.net.address import other_loopback, resolve
 from moguls.loadtest.net.connection import RawConnection
-from moguls.loadtest.plan import CannotRun
+from moguls.loadtest.plan import CannotRun, Fault
 from moguls.loadtest.play.context import LoadContext
 from moguls.protocol.codec import Codec
 from moguls.protocol.errors import CloseCode
@@ -38,6 +38,8 @@ class ReconnectingClient(ABC):
         self.failures = 0
         self.last_error = ""
         self._url_index = url_index
+        # An address of its own keeps it clear of the limits that the greedy client meets.
+        self._source = other_loopback() if Fault.GREEDY in context.plan.faults else None
         self._muted: RawConnection | None = None
 
     @abstractmethod
@@ -62,8 +64,10 @@ class ReconnectingClient(ABC):
         self.url, self.was_moved = url or urls[self._url_index % len(urls)], url is not None
         self.asked_at = perf_counter()
         try:
+            address = resolve(self.url)
+            source = self._source if address.is_ipv4_loopback else None
             self.connection = RawConnection(
-                self.context.loop, resolve(self.url), self, self.codec.subprotocol, self.slow
+                self.context.loop, address, self, self.codec.subprotocol, self.slow, source
             )
         except CannotRun as error:
             self.lost(CloseCode.LOST, str(error))

@@ -4,6 +4,7 @@ from typing import Any
 
 from moguls.loadtest.report.verdict import Thresholds, failures, generator_is_bottleneck, notes
 from moguls.loadtest.results import Results
+from moguls.loadtest.tally import GreedyTally
 
 Summary = dict[str, Any]
 
@@ -52,12 +53,18 @@ def summarise(results: Results, thresholds: Thresholds) -> Summary:
             "lag_p99_ms": results.lag.percentile_ms(99),
             "bottleneck": generator_is_bottleneck(results),
         },
+        **({"greedy": _greedy(results.greedy)} if results.greedy else {}),
         "problems": [
             {name: value for name, value in problem._asdict().items() if value is not None}
             for problem in results.problems
         ],
         "notes": notes(results),
     }
+
+
+def _greedy(tally: GreedyTally) -> Summary:
+    cpu_cores = round(tally.cpu_s / tally.seconds, 2)
+    return {"done": dict(tally.done), "refusals": dict(tally.refusals.most_common()), "cpu_cores": cpu_cores}
 
 
 def verdict_line(summary: Summary) -> str:
@@ -95,4 +102,7 @@ def checks_made(summary: Summary) -> dict[str, str]:
         "Redirects followed": summary["moved"],
         **{f"Fault: {fault}": count for fault, count in sorted(summary["faults"].items())},
     }
+    if greedy := summary.get("greedy"):
+        checks |= {f"Greedy: {what.replace('_', ' ')}": count for what, count in greedy["done"].items()}
+        checks |= {f"Greedy met: {cause}": count for cause, count in greedy["refusals"].items()}
     return {label: f"{count:,}" for label, count in checks.items() if count}

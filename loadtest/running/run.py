@@ -1,12 +1,14 @@
-"""The coordinator of one run: starts the generators, gathers their tallies, and injects storms and kills."""
+"""The coordinator of one run: starts the generators, gathers their tallies, and injects the big faults."""
 
 import multiprocessing
 import random
 import socket
 from collections.abc import Callable
+from contextlib import ExitStack
 from multiprocessing.connection import Connection, wait
 from time import perf_counter
 
+from moguls.loadtest.greedy.process import GreedyProcess
 from moguls.loadtest.plan import CannotRun, Fault, Plan
 from moguls.loadtest.play.driver import TableDriver
 from moguls.loadtest.results import Results
@@ -42,6 +44,7 @@ class Run:
         self._injected_at = 0.0
         self._commands_since_fault = 0
         self._asked_to_stop = False
+        self.greedy: GreedyProcess | None = None
         self.is_stopping = False
         self.results = Results(plan, self._monitor.readings)
 
@@ -55,6 +58,17 @@ class Run:
 
     def play(self, watch: Callable[["Run"], None] = lambda _: None) -> Results:
         """`watch` is called many times a second."""
+        with ExitStack() as stack:
+            if Fault.GREEDY in self._plan.faults:
+                self.greedy = stack.enter_context(GreedyProcess(self._plan))
+            self._generate(watch)
+            if self.greedy and self.greedy.has_begun:
+                self.results.greedy = self.greedy.tally()
+                if self.results.greedy is None:
+                    self.results.add_problem(Problem("error", "the greedy client's process died"))
+        return self.results
+
+    def _generate(self, watch: Callable[["Run"], None]) -> None:
         plan, context = self._plan, multiprocessing.get_context("spawn")
         processes = []
         try:
@@ -75,7 +89,6 @@ class Run:
             for process in processes:
                 process.kill()
                 process.join()
-        return self.results
 
     def _begin(self) -> None:
         try:
@@ -104,6 +117,9 @@ class Run:
                     stretch_ends = now + _STRETCH_S
                 if is_over:
                     self._wind_down()
+                elif self.greedy and not self.greedy.has_begun and now >= self.results.window[0]:
+                    self.greedy.begin()  # Only now, so that its opening burst is measured.
+                    self.results.faults[Fault.GREEDY] += 1
                 elif self._inject_at is not None and now >= self._inject_at:
                     self._inject(random.choice(self._big_faults))
             watch(self)
@@ -138,6 +154,8 @@ class Run:
             self.is_stopping = True
             self.results.close_window(self.elapsed_s)
             self._tell(Signal.STOP)
+            if self.greedy and self.greedy.has_begun:
+                self.greedy.stop()
 
     def _abort(self, why: str) -> None:
         self.results.add_problem(Problem("error", why))

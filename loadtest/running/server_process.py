@@ -14,7 +14,7 @@ from typing import Any
 
 import psutil
 
-from moguls.loadtest.plan import CannotRun, Plan
+from moguls.loadtest.plan import CannotRun, Fault, Plan
 
 _START_WAIT_S = 120
 _STOP_WAIT_S = 20
@@ -114,20 +114,19 @@ class ServerProcess:
 
 
 def serve_command(plan: Plan, store: str) -> list[str]:
-    """`moguls serve`, with the limits lifted that one address full of eager players would hit."""
+    """`moguls serve`. Unless they are under test, the limits that eager players would hit are lifted."""
     flags: dict[str, object] = {
         "--host": "127.0.0.1",
         "--store": store,
         "--grace": plan.grace_s,
         "--ping-interval": plan.heartbeat_s * _PING_SHARE,
         "--pong-timeout": plan.heartbeat_s * (1 - _PING_SHARE),
-        "--bot-delay": 0,
-        "--rate": 0,
-        "--per-address": 0,
         # Its port is read from a line of JSON at this level.
         "--log-format": "json",
         "--log-level": "debug" if os.environ.get("MOGULS_LOG_LEVEL", "").lower() == "debug" else "info",
     }
+    if Fault.GREEDY not in plan.faults:
+        flags |= {"--bot-delay": 0, "--rate": 0, "--per-address": 0}
     for flag, needed in (("--max-connections", plan.most_connections), ("--max-tables", 2 * plan.tables)):
         if needed > _DEFAULT_CAPS[flag]:
             flags[flag] = needed

@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from moguls.loadtest.plan import CannotRun, Fault, Plan
+from moguls.loadtest.plan import Behaviour, CannotRun, Fault, Plan
 from moguls.loadtest.report import html, terminal
 from moguls.loadtest.report.verdict import Thresholds
 from moguls.loadtest.trials import run_search, run_trial
@@ -60,7 +60,13 @@ def _plan_option(flag: str, field: str, kind: Any, text: str) -> _Decorator:
     "faults",
     multiple=True,
     type=click.Choice([*(fault.value for fault in Fault), "all"], case_sensitive=False),
-    help="A fault to inject; repeat for several.",
+    help="A fault to inject; repeat for several. `all` leaves out `greedy`.",
+)
+@click.option(
+    "--greedy",
+    multiple=True,
+    type=click.Choice([behaviour.value for behaviour in Behaviour], case_sensitive=False),
+    help="Inject the fault `greedy` with only this behaviour; repeat for several.",
 )
 @_plan_option("--fault-every", "fault_every_s", _Amount(above_zero=True), "Mean seconds between faults.")
 @click.option("--grace", type=_Amount(), help="The server's grace in seconds.  [default: 60 with --url]")
@@ -78,6 +84,7 @@ def _plan_option(flag: str, field: str, kind: Any, text: str) -> _Decorator:
 def command(
     store: str | None,
     faults: tuple[str, ...],
+    greedy: tuple[str, ...],
     grace: float | None,
     max_p99: float | None,
     max_stall: float | None,
@@ -91,6 +98,9 @@ def command(
 
     Without --url it starts a server of its own. It exits with 1 on an error, a desync or a missed threshold.
     """
+    if greedy:
+        faults += (Fault.GREEDY,)
+        fields["greedy"] = tuple(each for each in Behaviour if each in greedy)
     plan = _complete_plan(fields, faults, grace, store)
     if search and (max_p99 is None or min_rate is not None):
         raise click.UsageError("--search needs --max-p99, and cannot use --min-rate.")
@@ -115,9 +125,8 @@ def _complete_plan(
 ) -> Plan:
     plan = Plan(**fields)
     can_kill = not plan.urls and store != "memory"
-    faults = [
-        each for each in Fault if each in names or ("all" in names and (can_kill or each != Fault.KILL))
-    ]
+    only_by_name = {Fault.GREEDY} if can_kill else {Fault.GREEDY, Fault.KILL}
+    faults = [each for each in Fault if each in names or ("all" in names and each not in only_by_name)]
     if grace_s is None and not plan.urls:
         # Short enough to see it run out, and long enough for everyone to come back at once.
         grace_s = max(_OWN_SERVER_GRACE_S, plan.connections * _OWN_SERVER_GRACE_PER_CONNECTION_S)

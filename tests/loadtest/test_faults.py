@@ -14,18 +14,19 @@ def play_until(tmp_path, plan, enough):
 
 
 def test_every_fault_at_once_leaves_no_error_or_desync(tmp_path):
+    faults = tuple(fault for fault in Fault if fault is not Fault.GREEDY)
     plan = Plan(
         tables=8,
         think_s=0.01,
         duration_s=300,
-        faults=tuple(Fault),
+        faults=faults,
         fault_every_s=0.7,
         grace_s=5,
         heartbeat_s=8,
     )
-    results, _ = play_until(tmp_path, plan, lambda results: len(results.faults) == len(Fault))
+    results, _ = play_until(tmp_path, plan, lambda results: len(results.faults) == len(faults))
     assert results.problems == []
-    assert set(results.faults) == set(Fault)
+    assert set(results.faults) == set(faults)
     assert (
         results.counts["resignations_checked"] >= results.faults[Fault.QUIT] + results.faults[Fault.ABANDON]
     )
