@@ -85,3 +85,23 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: A result has waited over 15 minutes for the webhook's receiver to take it.
+
+      - alert: MogulsStoreFull
+        expr: moguls_store_full == 1
+        labels: {severity: critical}
+        annotations:
+          summary: New tables and guests are refused, because the store is short of space.
+
+      - alert: MogulsStoreFilling
+        expr: predict_linear(moguls_store_room_bytes[6h], 24 * 3600) < 0
+        for: 1h
+        labels: {severity: warning}
+        annotations:
+          summary: At this rate the store will be full within a day.
+
+      - alert: MogulsGuestsNearlyFull
+        expr: moguls_guests > 0.9 * moguls_max_guests
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: The store has over 90% of the guests that it may.

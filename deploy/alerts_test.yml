@@ -182,3 +182,46 @@ tests:
           - exp_labels: {job: moguls, severity: warning}
             exp_annotations:
               summary: A result has waited over 15 minutes for the webhook's receiver to take it.
+
+  - interval: 1m
+    input_series:
+      - series: 'moguls_store_full{job="moguls"}'
+        values: 0x9 1x20
+    alert_rule_test:
+      - {alertname: MogulsStoreFull, eval_time: 9m}
+      - alertname: MogulsStoreFull
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {job: moguls, severity: critical}
+            exp_annotations:
+              summary: New tables and guests are refused, because the store is short of space.
+
+  - interval: 1m
+    input_series:
+      - series: 'moguls_store_room_bytes{job="moguls"}'
+        values: 1000000-10x400 996000-2000x300
+      - series: 'moguls_store_room_bytes{job="moguls", instance="without a limit"}'
+        values: Inf+0x700
+    alert_rule_test:
+      - {alertname: MogulsStoreFilling, eval_time: 390m}
+      - alertname: MogulsStoreFilling
+        eval_time: 690m
+        exp_alerts:
+          - exp_labels: {job: moguls, severity: warning}
+            exp_annotations:
+              summary: At this rate the store will be full within a day.
+
+  - interval: 1m
+    input_series:
+      - series: 'moguls_guests{job="moguls"}'
+        values: 900x9 901x20
+      - series: 'moguls_max_guests{job="moguls"}'
+        values: 1000x30
+    alert_rule_test:
+      - {alertname: MogulsGuestsNearlyFull, eval_time: 12m}
+      - alertname: MogulsGuestsNearlyFull
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {job: moguls, severity: warning}
+            exp_annotations:
+              summary: The store has over 90% of the guests that it may.

@@ -46,6 +46,8 @@ class Config:
     ping_interval_s: float = 15.0
     pong_timeout_s: float = 25.0
     keep_days: float = 30.0
+    min_free_mb: float | None = None  # Then it follows from the size of the disk.
+    max_store_mb: float = 0.0
 
     rate: float = 50.0
     per_address: int = 100

@@ -4,7 +4,7 @@ import secrets
 import time
 from collections import Counter
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from functools import partial
 from math import inf
 
@@ -55,10 +55,12 @@ from moguls.server.limits import Quota
 from moguls.server.log import get_logger
 from moguls.server.observe.figures import Figures
 from moguls.server.observe.lag import LagMonitor
-from moguls.server.observe.metrics import Levels, Metrics
+from moguls.server.observe.metrics import Levels, Metrics, StoreLevels
 from moguls.server.store.async_store import AsyncStore, Offload
-from moguls.server.store.interface import SaveBoard, Store, StoreError
+from moguls.server.store.interface import SaveBoard, Store
 from moguls.server.store.outages import OutageMonitor
+from moguls.server.store.space import SpaceMonitor
+from moguls.server.store.sweeper import Sweeper
 from moguls.server.store.writer import StoreWriter
 from moguls.server.table.saved.formats import Head
 from moguls.server.table.saved.history import History
@@ -66,9 +68,6 @@ from moguls.server.table.table import Table
 from moguls.server.table.timing import TableConfig
 
 STOP_TIMEOUT_S = 10.0
-GUEST_LIFE_DAYS = 90
-_DAY_S = 86_400
-_SWEEP_S = 600.0
 _PAUSED = Paused("The server cannot store moves just now. The game and its clocks will wait.")
 
 _log = get_logger()
@@ -87,20 +86,24 @@ class Node:
             resume_tokens=bool(config.sign_in),
             webhook=bool(config.webhook),
         )
-        self.metrics, self.lag, self.clock = Metrics(), LagMonitor(), PlayClock()
+        self.metrics, self.lag, self.clock = Metrics(self._store_levels), LagMonitor(), PlayClock()
         self._scheduler = Scheduler(self.clock)
         outages = OutageMonitor(self.clock, self._announce_pause)
         writer = StoreWriter(lambda writes: offload(store.commit, writes), outages, self.metrics, self._fence)
         self.store = AsyncStore(store, offload, outages, writer)
+        self._space = SpaceMonitor(config, self.store)
         self.cluster = cluster_for(self.store, self, config.advertise or "")
 
         self.registry = Registry(nursery, Quota(config.max_tables, config.per_address), self._new_actor)
         self._restorer = Restorer(self.registry, self.store, config.board)
         self._matchmaker = Matchmaker(
-            self.registry, self.store, self.lag, self.clock, config.board, chance, config.dev
+            self.registry, self.store, self._space, self.lag, self.clock, config.board, chance, config.dev
         )
 
-        self.connections, self._guests = Connections(), Guests(config, self.store, chance)
+        self.connections = Connections()
+        self._guests = Guests(config, self.store, self._space, self.connections.players, chance)
+        self.store.guests_of = self._guests.sitting_down
+        self._sweeper = Sweeper(self.store, config.keep_days, bool(config.webhook), self._guests.limit.review)
         self._site_users = SiteUsers(config.sign_in) if config.sign_in else None
         authenticator = Authenticator(self._site_users or self._guests, self.store, bool(config.sign_in))
         tables = self.registry, self._restorer, self._matchmaker
@@ -140,6 +143,7 @@ class Node:
         saved = SaveBoard(board.digest, msgspec.json.encode(board.document))
         await self.store.call(self.store.sync.commit, [saved])
         await self._announcement.load()
+        await self._space.check()
         start_soon(self.store.run)
         start_soon(self.cluster.run)
         if self._site_users:
@@ -154,7 +158,8 @@ class Node:
         start_soon(self._announcement.run)
         if self._webhook:
             start_soon(self._webhook.run)
-        start_soon(self._sweep)
+        start_soon(self._sweeper.run)
+        start_soon(self._space.run)
         start_soon(self.lag.run, self.metrics, self._config.max_lag_s)
         if self._config.admin_token:
             start_soon(self._figures.run)
@@ -188,6 +193,15 @@ class Node:
             max_tables=self._config.max_tables,
             deepest_inbox=max((table.depth for table in tables), default=0),
             webhook=self._webhook.backlog() if self._webhook else None,
+        )
+
+    def _store_levels(self) -> StoreLevels:
+        return StoreLevels(
+            guests=self._guests.limit.count,
+            max_guests=self._config.max_guests,
+            used_bytes=self._space.used_bytes,
+            room_bytes=self._space.room_bytes,
+            full=self._space.full,
         )
 
     async def adopt(self) -> int:
@@ -226,16 +240,6 @@ class Node:
     def _fence(self, tables: set[str]) -> None:
         self._restorer.forget(tables)
         self.registry.abandon(tables)
-
-    async def _sweep(self) -> None:
-        """Forget old games and guests, and what has expired, now and then."""
-        keep_s, sweep = self._config.keep_days * _DAY_S, self.store.sync.sweep
-        while True:
-            with suppress(StoreError):  # The outage monitor reports a store that is away.
-                before = time.time() - keep_s, time.time() - GUEST_LIFE_DAYS * _DAY_S
-                self._guests.count = await self.store.call(sweep, *before, bool(self._webhook))
-                await self.store.call(self.store.sync.key_values.sweep, time.time())
-            await trio.sleep(min(_SWEEP_S, max(1.0, keep_s)))
 
 
 @asynccontextmanager

@@ -20,6 +20,7 @@ from moguls.server.observe.lag import LagMonitor
 from moguls.server.refusal import Refusal
 from moguls.server.store.async_store import AsyncStore
 from moguls.server.store.interface import SaveBoard
+from moguls.server.store.space import SpaceMonitor
 from moguls.server.table.messages import Reserved
 from moguls.server.table.outcome import RematchTerms
 from moguls.server.table.saved.formats import Head, Reservation
@@ -37,6 +38,7 @@ class Matchmaker:
         self,
         registry: Registry,
         store: AsyncStore,
+        space: SpaceMonitor,
         lag: LagMonitor,
         clock: PlayClock,
         board: Board,
@@ -44,14 +46,14 @@ class Matchmaker:
         dev: bool,
     ) -> None:
         self._registry, self._store, self._lag, self._clock = registry, store, lag, clock
-        self._board, self._chance, self._dev = board, chance, dev
+        self._space, self._board, self._chance, self._dev = space, board, chance, dev
         self._rematches: WeakKeyDictionary[TableHandle, str] = WeakKeyDictionary()  # By the finished table.
 
     @property
     def accepting(self) -> bool:
         """Whether an address that has no tables could open one."""
         registry = self._registry
-        if self._store.paused or registry.draining or self._lag.overloaded:
+        if self._store.paused or self._space.full or registry.draining or self._lag.overloaded:
             return False
         return not registry.quota.is_full or registry.longest_waiting(self._clock.now()) is not None
 
@@ -66,6 +68,7 @@ class Matchmaker:
             raise Refusal(ErrorCode.DRAINING)
         if self._lag.overloaded:
             raise Refusal(ErrorCode.OVERLOADED)
+        self._space.require_room(ErrorCode.TOO_MANY_TABLES)
 
     def open(
         self,

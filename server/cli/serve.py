@@ -71,13 +71,20 @@ def _refuse_empty_variables() -> None:
 @_option("ping-interval", "ping_interval_s", "Ping a client that is silent this long.", values.SOME_SECONDS)
 @_option("pong-timeout", "pong_timeout_s", "Drop it after this much more.", values.SOME_SECONDS)
 @_option("keep-days", "keep_days", "How long finished games stay in the store.", values.NUMBER)
+@_option(
+    "min-free-mb",
+    "min_free_mb",
+    "Refuse new tables with less free on an SQLite store's disk; 250, or a tenth of a small disk.",
+    values.NUMBER,
+)
+@_option("max-store-mb", "max_store_mb", "Refuse new tables at this size; 0 for no limit.", values.NUMBER)
 @_option("rate", "rate", "Messages a second for a connection; 0 for no limit.", values.NUMBER)
 @_option(
     "per-address", "per_address", "Connections for an address; 0 lifts every limit by address.", values.COUNT
 )
 @_option("max-connections", "max_connections", "WebSockets in all.", values.LIMIT)
 @_option("max-tables", "max_tables", "Tables in all.", values.LIMIT)
-@_option("max-guests", "max_guests", "Guests that the store knows.", values.LIMIT)
+@_option("max-guests", "max_guests", "Guests in the store; unused ones make room.", values.LIMIT)
 @_option("max-spectators", "max_spectators", "Spectators at one table.", values.COUNT)
 @_option("max-lag", "max_lag_s", "Refuse new tables while running this late; 0 never does.", values.SECONDS)
 @_option("origin", "origins", "Let only pages from here, and our own, connect.", values.ORIGIN, multiple=True)

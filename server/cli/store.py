@@ -1,5 +1,6 @@
-"""`moguls store`: back a store up, or move it to PostgreSQL."""
+"""`moguls store`: back a store up, compact it, or move it to PostgreSQL."""
 
+from contextlib import closing
 from pathlib import Path
 
 import click
@@ -7,12 +8,13 @@ import click
 from moguls.server.store.interface import StoreError
 from moguls.server.store.location import describe, postgres_url
 from moguls.server.store.opening import require_postgres_extra
+from moguls.server.store.sqlite import SqliteStore
 from moguls.server.store.sqlite.backup import back_up
 
 
 @click.group()
 def command() -> None:
-    """Back up an SQLite store, or copy it into PostgreSQL."""
+    """Back up or compact an SQLite store, or copy it into PostgreSQL."""
 
 
 @command.command()
@@ -30,6 +32,26 @@ def backup(sqlite_file: str, backup_file: str) -> None:
     except StoreError as error:
         raise click.ClickException(str(error)) from None
     click.echo(f"Backed up {sqlite_file} to {backup_file}.")
+
+
+@command.command()
+@click.argument("sqlite_file")
+def compact(sqlite_file: str) -> None:
+    """Give the unused space in SQLITE_FILE back to the disk, and let servers do so from now on.
+
+    Only a file that an earlier release began needs this, and only once. Stop its server first.
+    """
+    path = Path(sqlite_file)
+    try:
+        if postgres_url(sqlite_file):
+            raise StoreError("This compacts an SQLite file. For PostgreSQL, use VACUUM FULL.")
+        SqliteStore(path, read_only=True).close()  # Unlike a writer, it creates no missing file.
+        before = path.stat().st_size
+        with closing(SqliteStore(path)) as store:
+            store.personal_data.compact()
+    except StoreError as error:
+        raise click.ClickException(str(error)) from None
+    click.echo(f"Compacted {sqlite_file} from {before:,} to {path.stat().st_size:,} bytes.")
 
 
 @command.command()

@@ -5,7 +5,7 @@ Only the event loop counts, so the counts are plain numbers with no lock. They b
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import accumulate
 from types import SimpleNamespace
@@ -48,6 +48,17 @@ class Levels:
     webhook: WebhookBacklog | None
 
 
+@dataclass(frozen=True, slots=True, kw_only=True)
+class StoreLevels:
+    """How full the store is."""
+
+    guests: int = 0
+    max_guests: int = 0
+    used_bytes: int = 0
+    room_bytes: float = 0
+    full: bool = False
+
+
 class Durations:
     """`counts` has one for each of `BOUNDS_S`, and one for all beyond."""
 
@@ -67,7 +78,8 @@ class Durations:
 
 
 class Metrics:
-    def __init__(self) -> None:
+    def __init__(self, store_levels: Callable[[], StoreLevels] = StoreLevels) -> None:
+        self._store_levels = store_levels
         self.commands, self.commits, self.lags = Durations(), Durations(), Durations()
         # From zero, or else a rate would miss the first of each kind.
         self.refusals = Counter(dict.fromkeys(map(str, (*ErrorCode, *Reason, *_HTTP_REFUSALS)), 0))
@@ -80,7 +92,7 @@ class Metrics:
         self.commits.add(seconds)
 
     def render(self, levels: Levels) -> bytes:
-        families = [*self._counts(), *_gauges(levels), *self._process.collect()]
+        families = [*self._counts(), *_gauges(levels, self._store_levels()), *self._process.collect()]
         return generate_latest(SimpleNamespace(collect=lambda: families))
 
     def _counts(self) -> Iterator[Metric]:
@@ -107,7 +119,7 @@ def _labelled(
     return family
 
 
-def _gauges(levels: Levels) -> Iterator[Metric]:
+def _gauges(levels: Levels, store: StoreLevels) -> Iterator[Metric]:
     webhook = levels.webhook or WebhookBacklog(0)
     for name, about, value in (
         ("ready", "1 while /readyz succeeds.", levels.ready),
@@ -117,6 +129,11 @@ def _gauges(levels: Levels) -> Iterator[Metric]:
         ("connections", "Open WebSockets.", levels.connections),
         ("max_connections", "The value of --max-connections.", levels.max_connections),
         ("max_tables", "The value of --max-tables.", levels.max_tables),
+        ("guests", "Guests in the store.", store.guests),
+        ("max_guests", "The value of --max-guests.", store.max_guests),
+        ("store_bytes", "What the store's contents take.", store.used_bytes),
+        ("store_room_bytes", "How much more the store may take before it is full.", store.room_bytes),
+        ("store_full", "1 while new tables and guests are refused for lack of space.", store.full),
         ("inbox_depth", "Messages in the fullest inbox.", levels.deepest_inbox),
         ("webhook_backlog", "Results that the webhook's receiver has yet to take.", webhook.waiting),
         ("webhook_oldest_seconds", "How long the oldest of them has waited.", webhook.oldest_s),

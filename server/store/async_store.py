@@ -8,7 +8,7 @@ import trio
 
 from moguls.protocol.errors import ErrorCode
 from moguls.server.refusal import Refusal
-from moguls.server.store.interface import Store, StoreError, Write
+from moguls.server.store.interface import Guest, SaveTable, Store, StoreError, Write
 from moguls.server.store.outages import OutageMonitor
 from moguls.server.store.shared_work import SharedWork
 from moguls.server.store.writer import StoreWriter
@@ -29,6 +29,9 @@ class AsyncStore:
         self.sync, self._offload, self._outages, self.writer = store, offload, outages, writer
         self._readers = trio.CapacityLimiter(_READERS)
         self._backend_calls = trio.CapacityLimiter(_BACKEND_CALLS)
+        self._steps = trio.CapacityLimiter(1)
+        # Names the guests that are to be stored in the same commit as a table's seats.
+        self.guests_of: Callable[[SaveTable], list[Guest]] = lambda saved: []
         self._probes = SharedWork(self._probe, every_s=_PROBE_S, rest_s=0)
 
     @property
@@ -41,6 +44,9 @@ class AsyncStore:
             raise Refusal(ErrorCode.UNAVAILABLE)
 
     async def commit(self, writes: Sequence[Write]) -> None:
+        for write in writes:
+            if type(write) is SaveTable:
+                writes = [*writes, *self.guests_of(write)]
         if self.sync.blocking:
             await self.writer.commit(writes)
         else:
@@ -53,6 +59,14 @@ class AsyncStore:
     async def call_for_backend(self, function: Callable[[*Args], T], *args: *Args) -> T:
         """Likewise, but however long it takes, no player's call queues behind it."""
         return await self._call(self._backend_calls, function, *args)
+
+    async def step(self, function: Callable[[*Args], T], *args: *Args) -> T:
+        """One short call out of many. A rest as long as the call leaves the store to others half the time."""
+        async with self._steps:
+            began_at = trio.current_time()
+            result = await self.call(function, *args)
+            await trio.sleep(trio.current_time() - began_at)
+        return result
 
     async def _call(self, limiter: trio.CapacityLimiter, function: Callable[[*Args], T], *args: *Args) -> T:
         if not self.sync.blocking:

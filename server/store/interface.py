@@ -15,6 +15,10 @@ from moguls.protocol.values import Status
 RECENT_MOVES = 16
 # No game gets this far, and every database can hold the number.
 LAST_SEQ = 2**62
+# How much one step of a sweep, a search or a count takes on.
+TABLES_AT_ONCE = 10
+GUESTS_AT_ONCE = 250
+GUESTS_COUNTED_AT_ONCE = 10_000
 
 
 class StoreError(Exception):
@@ -142,6 +146,20 @@ class Backlog(NamedTuple):
     oldest_at: float | None = None
 
 
+class Disk(NamedTuple):
+    """In bytes. `free` includes the room inside the store's file that it can use again."""
+
+    free: int
+    total: int
+
+
+class Space(NamedTuple):
+    """The bytes that the store's contents take, and its disk if that can be seen."""
+
+    used: int
+    disk: Disk | None = None
+
+
 class Feed(Protocol):
     """The finished games, each with a position. A game never appears below a position that has been read."""
 
@@ -179,7 +197,40 @@ class KeyValues(Protocol):
 
     def delete(self, kind: str, key: str) -> None: ...
 
-    def sweep(self, now: float) -> None: ...
+    def sweep(self, now: float) -> bool:
+        """Delete some that have expired. Returns whether there may be more."""
+
+
+class GuestIndex(Protocol):
+    """Going through the guests, a short step at a time. One with no seat and no kept game is unused."""
+
+    def count(self, after: bytes) -> tuple[int, bytes] | None:
+        """How many more there are in this step, and the next step's `after`; None at the end.
+
+        The first `after` is empty.
+        """
+
+    def unused(self, after: Guest | None) -> tuple[list[Guest], Guest | None]:
+        """The unused among the next few by `seen_at`, and the last that was looked at; None at the end."""
+
+    def drop(self, guest: Guest) -> bool:
+        """Forget the guest, if they are still unused and have not been seen since."""
+
+
+class Upkeep(Protocol):
+    """Keeping the store small. Each call is short, and may run beside a `commit`."""
+
+    def next_to_pack(self) -> str | None:
+        """A closed table whose journal is not wholly packed, for the caller to `pack` now."""
+
+    def pack(self, table: str) -> None:
+        """Pack one more row of its moves, wholly or not at all. A DamagedTable is not named again."""
+
+    def shrink(self) -> bool:
+        """Give some free space back to the disk. Returns whether there may be more."""
+
+    def space(self) -> Space | None:
+        """None for a store in memory."""
 
 
 class PersonalData(Protocol):
@@ -214,6 +265,8 @@ class Store(Protocol):
     outbox: Outbox
     key_values: KeyValues
     personal_data: PersonalData
+    guests: GuestIndex
+    upkeep: Upkeep
 
     def commit(self, writes: Sequence[Write]) -> set[str]:
         """Make all the writes durable in order, or none. After an error the same call is safe to repeat.
@@ -258,10 +311,10 @@ class Store(Protocol):
     def index(self, people: Mapping[str, Sequence[str]]) -> None:
         """Say who played at some `unindexed` tables. It is safe to repeat, and to call beside a `commit`."""
 
-    def sweep(self, tables_before: float, guests_before: float, keep_outbox: bool = False) -> int:
-        """Forget tables that are not live and guests with no seat, if last saved before those times.
+    def sweep(self, tables_before: float, guests_before: float, keep_outbox: bool = False) -> bool:
+        """Forget a few tables that are not live and guests with no seat, if last saved before those times.
 
-        With `keep_outbox`, a game stays until its webhook is taken. Returns the number of guests that remain.
+        With `keep_outbox`, a game stays until its webhook is taken. Returns whether there may be more.
         """
 
     def close(self) -> None: ...

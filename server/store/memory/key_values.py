@@ -25,5 +25,6 @@ class MemoryKeyValues:
     def delete(self, kind: str, key: str) -> None:
         self._values.pop((kind, key), None)
 
-    def sweep(self, now: float) -> None:
+    def sweep(self, now: float) -> bool:
         self._values = {key: kept for key, kept in self._values.items() if kept[1] > now}
+        return False

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from msgspec import structs
 
 from moguls.server.store.interface import Guest
+from moguls.server.store.memory.guests import MemoryGuests
 from moguls.server.store.memory.table import MemoryTable
 
 
 @dataclass
 class MemoryPersonalData:
     _tables: Mapping[str, MemoryTable]
-    _guests: dict[bytes, Guest]
+    _guests: MemoryGuests
     _played: dict[str, dict[str, float]]
 
     def tables_with(self, part: bytes, only_live: bool) -> list[str]:
@@ -20,7 +21,7 @@ class MemoryPersonalData:
         return [saved.table for saved in heads if part in saved.head and (saved.live or not only_live)]
 
     def guest_of(self, player: str) -> Guest | None:
-        return next((guest for guest in self._guests.values() if guest.player == player), None)
+        return next((guest for guest in self._guests.by_token.values() if guest.player == player), None)
 
     def rewrite_moves(self, table: str, entries: Mapping[int, bytes]) -> None:
         if found := self._tables.get(table):
@@ -33,7 +34,7 @@ class MemoryPersonalData:
     def forget(self, player: str) -> None:
         self._played.pop(player, None)
         if guest := self.guest_of(player):
-            del self._guests[guest.token_hash]
+            self._guests.remove(guest.token_hash)
 
     def compact(self) -> None:
         """There are no files."""

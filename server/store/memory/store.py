@@ -11,6 +11,7 @@ from moguls.server.store.interface import (
     Feed,
     FinishedTable,
     Guest,
+    GuestIndex,
     KeyValues,
     Outbox,
     PersonalData,
@@ -21,12 +22,15 @@ from moguls.server.store.interface import (
     StoredHead,
     StoredSeat,
     StoredTable,
+    Upkeep,
     Write,
 )
+from moguls.server.store.memory.guests import MemoryGuests
 from moguls.server.store.memory.key_values import MemoryKeyValues
 from moguls.server.store.memory.personal_data import MemoryPersonalData
 from moguls.server.store.memory.results import MemoryFeed, MemoryOutbox
 from moguls.server.store.memory.table import MemoryTable
+from moguls.server.store.memory.upkeep import NoUpkeep
 
 # Older ones are forgotten, so that memory levels off however many games are played.
 FINISHED_TABLES_KEPT = 200
@@ -42,9 +46,9 @@ class MemoryStore:
         self._finished: dict[str, MemoryTable] = {}
         self._unclaimed: list[str] = []
         self._boards: dict[str, bytes] = {}
-        self._guests: dict[bytes, Guest] = {}
         self._seats: dict[str, list[SaveTable]] = {}
         self._played: dict[str, dict[str, float]] = {}  # By player and table, when the game finished.
+        self._guests = MemoryGuests(self._seats, self._played)
         self._tables = ChainMap(self._live, self._finished)
         self._feed = MemoryFeed(self._tables, self._played)
         self._outbox = MemoryOutbox(self._feed)
@@ -52,6 +56,8 @@ class MemoryStore:
         self.outbox: Outbox = self._outbox
         self.key_values: KeyValues = MemoryKeyValues()
         self.personal_data: PersonalData = MemoryPersonalData(self._tables, self._guests, self._played)
+        self.guests: GuestIndex = self._guests
+        self.upkeep: Upkeep = NoUpkeep()
 
     def reopen(self) -> None:
         """Act as a file does after a restart: `claim` hands out the live tables again."""
@@ -70,7 +76,7 @@ class MemoryStore:
                 case QueueWebhook():
                     self._outbox.add(write)
                 case Guest():
-                    self._guests[write.token_hash] = write
+                    self._guests.save(write)
                 case SaveBoard():
                     self._boards[write.digest] = write.body
         return set()
@@ -128,7 +134,7 @@ class MemoryStore:
         return self._boards.get(digest)
 
     def guest(self, token_hash: bytes) -> Guest | None:
-        return self._guests.get(token_hash)
+        return self._guests.by_token.get(token_hash)
 
     def seats_of(self, player: str) -> list[StoredSeat]:
         ranked = sorted(
@@ -152,14 +158,11 @@ class MemoryStore:
     def index(self, people: Mapping[str, Sequence[str]]) -> None:
         """No earlier release has written here."""
 
-    def sweep(self, tables_before: float, guests_before: float, keep_outbox: bool = False) -> int:
+    def sweep(self, tables_before: float, guests_before: float, keep_outbox: bool = False) -> bool:
         for name in [name for name, table in self._finished.items() if table.saved.saved_at < tables_before]:
             if not (keep_outbox and name in self._outbox.queued):
                 self._forget(name)
-        for guest in [guest for guest in self._guests.values() if guest.seen_at < guests_before]:
-            if guest.player not in self._seats:
-                del self._guests[guest.token_hash]
-        return len(self._guests)
+        return self._guests.sweep(guests_before)
 
     def close(self) -> None:
         """There is nothing to let go of."""

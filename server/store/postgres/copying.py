@@ -11,6 +11,7 @@ from psycopg.rows import TupleRow
 
 from moguls.server.store.interface import AppendMove, DamagedTable, StoreError
 from moguls.server.store.location import describe
+from moguls.server.store.packing import MOVES_PER_ROW, pack_moves
 from moguls.server.store.postgres.database import session
 from moguls.server.store.postgres.schema import migrate
 from moguls.server.store.sqlite import file
@@ -55,7 +56,7 @@ def _copy(db: sqlite3.Connection, postgres: psycopg.Connection[TupleRow]) -> Cop
         rows: dict[str, list[tuple[object, ...]]] = defaultdict(list)
         for table, status, live, *rest in some:
             try:
-                _add_game(rows, db, table, tails.of(table))
+                copied.moves += _add_game(rows, db, table, live, tails.of(table))
             except DamagedTable as error:
                 copied.unreadable.append(str(error))
                 continue
@@ -69,7 +70,6 @@ def _copy(db: sqlite3.Connection, postgres: psycopg.Connection[TupleRow]) -> Cop
             )
             copied.live += live
             copied.finished += not live
-        copied.moves += len(rows["journal"])
         for target, values in rows.items():
             with postgres.cursor().copy(f"COPY moguls.{target} FROM STDIN") as stream:
                 for row in values:
@@ -97,16 +97,28 @@ def _in_feed(db: sqlite3.Connection, table: str) -> tuple[float | None, int | No
 
 
 def _add_game(
-    rows: dict[str, list[tuple[object, ...]]], db: sqlite3.Connection, table: str, tail: list[AppendMove]
-) -> None:
+    rows: dict[str, list[tuple[object, ...]]],
+    db: sqlite3.Connection,
+    table: str,
+    live: bool,
+    tail: list[AppendMove],
+) -> int:
+    """Returns the number of its moves."""
     stored = read_table(db, table, tail, whole=True)
     assert stored is not None
-    rows["journal"] += [(table, seq, entry) for seq, entry in stored.entries]
+    if live:
+        rows["journal"] += [(table, seq, entry) for seq, entry in stored.entries]
+    else:
+        parts = (
+            stored.entries[at : at + MOVES_PER_ROW] for at in range(0, len(stored.entries), MOVES_PER_ROW)
+        )
+        rows["packed"] += [(table, moves[-1][0], pack_moves(moves)) for moves in parts]
     seats = db.execute("SELECT * FROM seats WHERE table_id = ?", [table])
     rows["all_seats"] += [(player, table, any(out)) for player, _, *out in seats]  # Format 1 has no `out`.
     filed = db.execute("SELECT table_id, seq, body FROM checkpoints WHERE table_id = ?", [table]).fetchall()
     unfiled = [(table, move.seq, move.checkpoint) for move in tail if move.checkpoint is not None]
     rows["checkpoints"] += (filed + unfiled)[-1:]
+    return len(stored.entries)
 
 
 def _add_played(

@@ -41,6 +41,5 @@ class PostgresKeyValues:
     def delete(self, kind: str, key: str) -> None:
         self._db.run("DELETE FROM moguls.key_values WHERE kind = %s AND key = %s", [kind, key])
 
-    def sweep(self, now: float) -> None:
-        while self._db.run(_SWEEP, [now]):
-            pass
+    def sweep(self, now: float) -> bool:
+        return bool(self._db.run(_SWEEP, [now]))

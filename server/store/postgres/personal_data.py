@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from moguls.server.store.interface import Guest
+from moguls.server.store.packing import rewritten
 from moguls.server.store.postgres.database import Database
 
 SCANNED_AT_ONCE = 5000  # So that each statement ends well within its timeout.
@@ -15,6 +16,13 @@ _SOME_TABLES_WITH = """
 _REWRITE_MOVES = """
     UPDATE moguls.journal SET entry = new.entry FROM unnest(%b::int[], %b::bytea[]) AS new (seq, entry)
     WHERE table_id = %s AND journal.seq = new.seq
+"""
+_NEXT_PACKED = """
+    SELECT last_seq, moves FROM moguls.packed WHERE table_id = %s AND last_seq >= %s::int8
+    ORDER BY last_seq LIMIT 1
+"""
+_REWRITE_PACKED = """
+    UPDATE moguls.packed SET moves = %b WHERE table_id = %s AND last_seq = %s::int8 AND moves = %b RETURNING 1
 """
 _REWRITE_HEAD = "UPDATE moguls.tables SET head = %s, listing = NULL WHERE id = %s AND head = %s AND NOT live"
 _FORGET = """
@@ -43,6 +51,14 @@ class PostgresPersonalData:
 
     def rewrite_moves(self, table: str, entries: Mapping[int, bytes]) -> None:
         self._db.run(_REWRITE_MOVES, [list(entries), list(entries.values()), table])
+        # Second, so as to find the moves that have been packed meanwhile.
+        left = sorted(entries)
+        while left and (rows := self._db.run(_NEXT_PACKED, [table, left[0]])):
+            [(last_seq, old)] = rows
+            new = rewritten(table, old, entries)
+            # Another erasure may have rewritten the row first.
+            if new is None or self._db.run(_REWRITE_PACKED, [new, table, last_seq, old]):
+                left = [seq for seq in left if seq > last_seq]
 
     def rewrite_head(self, table: str, old: bytes, new: bytes) -> None:
         self._db.run(_REWRITE_HEAD, [new, table, old])

@@ -15,6 +15,7 @@ from psycopg.rows import TupleRow
 from moguls.server.store.interface import StoreError
 
 _MIGRATION_LOCK = int.from_bytes(b"Moguls")
+_CREATE_SCHEMA = "CREATE SCHEMA IF NOT EXISTS moguls;"
 
 _TABLES = """
     CREATE SCHEMA IF NOT EXISTS moguls;
@@ -89,7 +90,21 @@ _FOR_BACKENDS = """
     );
     CREATE INDEX ON moguls.key_values (expires_at);
 """
-MIGRATIONS = [_TABLES, _SEVERAL_SEATS, _WHO_PLAYED, _FOR_BACKENDS]
+_PACKED_GAMES = """
+    CREATE TABLE moguls.packed (
+        table_id text COLLATE "C", last_seq integer, moves bytea NOT NULL, PRIMARY KEY (table_id, last_seq)
+    );
+    ALTER TABLE moguls.packed ALTER moves SET STORAGE EXTERNAL;  -- It is compressed already.
+    CREATE TABLE moguls.unpacked (
+        table_id text COLLATE "C" PRIMARY KEY, due timestamptz NOT NULL DEFAULT now()
+    );
+    INSERT INTO moguls.unpacked SELECT id FROM moguls.tables WHERE NOT live;
+    CREATE INDEX ON moguls.unpacked (due);
+    -- The leases of the nodes that can read packed games. Nodes of earlier formats cannot.
+    CREATE TABLE moguls.packing_nodes (epoch bigint PRIMARY KEY);
+"""
+MIGRATIONS = [_TABLES, _SEVERAL_SEATS, _WHO_PLAYED, _FOR_BACKENDS, _PACKED_GAMES]
+FIRST_PACKED_FORMAT = MIGRATIONS.index(_PACKED_GAMES) + 1
 
 _FUNCTIONS = """
     -- Ends the lease `leaving`, or with NULL the expired ones, and frees their tables.
@@ -126,9 +141,43 @@ _FUNCTIONS = """
         DELETE FROM moguls.all_seats WHERE table_id = ANY (ids);
         DELETE FROM moguls.played WHERE table_id = ANY (ids);
         DELETE FROM moguls.outbox WHERE table_id = ANY (ids);
+        DELETE FROM moguls.unpacked WHERE table_id = ANY (ids);  -- This waits for a `pack` under way.
         DELETE FROM moguls.journal WHERE table_id = ANY (ids);
+        DELETE FROM moguls.packed WHERE table_id = ANY (ids);
         DELETE FROM moguls.checkpoints WHERE table_id = ANY (ids);
         RETURN cardinality(ids);
+    END $$;
+
+    -- A closed table to pack, which no other node is given for a minute. None while an older node runs.
+    CREATE OR REPLACE FUNCTION moguls.next_to_pack(me bigint) RETURNS text LANGUAGE plpgsql AS $$
+    DECLARE taken text;
+    BEGIN
+        INSERT INTO moguls.packing_nodes VALUES (me) ON CONFLICT DO NOTHING;
+        DELETE FROM moguls.packing_nodes WHERE epoch NOT IN (SELECT epoch FROM moguls.nodes);
+        IF EXISTS (SELECT epoch FROM moguls.nodes EXCEPT SELECT epoch FROM moguls.packing_nodes) THEN
+            RETURN NULL;
+        END IF;
+        UPDATE moguls.unpacked SET due = now() + interval '1 minute' WHERE table_id = (
+            SELECT table_id FROM moguls.unpacked WHERE due <= now() ORDER BY due LIMIT 1
+            FOR UPDATE SKIP LOCKED) RETURNING table_id INTO taken;
+        RETURN taken;
+    END $$;
+
+    -- Puts `packed_row` in place of the moves up to `until`, unless an erasure has changed them meanwhile.
+    CREATE OR REPLACE FUNCTION moguls.pack(id text, until integer, digest bytea, packed_row bytea)
+    RETURNS void LANGUAGE plpgsql AS $$
+    BEGIN
+        UPDATE moguls.unpacked SET due = now() WHERE table_id = id;
+        IF NOT FOUND THEN RETURN; END IF;
+        IF digest = (SELECT sha256(string_agg(entry, '' ORDER BY seq)) FROM (
+            SELECT seq, entry FROM moguls.journal WHERE table_id = id AND seq <= until FOR UPDATE) AS locked)
+        THEN
+            DELETE FROM moguls.journal WHERE table_id = id AND seq <= until;
+            -- A row that is there already has these moves, which a repeated commit brought again.
+            INSERT INTO moguls.packed VALUES (id, until, packed_row) ON CONFLICT DO NOTHING;
+        END IF;
+        DELETE FROM moguls.unpacked
+        WHERE table_id = id AND NOT EXISTS (SELECT FROM moguls.journal WHERE table_id = id);
     END $$;
 
     -- Gives the next positions in the feed to games that have been committed, and returns how many.
@@ -183,6 +232,10 @@ _FUNCTIONS = """
         SELECT "table", player, (SELECT finished_at FROM moguls.tables WHERE id = "table")
         FROM jsonb_to_recordset(batch -> 'saved') AS ("table" text, played text[]), unnest(played) AS player
         WHERE "table" = ANY (saved) ON CONFLICT DO NOTHING;
+
+        INSERT INTO moguls.unpacked SELECT "table"
+        FROM jsonb_to_recordset(batch -> 'saved') AS ("table" text, live boolean)
+        WHERE NOT live AND "table" = ANY (saved) ON CONFLICT DO NOTHING;
 
         INSERT INTO moguls.outbox SELECT "table", due_at, due_at, 0
         FROM jsonb_to_recordset(batch -> 'webhooks') AS ("table" text, due_at float8)
@@ -254,7 +307,9 @@ def migrate(connection: psycopg.Connection[TupleRow]) -> None:
         version = format_of(connection)
         if 0 < version < len(MIGRATIONS):  # In the order of running nodes' writes, or the two could deadlock.
             connection.execute("LOCK TABLE moguls.tables")
+        has_schema = connection.execute("SELECT FROM pg_namespace WHERE nspname = 'moguls'").rowcount
         for step in MIGRATIONS[version:]:
-            connection.execute(step)
+            # Even with IF NOT EXISTS it takes the right to create schemas, which our role need not have.
+            connection.execute(step.replace(_CREATE_SCHEMA, "") if has_schema else step)
             connection.execute(_FUNCTIONS)
             connection.execute("UPDATE moguls.format SET version = version + 1")

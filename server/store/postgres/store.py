@@ -11,9 +11,11 @@ from moguls.server.store.batch import Batch
 from moguls.server.store.interface import (
     LAST_SEQ,
     RECENT_MOVES,
+    TABLES_AT_ONCE,
     Feed,
     FinishedTable,
     Guest,
+    GuestIndex,
     KeyValues,
     Outbox,
     PersonalData,
@@ -22,36 +24,26 @@ from moguls.server.store.interface import (
     StoredSeat,
     StoredTable,
     StoreError,
+    Upkeep,
     Write,
 )
 from moguls.server.store.location import describe
 from moguls.server.store.postgres.census import Census
 from moguls.server.store.postgres.database import Database, session
+from moguls.server.store.postgres.guests import PostgresGuests
+from moguls.server.store.postgres.journal import Journal
 from moguls.server.store.postgres.key_values import PostgresKeyValues
 from moguls.server.store.postgres.lease import LEASE_S, Lease
 from moguls.server.store.postgres.personal_data import PostgresPersonalData
 from moguls.server.store.postgres.results import PostgresFeed, PostgresOutbox
 from moguls.server.store.postgres.schema import format_of, migrate
+from moguls.server.store.postgres.upkeep import PostgresUpkeep
 
 CLAIMED_AT_ONCE = 50
-SWEPT_AT_ONCE = 20
 
 _APPEND = (
     "SELECT moguls.append(%s::int8, %s::int8, %s::jsonb, %b::text[], %b::int[], %b::bytea[], %b::bytea[])"
 )
-_READ = """
-    SELECT id, status, head, body, seqs, entries
-    FROM moguls.tables LEFT JOIN moguls.checkpoints AS c ON table_id = id, LATERAL (
-        SELECT array_agg(seq) AS seqs, array_agg(entry) AS entries FROM moguls.journal
-        WHERE table_id = id AND seq > coalesce(c.seq - %s::int, 0)) AS moves
-    WHERE id = ANY (%s::text[])
-"""
-_MOVES = """
-    SELECT seqs, entries FROM moguls.tables, LATERAL (
-        SELECT array_agg(seq) AS seqs, array_agg(entry) AS entries FROM moguls.journal
-        WHERE table_id = id AND seq > %s::int8 AND seq <= %s::int8) AS moves
-    WHERE id = %s
-"""
 _SEATS_OF = """
     SELECT id, is_out FROM moguls.all_seats JOIN moguls.tables ON id = table_id WHERE player = %s
     ORDER BY is_out, status <> 'running', saved_at DESC, id
@@ -82,12 +74,6 @@ _SWEEP_TABLES = """
         AND NOT (%s::bool AND EXISTS (SELECT FROM moguls.outbox WHERE table_id = id))
         LIMIT %s FOR UPDATE SKIP LOCKED))
 """
-_SWEEP_GUESTS = """
-    DELETE FROM moguls.guests WHERE token_hash = ANY (ARRAY(
-        SELECT token_hash FROM moguls.guests AS g
-        WHERE seen_at < %s AND NOT EXISTS (SELECT FROM moguls.all_seats WHERE player = g.player)
-        LIMIT 1000 FOR UPDATE SKIP LOCKED)) RETURNING 1
-"""
 
 
 class PostgresStore:
@@ -99,18 +85,21 @@ class PostgresStore:
         with session(url) as connection:
             if not read_only:
                 migrate(connection)
-            elif not format_of(connection):
+            if not (version := format_of(connection)):
                 raise StoreError(f"The database {describe(url)} has no store of Moguls.")
         self._reads = Database(url, connections=4, patience_s=4)
         self.census = Census(self._reads)
         self._writes = Database(url, connections=1, patience_s=4)
         self._leases = Database(url, connections=1, patience_s=2)
-        self._chores = Database(url, connections=1, patience_s=15)
+        self._chores = Database(url, connections=2, patience_s=8)
         self._backend = Database(url, connections=2, patience_s=15)
         self.feed: Feed = PostgresFeed(self._backend)
         self.outbox: Outbox = PostgresOutbox(self._backend)
         self.key_values: KeyValues = PostgresKeyValues(self._reads)
         self.personal_data: PersonalData = PostgresPersonalData(self._backend)
+        self._journal, self._guests = Journal(self._reads, version), PostgresGuests(self._chores)
+        self.guests: GuestIndex = self._guests
+        self.upkeep: Upkeep = PostgresUpkeep(self._chores, lambda: self.lease().epoch)
         self._read_only, self._lease_s = read_only, lease_s
         self._lease: Lease | None = None
         self._lock = threading.RLock()
@@ -178,21 +167,13 @@ class PostgresStore:
             [(taken,)] = self._writes.run(take, [lease.epoch, self._claim, CLAIMED_AT_ONCE])
             if not taken:
                 return []
-            tables = self._read(taken, RECENT_MOVES)
+            tables = self._journal.tables(taken, RECENT_MOVES)
             self._claim += 1
             self._owned.update(taken)
             return tables
 
     def read(self, table: str) -> StoredTable | None:
-        return next(iter(self._read([table], None)), None) if table.isprintable() else None
-
-    def _read(self, tables: list[str], before_checkpoint: int | None) -> list[StoredTable]:
-        return [
-            StoredTable(table, status, head, checkpoint, _in_order(seqs, entries))
-            for table, status, head, checkpoint, seqs, entries in self._reads.run(
-                _READ, [before_checkpoint, tables]
-            )
-        ]
+        return next(iter(self._journal.tables([table], None)), None) if table.isprintable() else None
 
     def head(self, table: str) -> StoredHead | None:
         query = "SELECT live, head FROM moguls.tables WHERE id = %s"
@@ -201,8 +182,7 @@ class PostgresStore:
 
     def moves(self, table: str, after: int, most: int | None = None) -> list[tuple[int, bytes]] | None:
         until = LAST_SEQ if most is None else after + most
-        rows = self._reads.run(_MOVES, [after, until, table]) if table.isprintable() else []
-        return _in_order(*rows[0]) if rows else None
+        return self._journal.moves(table, after, until) if table.isprintable() else None
 
     def board(self, digest: str) -> bytes | None:
         rows = self._reads.run("SELECT body FROM moguls.boards WHERE digest = %s", [digest])
@@ -230,12 +210,9 @@ class PostgresStore:
     def index(self, people: Mapping[str, Sequence[str]]) -> None:
         self._chores.run(_INDEX, {"tables": list(people), "people": msgspec.json.encode(people).decode()})
 
-    def sweep(self, tables_before: float, guests_before: float, keep_outbox: bool = False) -> int:
-        while self._chores.run(_SWEEP_TABLES, [tables_before, keep_outbox, SWEPT_AT_ONCE])[0][0]:
-            pass
-        while self._chores.run(_SWEEP_GUESTS, [guests_before]):
-            pass
-        return int(self._chores.run("SELECT count(*) FROM moguls.guests")[0][0])
+    def sweep(self, tables_before: float, guests_before: float, keep_outbox: bool = False) -> bool:
+        [(tables,)] = self._chores.run(_SWEEP_TABLES, [tables_before, keep_outbox, TABLES_AT_ONCE])
+        return bool(tables) or self._guests.sweep(guests_before)
 
     def release(self, tables: list[str]) -> None:
         """Let the other nodes have these tables, whose last commits must have returned."""
@@ -255,10 +232,6 @@ class PostgresStore:
             self.leave()
         for database in (self._reads, self._writes, self._leases, self._chores, self._backend):
             database.close()
-
-
-def _in_order(seqs: list[int] | None, entries: list[bytes] | None) -> list[tuple[int, bytes]]:
-    return sorted(zip(seqs or (), entries or (), strict=True))
 
 
 def _all_but_moves(batch: Batch) -> str:

@@ -156,6 +156,8 @@ def _format_of(db: sqlite3.Connection, path: Path) -> int:
 def _prepare_to_write(db: sqlite3.Connection, path: Path, version: int) -> None:
     if version == 0 and hasattr(os, "geteuid") and path.stat().st_uid == os.geteuid():
         path.chmod(OWNER_ONLY)
+    if version == 0:
+        db.execute("PRAGMA auto_vacuum = INCREMENTAL")  # Later on, it takes a VACUUM to turn this on.
     db.executescript(
         """
         PRAGMA synchronous = FULL;

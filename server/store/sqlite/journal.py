@@ -8,23 +8,19 @@ at once. So `recent` stays in proportion to the games being played, and a restar
 """
 
 import sqlite3
-import zlib
-from collections.abc import Collection, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Collection, Iterable, Mapping
 from itertools import islice
 
-import msgspec
 from msgspec import Struct, structs
 
-from moguls.server.store.interface import LAST_SEQ, RECENT_MOVES, AppendMove, DamagedTable, StoredTable
+from moguls.server.store.interface import LAST_SEQ, RECENT_MOVES, AppendMove, StoredTable
+from moguls.server.store.packing import between, decoding, pack_moves, rewritten, unpack_moves
 from moguls.server.store.sqlite.statements import Statement, for_rows
 
 RECENT_PER_TAIL = 48
 RECENT_SPARE = 1024
 TAILS_AT_ONCE = 8
 ROWS_CUT_AT_ONCE = 1000  # Tails fall due in waves, and cutting a whole wave would stall every table.
-
-_decode_chapter = msgspec.msgpack.Decoder(list[tuple[int, bytes]]).decode
 
 _OF_KNOWN_TABLES = "SELECT * FROM (VALUES {}) WHERE column1 IN (SELECT id FROM tables)"
 _ADD_CHAPTERS = f"INSERT OR IGNORE INTO chapters {_OF_KNOWN_TABLES}"
@@ -38,7 +34,8 @@ _UNFILED = """
     ORDER BY recent.id
 """
 _CHAPTERS_BETWEEN = """
-    SELECT moves FROM chapters WHERE table_id = :table AND last_seq > :after AND last_seq <= coalesce(
+    SELECT last_seq, moves FROM chapters
+    WHERE table_id = :table AND last_seq > :after AND last_seq <= coalesce(
         (SELECT min(last_seq) FROM chapters WHERE table_id = :table AND last_seq >= :until), :until)
 """
 
@@ -117,16 +114,12 @@ def _file(chapters: list[list[AppendMove]]) -> list[Statement]:
         (
             moves[0].table,
             max(move.seq for move in moves),
-            _pack_chapter([(move.seq, move.entry) for move in moves]),
+            pack_moves([(move.seq, move.entry) for move in moves], level=1),
         )
         for moves in chapters
     ]
     checkpoints = [(m.table, m.seq, m.checkpoint) for m in map(_last_checkpoint, chapters) if m]
     return for_rows(_ADD_CHAPTERS, packed) + for_rows(_ADD_CHECKPOINTS, checkpoints)
-
-
-def _pack_chapter(entries: list[tuple[int, bytes]]) -> bytes:
-    return zlib.compress(msgspec.msgpack.encode(entries), 1)
 
 
 def rewriting(db: sqlite3.Connection, table: str, entries: Mapping[int, bytes]) -> list[Statement]:
@@ -136,15 +129,9 @@ def rewriting(db: sqlite3.Connection, table: str, entries: Mapping[int, bytes]) 
         for row, seq in db.execute("SELECT id, seq FROM recent WHERE table_id = ?", [table]).fetchall()
         if seq in entries
     ]
-    with _reading(table):
-        for row, packed in db.execute(
-            "SELECT rowid, moves FROM chapters WHERE table_id = ?", [table]
-        ).fetchall():
-            old = _decode_chapter(zlib.decompress(packed))
-            if (new := [(seq, entries.get(seq, entry)) for seq, entry in old]) != old:
-                statements.append(
-                    ("UPDATE chapters SET moves = ? WHERE rowid = ?", [_pack_chapter(new), row])
-                )
+    for row, packed in db.execute("SELECT rowid, moves FROM chapters WHERE table_id = ?", [table]):
+        if new := rewritten(table, packed, entries):
+            statements.append(("UPDATE chapters SET moves = ? WHERE rowid = ?", [new, row]))
     return statements
 
 
@@ -166,7 +153,7 @@ def read_table(
     status, live, head, checkpoint_seq, checkpoint = found
     if tail is None:
         tail = search_recent(db, table) if live else []
-    with _reading(table):
+    with decoding(table):
         if (newer := _last_checkpoint(tail)) and newer.seq > checkpoint_seq:
             checkpoint_seq, checkpoint = newer.seq, newer.checkpoint
         after = 0 if whole else checkpoint_seq - RECENT_MOVES
@@ -181,17 +168,12 @@ def search_recent(db: sqlite3.Connection, table: str) -> list[AppendMove]:
 def read_moves(
     db: sqlite3.Connection, table: str, tail: list[AppendMove], after: int, until: int = LAST_SEQ
 ) -> list[tuple[int, bytes]]:
-    entries = {move.seq: move.entry for move in tail if after < move.seq <= until}
-    wanted = {"table": table, "after": after, "until": until}
-    with _reading(table):
-        for (packed,) in db.execute(_CHAPTERS_BETWEEN, wanted).fetchall():
-            entries.update(_decode_chapter(zlib.decompress(packed)))
-        return sorted(entry for entry in entries.items() if after < entry[0] <= until)
+    entries = {move.seq: move.entry for move in tail}
+    entries |= unpack_moves(table, read_chapters(db, table, after, until).values())
+    with decoding(table):
+        return between(entries, after, until)
 
 
-@contextmanager
-def _reading(table: str) -> Iterator[None]:
-    try:
-        yield
-    except (zlib.error, msgspec.DecodeError, TypeError) as error:
-        raise DamagedTable(f"The stored moves of table {table} are damaged ({error}).") from error
+def read_chapters(db: sqlite3.Connection, table: str, after: int, until: int) -> dict[int, bytes]:
+    """By their last `seq`, the chapters that have the moves between."""
+    return dict(db.execute(_CHAPTERS_BETWEEN, {"table": table, "after": after, "until": until}))

@@ -2,7 +2,7 @@
 
 from moguls.server.store.sqlite.database import Database
 
-SWEPT_AT_ONCE = 1000
+SWEPT_AT_ONCE = 250
 
 _GET = "SELECT value FROM key_values WHERE kind = ? AND key = ? AND expires_at > ?"
 _PUT = "INSERT OR REPLACE INTO key_values VALUES (?, ?, ?, ?)"
@@ -40,8 +40,6 @@ class SqliteKeyValues:
         with self._db.writing() as db:
             db.execute("DELETE FROM key_values WHERE kind = ? AND key = ?", [kind, key])
 
-    def sweep(self, now: float) -> None:
-        while True:
-            with self._db.writing() as db:
-                if db.execute(_SWEEP, [now, SWEPT_AT_ONCE]).rowcount < SWEPT_AT_ONCE:
-                    return
+    def sweep(self, now: float) -> bool:
+        with self._db.writing() as db:
+            return bool(db.execute(_SWEEP, [now, SWEPT_AT_ONCE]).rowcount)

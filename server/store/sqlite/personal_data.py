@@ -40,6 +40,7 @@ class SqlitePersonalData:
     def compact(self) -> None:
         """Only VACUUM is sure to leave no old copy of a row in a page. Commits wait for it."""
         with self._db.writing() as db:
+            db.execute("PRAGMA auto_vacuum = INCREMENTAL")  # Files begun before format 5 lack it.
             db.execute("PRAGMA temp_store = FILE")  # Or else the whole store would be copied into memory.
             try:
                 db.execute("VACUUM")

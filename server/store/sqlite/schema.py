@@ -74,6 +74,10 @@ MIGRATIONS = [
     ) WITHOUT ROWID;
     CREATE INDEX key_values_by_expiry ON key_values (expires_at);
     """,
+    """
+    CREATE TABLE unpacked (table_id TEXT PRIMARY KEY, packed_until INTEGER NOT NULL) WITHOUT ROWID;
+    INSERT OR IGNORE INTO unpacked SELECT id, 0 FROM tables WHERE live = 0;
+    """,
 ]
 
 

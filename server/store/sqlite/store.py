@@ -9,10 +9,12 @@ from moguls.server.log import get_logger
 from moguls.server.store.batch import Batch
 from moguls.server.store.interface import (
     LAST_SEQ,
+    TABLES_AT_ONCE,
     DamagedTable,
     Feed,
     FinishedTable,
     Guest,
+    GuestIndex,
     KeyValues,
     Outbox,
     PersonalData,
@@ -20,18 +22,20 @@ from moguls.server.store.interface import (
     StoredHead,
     StoredSeat,
     StoredTable,
+    Upkeep,
     Write,
 )
 from moguls.server.store.sqlite import file, played, results
 from moguls.server.store.sqlite.database import Database
+from moguls.server.store.sqlite.guests import SqliteGuests
 from moguls.server.store.sqlite.journal import Tails, read_moves, read_table, search_recent
 from moguls.server.store.sqlite.key_values import SqliteKeyValues
 from moguls.server.store.sqlite.personal_data import SqlitePersonalData
 from moguls.server.store.sqlite.results import SqliteFeed, SqliteOutbox
 from moguls.server.store.sqlite.statements import Statement, delete, for_rows, run_atomically
+from moguls.server.store.sqlite.upkeep import SqliteUpkeep
 
 CLAIMED_AT_ONCE = 250
-SWEPT_AT_ONCE = 200
 
 log = get_logger()
 
@@ -48,10 +52,6 @@ _EXPIRED = """
     SELECT id FROM tables WHERE live = 0 AND saved_at < ?
     AND NOT (? AND id IN (SELECT table_id FROM outbox)) LIMIT ?
 """
-_SWEEP_GUESTS = """
-    DELETE FROM guests WHERE token_hash IN (
-        SELECT token_hash FROM guests WHERE seen_at < ? AND player NOT IN (SELECT player FROM seats) LIMIT ?)
-"""
 
 
 class SqliteStore:
@@ -64,6 +64,9 @@ class SqliteStore:
         self.feed: Feed = SqliteFeed(database)
         self.outbox: Outbox = SqliteOutbox(database)
         self.key_values: KeyValues = SqliteKeyValues(database)
+        self._guests = SqliteGuests(database)
+        self.guests: GuestIndex = self._guests
+        self.upkeep: Upkeep = SqliteUpkeep(database)
         if not read_only:
             with ExitStack() as on_failure:
                 on_failure.callback(database.close)
@@ -164,17 +167,14 @@ class SqliteStore:
         with self._db.writing() as db:
             run_atomically(db, played.on_indexing(people))
 
-    def sweep(self, tables_before: float, guests_before: float, keep_outbox: bool = False) -> int:
-        """Works in slices, so that commits get their turn."""
-        while rows := self._db.query(_EXPIRED, tables_before, keep_outbox, SWEPT_AT_ONCE):
-            with self._db.writing() as db:
-                tables = [table for (table,) in rows if table not in self._live]
-                run_atomically(db, _forget(tables) + delete("recent", "table_id", tables))
-        while True:
-            with self._db.writing() as db:
-                if db.execute(_SWEEP_GUESTS, [guests_before, SWEPT_AT_ONCE]).rowcount < SWEPT_AT_ONCE:
-                    break
-        return int(self._db.query("SELECT count(*) FROM guests")[0][0])
+    def sweep(self, tables_before: float, guests_before: float, keep_outbox: bool = False) -> bool:
+        rows = self._db.query(_EXPIRED, tables_before, keep_outbox, TABLES_AT_ONCE)
+        if not rows:
+            return self._guests.sweep(guests_before)
+        with self._db.writing() as db:
+            tables = [table for (table,) in rows if table not in self._live]
+            run_atomically(db, _forget(tables) + delete("recent", "table_id", tables))
+        return True
 
     def close(self) -> None:
         self._db.close()
@@ -183,12 +183,14 @@ class SqliteStore:
 def _all_but_moves(batch: Batch) -> list[Statement]:
     tables = [(t.table, t.status, t.live, t.saved_at, t.head, t.listing) for t in batch.saved.values()]
     seats = [(p, t.table, p in t.out) for t in batch.saved.values() if t.live for p in t.members]
+    closed = [(t.table, 0) for t in batch.saved.values() if not t.live]
     guests = [(g.token_hash, g.player, g.name, g.seen_at) for g in batch.guests.values()]
     return [
         *_forget(batch.dropped),
         *for_rows(_SAVE_TABLES, tables),
         *played.on_saving(batch.saved.values()),
         *results.on_saving(batch),
+        *for_rows("INSERT OR IGNORE INTO unpacked VALUES {}", closed),
         *delete("seats", "table_id", batch.saved),
         *for_rows("INSERT INTO seats VALUES {}", seats),
         *for_rows("INSERT OR REPLACE INTO guests VALUES {}", guests),
@@ -197,5 +199,5 @@ def _all_but_moves(batch: Batch) -> list[Statement]:
 
 
 def _forget(tables: Collection[str]) -> list[Statement]:
-    parts = ("seats", "chapters", "checkpoints", "played", "unindexed", "feed", "outbox")
+    parts = ("seats", "chapters", "checkpoints", "played", "unindexed", "feed", "outbox", "unpacked")
     return [*delete("tables", "id", tables), *(s for part in parts for s in delete(part, "table_id", tables))]

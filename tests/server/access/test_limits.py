@@ -113,9 +113,7 @@ async def test_new_guests_are_limited_and_known_ones_still_get_in(world):
         await trio.sleep(0.1)
     assert await (await world.connect()).refusal("hello", name="Fifth") == "too_many_guests"
     await world.player(address=ELSEWHERE)
-    assert (
-        await (await world.connect(address="198.51.100.8")).refusal("hello", name="Six") == "too_many_guests"
-    )
+    await world.player(address="198.51.100.8")  # In place of the first.
     await world.come_back(known, address="198.51.100.9")
 
 

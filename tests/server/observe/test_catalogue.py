@@ -33,7 +33,7 @@ LIMITS = {
     "The least grace": "server.table.timing:RESTART_GRACE_S,LEAST_RESTART_GRACE_S,REPLACED_GRACE_S",
     "A table's stored chat": "server.table.chat:RECENT_LINES,RECENT_CHARS",
     "Offers in one turn": "server.table.offer_limit:OFFERS_PER_TURN",
-    "An unused guest": "server.node:GUEST_LIFE_DAYS",
+    "An unused guest": "server.store.sweeper:GUEST_LIFE_DAYS",
     "Time to stop": "server.node:STOP_TIMEOUT_S",
     "Sockets": "server.http.acceptor:SPARE_SOCKETS",
     "Wrong admin or metrics tokens": "server.http.bearer:GUESSES_AT_ONCE,GUESS_EVERY_S",

@@ -7,7 +7,7 @@ import pytest
 
 from moguls.server.store.interface import RECENT_MOVES, DropTable, Guest, SaveBoard, StoredTable
 from moguls.server.store.memory import FINISHED_TABLES_KEPT, MemoryStore
-from tests.server.store.writes import claim_all, entries, finished, games_of, moves, table
+from tests.server.store.writes import claim_all, entries, finished, games_of, guest_count, moves, sweep, table
 
 
 def test_a_new_store_has_nothing(store):
@@ -15,7 +15,7 @@ def test_a_new_store_has_nothing(store):
     assert store.claim() == []
     assert [store.read("A"), store.board("b"), store.guest(b"g")] == [None] * 3
     assert store.seats_of("ann") == []
-    assert store.sweep(1e12, 1e12) == 0
+    assert (store.sweep(1e12, 1e12), guest_count(store)) == (False, 0)
 
 
 @pytest.mark.parametrize("name", ["a\0b", "\udc80", "'; DROP TABLE tables; --", "%", "{}", "ß" * 5000])
@@ -173,7 +173,8 @@ def test_a_sweep_forgets_only_old_finished_tables_and_old_guests_with_no_seat(st
     )
     store.commit([Guest(b"%d" % n, f"old{n}", "Old", 19) for n in range(1200)])
     store.commit([Guest(b"seated", "seated", "Sid", 1), Guest(b"new", "new", "Nell", 20)])
-    assert store.sweep(tables_before=10, guests_before=20) == 2
+    sweep(store, tables_before=10, guests_before=20)
+    assert guest_count(store) == 2
     assert [name for name in ("live", "old", "new") if store.read(name)] == ["live", "new"]
     assert [token for token in (b"0", b"seated", b"new") if store.guest(token)] == [b"seated", b"new"]
 

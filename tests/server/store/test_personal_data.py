@@ -8,7 +8,7 @@ import pytest
 from moguls.server.store.interface import Guest, StoreError
 from moguls.server.store.opening import open_store
 from moguls.server.store.postgres import personal_data
-from tests.server.store.writes import claim_all, entries, finished, games_of, moves, table
+from tests.server.store.writes import claim_all, entries, finished, games_of, guest_count, moves, sweep, table
 
 
 def test_heads_are_searched_whether_or_not_their_tables_are_live(store, monkeypatch):
@@ -48,7 +48,8 @@ def test_a_forgotten_player_is_no_guest_and_has_no_games(store):
         store.personal_data.forget("ann")
     assert (store.guest(b"a"), games_of(store, "ann")) == (None, [])
     assert (store.guest(b"b"), games_of(store, "bob")) == (bob, [(100, "A")])
-    assert store.sweep(1e12, 0) == 1
+    sweep(store, 1e12)
+    assert guest_count(store) == 1
 
 
 def test_compacting_leaves_no_old_copy_in_any_file_but_needs_the_file_to_itself(tmp_path):

@@ -36,3 +36,23 @@ def claim_all(store):
     by_name = {stored.table: stored for stored in claimed}
     assert len(by_name) == len(claimed), "a table was claimed twice"
     return by_name
+
+
+def sweep(store, tables_before, guests_before=0):
+    """Returns the number of steps that it took."""
+    steps = 0
+    while store.sweep(tables_before, guests_before):
+        steps += 1
+    return steps
+
+
+def guest_count(store):
+    total, after = 0, b""
+    while counted := store.guests.count(after):
+        total, after = total + counted[0], counted[1]
+    return total
+
+
+def pack_all(store):
+    while (name := store.upkeep.next_to_pack()) is not None:
+        store.upkeep.pack(name)
