@@ -11,8 +11,8 @@ import trio
 
 from moguls.server.log import get_logger
 
-SAVED_UP_S = 10.0  # Enough for twelve people to load the page.
-PEAK = 2.5  # Savings are spent at no more than this many times the usual rate.
+SAVED_UP_S = 4.0  # As for messages.
+PEAK = 2.0  # Savings are spent at no more than this many times the usual rate.
 _AT_ONCE_S = 0.008  # This much of that peak rate may come in one go.
 _LONGEST_DEBT_S = 2.0
 _LOG_EVERY_S = 60.0

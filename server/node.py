@@ -97,7 +97,15 @@ class Node:
         self.registry = Registry(nursery, Quota(config.max_tables, config.per_address), self._new_actor)
         self._restorer = Restorer(self.registry, self.store, config.board)
         self._matchmaker = Matchmaker(
-            self.registry, self.store, self._space, self.lag, self.clock, config.board, chance, config.dev
+            self.registry,
+            self.store,
+            self._space,
+            self.lag,
+            self.clock,
+            config.board,
+            chance,
+            config.dev,
+            config.per_address,
         )
 
         self.connections = Connections()

@@ -5,6 +5,7 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 import msgspec
+import trio
 
 from moguls.engine import Board, commitment
 from moguls.engine.chance import SECRET_BYTES
@@ -15,6 +16,7 @@ from moguls.server.actors.handle import TableHandle
 from moguls.server.actors.registry import Registry
 from moguls.server.chance import Chance
 from moguls.server.clock import PlayClock
+from moguls.server.limits import Buckets
 from moguls.server.log import get_logger
 from moguls.server.observe.lag import LagMonitor
 from moguls.server.refusal import Refusal
@@ -29,6 +31,7 @@ from moguls.server.table.seats import Seats
 
 QUICK_SETTINGS = Settings(max_players=4)
 INVITED_NAME = "Invited player"  # A name comes only with a `hello`, and an id is never shown as one.
+_TOO_OFTEN = "Your address opens tables too often. Try again shortly."
 
 _log = get_logger()
 
@@ -44,9 +47,11 @@ class Matchmaker:
         board: Board,
         chance: Chance,
         dev: bool,
+        per_address: int,
     ) -> None:
         self._registry, self._store, self._lag, self._clock = registry, store, lag, clock
         self._space, self._board, self._chance, self._dev = space, board, chance, dev
+        self._new_tables = Buckets(per_address / 5 / 60, burst=2 * per_address)
         self._rematches: WeakKeyDictionary[TableHandle, str] = WeakKeyDictionary()  # By the finished table.
 
     @property
@@ -60,6 +65,8 @@ class Matchmaker:
     async def make_room(self, address: str | None) -> None:
         """Call it before `open`. It waits only if there is no room."""
         self._require_new_tables_welcome()
+        if address is not None and self._new_tables.is_empty(address, trio.current_time()):
+            raise Refusal(ErrorCode.TOO_MANY_TABLES, _TOO_OFTEN)
         await self._registry.make_room(address, self._clock.now())
 
     def _require_new_tables_welcome(self) -> None:
@@ -80,6 +87,7 @@ class Matchmaker:
     ) -> TableHandle:
         """A new lobby, which the caller has to join at once. It is what a busy server refuses first."""
         head = self._new_head(settings, address, staged)
+        self._new_tables.take(address, trio.current_time())
         head.quick = quick
         if rematch is not None:
             head.banned = rematch.banned

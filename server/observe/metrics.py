@@ -21,7 +21,15 @@ from moguls.server.observe.logs import dropped_lines, error_lines
 
 BOUNDS_S = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 10.0)
 
-_HTTP_REFUSALS = ("bad_request", "origin", "subprotocol", "server_full", "address_full", "wrong_bearer")
+_HTTP_REFUSALS = (
+    "bad_request",
+    "origin",
+    "subprotocol",
+    "server_full",
+    "address_full",
+    "handshake_rate",
+    "wrong_bearer",
+)
 _RESIGNATIONS = ("resigned", "left", "disconnected", "idle", "removed")
 
 

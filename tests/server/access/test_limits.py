@@ -105,6 +105,19 @@ async def test_tables_are_limited_by_address_and_overall(world):
     await gather([third])
 
 
+@config(per_address=10)
+async def test_new_tables_have_a_rate_and_joining_has_none(world):
+    peer, far = await world.player(), await world.player(address=ELSEWHERE)
+    for _ in range(20):
+        await begin([peer], bots=1)
+        await peer.ask("leave", "left")
+    assert [await peer.refusal(kind) for kind in ("create", "quick_match")] == ["too_many_tables"] * 2
+    await gather([far, peer])
+    await peer.ask("leave", "left")
+    await peer.idle(30)
+    await gather([peer])
+
+
 @config(per_address=1, max_guests=5)
 async def test_new_guests_are_limited_and_known_ones_still_get_in(world):
     for _ in range(4):
