@@ -3,10 +3,11 @@
 from msgspec import Struct
 
 from moguls.protocol.values import OutBecause, Status
-from moguls.server.backend.mentions import Mentions
+from moguls.server.backend.mentions import Mentions, journal
 from moguls.server.clock import rfc3339
 from moguls.server.gateway.bans import Ban, ban_of
 from moguls.server.gateway.finished_games import FinishedGames, Result
+from moguls.server.store.cancellation import stop_if_cancelled
 from moguls.server.store.interface import AFTER_ALL, Store
 from moguls.server.table.saved.erasing import member_of, trade_messages
 from moguls.server.table.saved.formats import Head
@@ -60,7 +61,11 @@ def export(store: Store, finished: FinishedGames, player: str) -> PlayerData | N
     for head, _ in found.heads():
         with found.reading(head.table):
             tables.append(_table_data(store, head, player))
-    results = list(filter(None, map(finished.result, store.finished(player, AFTER_ALL, _ALL_GAMES))))
+    results = []
+    for game in store.finished(player, AFTER_ALL, _ALL_GAMES):
+        stop_if_cancelled()
+        if result := finished.result(game):
+            results.append(result)
     guest, ban = store.personal_data.guest_of(player), ban_of(store, player)
     guest_data = GuestData(guest.name, rfc3339(guest.seen_at)) if guest else None
     data = PlayerData(player, tables, results, guest_data, ban, found.damaged)
@@ -77,6 +82,6 @@ def _table_data(store: Store, head: Head, player: str) -> TableData:
         data.name, data.seat = member.name, member.seat
         data.entropy, data.out_because = member.entropy, member.out_because
     if data.seat is not None:
-        messages = trade_messages(store.moves(head.table, 0) or (), data.seat)
+        messages = trade_messages(journal(store, head.table), data.seat)
         data.trade_messages = [TradeMessage(seq, text) for seq, text, _ in messages]
     return data

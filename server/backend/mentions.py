@@ -4,7 +4,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from moguls.server.log import get_logger
+from moguls.server.store.cancellation import stop_if_cancelled
 from moguls.server.store.interface import DamagedTable, Store, StoredHead
+from moguls.server.store.packing import MOVES_PER_ROW
 from moguls.server.table.saved.erasing import mentions, packed_id
 from moguls.server.table.saved.formats import Head, Unreadable, unpack
 
@@ -20,6 +22,7 @@ class Mentions:
 
     def heads(self, only_live: bool = False) -> Iterator[tuple[Head, StoredHead]]:
         for table in self._store.personal_data.tables_with(packed_id(self._player), only_live):
+            stop_if_cancelled()
             head, stored = None, self._store.head(table)
             with self.reading(table):
                 head = unpack(stored.head, Head) if stored else None
@@ -34,3 +37,12 @@ class Mentions:
         except (Unreadable, DamagedTable) as error:
             _log.error("table.unreadable", table=table, cause=str(error))
             self.damaged.append(table)
+
+
+def journal(store: Store, table: str) -> Iterator[tuple[int, bytes]]:
+    """All the moves of a table, read in parts so that a long game holds nothing up."""
+    after = 0
+    while moves := store.moves(table, after, MOVES_PER_ROW):
+        yield from moves
+        stop_if_cancelled()
+        after = moves[-1][0]

@@ -13,7 +13,7 @@ import trio
 from moguls.protocol.errors import CloseCode
 from moguls.server.backend.eviction import Eviction
 from moguls.server.backend.export import PlayerData, export
-from moguls.server.backend.mentions import Mentions
+from moguls.server.backend.mentions import Mentions, journal
 from moguls.server.gateway import bans
 from moguls.server.gateway.finished_games import FinishedGames
 from moguls.server.refusal import Refusal
@@ -81,7 +81,7 @@ class Privacy:
     def _erase_trade_messages(self, head: Head, player: str) -> None:
         store, member = self._store.sync, member_of(head, player)
         if member is not None and member.seat is not None:
-            messages = trade_messages(store.moves(head.table, 0) or (), member.seat)
+            messages = trade_messages(journal(store, head.table), member.seat)
             if entries := {seq: entry for seq, _, entry in messages}:
                 store.personal_data.rewrite_moves(head.table, entries)
 

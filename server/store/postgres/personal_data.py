@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from moguls.server.store.cancellation import stop_if_cancelled
 from moguls.server.store.interface import Guest
 from moguls.server.store.packing import rewritten
 from moguls.server.store.postgres.database import Database
@@ -41,6 +42,7 @@ class PostgresPersonalData:
         tables: list[str] = []
         last = ""
         while last is not None:
+            stop_if_cancelled()
             [(last, found)] = self._db.run(_SOME_TABLES_WITH, [part, last, SCANNED_AT_ONCE])
             tables += found or ()
         return tables

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import LiteralString
 
+from moguls.server.store.cancellation import stop_if_cancelled
 from moguls.server.store.interface import Backlog, Delivery, FeedItem, FinishedTable, Place
 from moguls.server.store.postgres.database import Database
 
@@ -54,7 +55,7 @@ class PostgresFeed:
         while (
             self._db.run("SELECT moguls.extend_feed(%s::int)", [NUMBERED_AT_ONCE])[0][0] == NUMBERED_AT_ONCE
         ):
-            pass
+            stop_if_cancelled()
         rows = self._db.run(sql, values)
         return [
             FeedItem(position, FinishedTable(Place(at, table), head)) for position, at, table, head in rows

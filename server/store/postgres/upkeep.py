@@ -27,7 +27,8 @@ _SIZE = """
         WHERE oid = ANY (ARRAY(SELECT reltoastrelid FROM own)))
     SELECT sum(least(file_bytes, CASE WHEN reltuples >= 0 THEN
         greatest(reltuples, pg_stat_get_live_tuples(oid) + pg_stat_get_dead_tuples(oid))
-        * (coalesce(width, 8000) + 32 + 64 * (SELECT count(*) FROM pg_index WHERE indrelid = parts.oid)) END))::int8
+        * (coalesce(width, 8000) + 32 + 64 * (SELECT count(*) FROM pg_index WHERE indrelid = parts.oid))
+    END))::int8
     FROM parts
 """
 

@@ -7,8 +7,24 @@ from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import Any
 
+from moguls.server.store.cancellation import stop_if_cancelled
 from moguls.server.store.interface import BadWrite, FinishedTable, Place, StoreError
 from moguls.server.store.sqlite import file
+
+_INSTRUCTIONS_PER_CHECK = 20_000
+
+
+@contextmanager
+def cancellable(db: sqlite3.Connection) -> Iterator[None]:
+    """Ends a long statement, which then changes nothing, once its caller is cancelled."""
+    db.set_progress_handler(stop_if_cancelled, _INSTRUCTIONS_PER_CHECK)
+    try:
+        yield
+    except sqlite3.OperationalError:
+        stop_if_cancelled()  # SQLite reports the handler's exception only as "interrupted".
+        raise
+    finally:
+        db.set_progress_handler(None, 0)
 
 
 class Database:
@@ -43,7 +59,11 @@ class Database:
 
     def scan(self, sql: str, *values: object) -> list[Any]:
         """A slow query, on a connection of its own so that no player waits for it."""
-        with file.explained(self.path), closing(file.connect(self.path, read_only=True)) as db:
+        with (
+            file.explained(self.path),
+            closing(file.connect(self.path, read_only=True)) as db,
+            cancellable(db),
+        ):
             return db.execute(sql, values).fetchall()
 
     def head(self, table: str) -> bytes:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from moguls.server.store.interface import Guest, StoreError
-from moguls.server.store.sqlite.database import Database
+from moguls.server.store.sqlite.database import Database, cancellable
 from moguls.server.store.sqlite.journal import Tails, rewriting
 from moguls.server.store.sqlite.statements import run_atomically
 
@@ -43,7 +43,8 @@ class SqlitePersonalData:
             db.execute("PRAGMA auto_vacuum = INCREMENTAL")  # Files begun before format 5 lack it.
             db.execute("PRAGMA temp_store = FILE")  # Or else the whole store would be copied into memory.
             try:
-                db.execute("VACUUM")
+                with cancellable(db):
+                    db.execute("VACUUM")
             finally:
                 db.execute("PRAGMA temp_store = MEMORY")
             db.execute("PRAGMA wal_checkpoint").fetchall()  # The slow part, while players can still read.

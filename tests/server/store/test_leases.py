@@ -8,8 +8,8 @@ import pytest
 
 from moguls.server.store.interface import DropTable, Guest, StoreError
 from moguls.server.store.postgres import PostgresStore, schema
-from tests.server.store.postgres import new_database, outage, sql
-from tests.server.store.writes import claim_all, entries, moves, table
+from tests.server.store.postgres import new_database, outage, shared_postgres, sql
+from tests.server.store.writes import claim_all, entries, moves, pack_all, table
 
 
 @pytest.fixture
@@ -183,3 +183,27 @@ def test_after_an_outage_a_node_gives_the_others_a_whole_lease_to_come_back(node
         time.sleep(0.05)
     assert revoked == [silent.epoch]
     assert time.monotonic() - back_at >= 1
+
+
+@pytest.mark.parametrize(
+    "grant",
+    [
+        "CREATE SCHEMA moguls AUTHORIZATION {0}",
+        "CREATE SCHEMA moguls; GRANT USAGE, CREATE ON SCHEMA moguls TO {0}",
+    ],
+    ids=["owner", "grants"],
+)
+def test_a_schema_that_an_administrator_made_for_the_role_is_enough(url, grant):
+    name = url.rpartition("/")[2]
+    sql(url, f"CREATE ROLE {name} LOGIN PASSWORD '{shared_postgres().password}'")
+    sql(url, f"REVOKE ALL ON DATABASE {name} FROM PUBLIC")
+    sql(url, f"GRANT CONNECT ON DATABASE {name} TO {name}")
+    own_url = url.replace("//moguls:", f"//{name}:")
+    with pytest.raises(StoreError, match="permission denied for database"):
+        PostgresStore(own_url)
+    sql(url, grant.format(name))
+    with closing(PostgresStore(own_url)) as store:
+        store.commit([table("A", live=False), *moves("A", 1, 3)])
+        pack_all(store)
+        assert store.moves("A", 0) == entries("A", 1, 3)
+        assert store.upkeep.space().used > 0

@@ -4,10 +4,12 @@ import sqlite3
 from contextlib import closing
 
 import pytest
+import trio
 
 from moguls.server.store.interface import Guest, StoreError
 from moguls.server.store.opening import open_store
 from moguls.server.store.postgres import personal_data
+from moguls.server.store.sqlite.personal_data import SqlitePersonalData
 from tests.server.store.writes import claim_all, entries, finished, games_of, guest_count, moves, sweep, table
 
 
@@ -68,3 +70,22 @@ def test_compacting_leaves_no_old_copy_in_any_file_but_needs_the_file_to_itself(
         assert not copies()
         store.commit([table("B")])
         assert [store.head(name).head for name in "AB"] == [b"nobody", b"head"]
+
+
+@pytest.mark.parametrize("store", ["sqlite", "postgres"], indirect=True)
+async def test_a_stop_does_not_wait_for_the_end_of_a_search_or_of_compacting(store):
+    def cancelled_during(work, *arguments):
+        trio.from_thread.run_sync(scope.cancel)
+        work(*arguments)
+        ended.append(work)
+
+    store.commit([table(f"t{n}", live=False) for n in range(6000)])
+    calls, ended = [(store.personal_data.tables_with, b"head", False)], []
+    if isinstance(store.personal_data, SqlitePersonalData):
+        calls.append((store.personal_data.compact,))
+    for call in calls:
+        with trio.CancelScope() as scope:
+            await trio.to_thread.run_sync(cancelled_during, *call)
+    assert ended == []
+    store.commit([table("A")])
+    assert len(store.personal_data.tables_with(b"head", False)) == 6001
