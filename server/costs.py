@@ -19,7 +19,7 @@ BYTE_SENT = 1 / 32_768
 # Connecting
 SOCKET = 2.0
 DROPPED_SOCKET = 0.2
-HTTP_ANSWER = 3.0
+HTTP_ANSWER = 2.0
 HANDSHAKE = 12.0
 
 # Requests, beyond their reading and sending
