@@ -8,7 +8,7 @@ from contextlib import ExitStack
 import click
 
 from moguls.server.cli.reading.source import LogLine, Source
-from moguls.server.cli.reading.summary import Summary
+from moguls.server.cli.reading.summary import summarise
 from moguls.server.cli.reading.timeline import Timeline, tell
 from moguls.server.observe.writing.formats import as_json, escaped
 
@@ -19,7 +19,7 @@ from moguls.server.observe.writing.formats import as_json, escaped
 @click.option("--player", metavar="ID_OR_NAME", help="Tell this player's story.")
 @click.option("--json", "as_data", is_flag=True, help="Print JSON.")
 def command(files: tuple[str, ...], table: str | None, player: str | None, as_data: bool) -> None:
-    """Summarise a server's log, or follow one table or player through it.
+    """Summarise a server's log with its slow spells, or follow one table or player through it.
 
     Reads standard input if there is no FILE. Several files, such as those of several nodes, are merged by
     time. Prefixes from journald or docker, gzip, and other programs' lines do no harm.
@@ -29,10 +29,11 @@ def command(files: tuple[str, ...], table: str | None, player: str | None, as_da
     if any(value is not None and not value.strip() for value in (table, player)):
         raise click.UsageError("--table and --player cannot be empty.")
     with ExitStack() as opened:
-        sources = [_open(name, opened) for name in dict.fromkeys(files or "-")]
+        names = dict.fromkeys(files or "-")
+        sources = [_open(name, opened, alone=len(names) == 1) for name in names]
         entries = heapq.merge(*sources, key=lambda entry: entry.at)
         if table or player:
-            found = _print_timeline(Timeline(table, player), entries, as_data, with_source=len(sources) > 1)
+            found = _print_timeline(Timeline(table, player), entries, as_data)
         else:
             found = _print_summary(entries, sources, as_data)
     _report_on(sources)
@@ -42,27 +43,25 @@ def command(files: tuple[str, ...], table: str | None, player: str | None, as_da
         )
 
 
-def _open(name: str, opened: ExitStack) -> Source:
+def _open(name: str, opened: ExitStack, alone: bool) -> Source:
     try:
         file = sys.stdin.buffer if name == "-" else opened.enter_context(open(name, "rb"))  # noqa: PTH123, SIM115
     except OSError as error:
         raise click.ClickException(escaped(f"{name}: cannot be read: {error.strerror}")) from None
-    return Source("standard input" if name == "-" else name, file)
+    return Source("standard input" if name == "-" else name, file, alone)
 
 
-def _print_timeline(timeline: Timeline, entries: Iterable[LogLine], as_data: bool, with_source: bool) -> bool:
+def _print_timeline(timeline: Timeline, entries: Iterable[LogLine], as_data: bool) -> bool:
     found = False
     for step in timeline.follow(entries):
         found = True
         why = {"why": step.why} if step.why else {}
-        click.echo(as_json(step.entry.fields | why) if as_data else tell(step, with_source).encode())
+        click.echo(as_json(step.entry.fields | why) if as_data else tell(step).encode())
     return found
 
 
 def _print_summary(entries: Iterable[LogLine], sources: list[Source], as_data: bool) -> bool:
-    summary = Summary()
-    for entry in entries:
-        summary.add(entry)
+    summary = summarise(entries)
     summary.skipped = sum(source.skipped for source in sources)
     if summary.lines:
         click.echo(as_json(summary) if as_data else "\n".join(summary.rows()).encode())

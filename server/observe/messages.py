@@ -13,7 +13,10 @@ MAX_BODY_BYTES = 2000
 RECEIVERS_NAMED = 12
 HIDDEN = "(hidden)"
 # At any depth. An error's `message` may quote whatever the client sent.
-_SECRET_FIELDS = frozenset({"token", "resume", "secret", "entropy", "scenario", "text", "message"})
+SECRET_FIELDS = frozenset({"token", "resume", "secret", "entropy", "scenario", "text", "message"})
+# A client may put its token in one of these by mistake. The ids that the server makes are shorter.
+_FREE_FIELDS = ("ref", "table", "player", "before")
+_LONGEST_ID_CHARS = 24
 
 _log = get_logger()
 
@@ -51,6 +54,9 @@ def _addressees(everyone: list[dict[str, object]]) -> dict[str, object]:
 def _content(message: ClientMessage | ServerMessage) -> dict[str, object]:
     body = _without_secrets(msgspec.to_builtins(message))
     kind = body.pop("type")
+    for name in _FREE_FIELDS:
+        if isinstance(value := body.get(name), str) and len(value) > _LONGEST_ID_CHARS:
+            body[name] = HIDDEN
     sizes = {name: len(msgspec.json.encode(value)) for name, value in body.items()}
     while sum(sizes.values()) > MAX_BODY_BYTES:
         largest = max(sizes, key=sizes.__getitem__)
@@ -61,6 +67,6 @@ def _content(message: ClientMessage | ServerMessage) -> dict[str, object]:
 def _without_secrets(value: Any) -> Any:
     if isinstance(value, dict):
         return {
-            name: HIDDEN if name in _SECRET_FIELDS else _without_secrets(part) for name, part in value.items()
+            name: HIDDEN if name in SECRET_FIELDS else _without_secrets(part) for name, part in value.items()
         }
     return [_without_secrets(part) for part in value] if isinstance(value, list | tuple) else value

@@ -25,7 +25,12 @@ class LogLine(NamedTuple):
     at: datetime
     event: str
     fields: dict[str, Any]
-    source: str
+    source: str  # The file, if several are read.
+
+    @property
+    def node(self) -> str:
+        """The node that wrote it. An older release names none, and then the file stands for it."""
+        return self.text("from_node" if self.event == "admin.forwarded" else "node") or self.source
 
     def text(self, field: str) -> str:
         return str(self.fields.get(field, ""))[:300]
@@ -42,8 +47,9 @@ class LogLine(NamedTuple):
 class Source:
     """`skipped` counts the lines that were cut off or not the server's. `damage` is why it ended early."""
 
-    def __init__(self, name: str, file: BinaryIO) -> None:
+    def __init__(self, name: str, file: BinaryIO, alone: bool = True) -> None:
         self.name = name
+        self._label = "" if alone else name
         self.read = self.skipped = 0
         self.damage: str | None = None
         self._file = file
@@ -52,7 +58,7 @@ class Source:
         try:
             with _as_text(self._file) as text:
                 for line in _lines(text):
-                    if (entry := _entry(line, self.name)) is not None:
+                    if (entry := _entry(line, self._label)) is not None:
                         self.read += 1
                         yield entry
                     elif line.strip():

@@ -1,13 +1,14 @@
-"""A whole log in a page: errors, resignations by cause, and slow tables."""
+"""A whole log in a page: errors, resignations by cause, slow spells and slow tables."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 from typing import Any
 
 from msgspec import Struct, field
 
 from moguls.server.cli.reading.source import LogLine
+from moguls.server.cli.reading.spell_list import SlowSpell, SpellList, spell_rows
 from moguls.server.observe.writing.formats import escaped
 
 KINDS_KEPT = 100  # Past this many, a new kind of anything is counted as "other".
@@ -44,8 +45,11 @@ class Summary(Struct):
     lost_links: dict[str, int] = field(default_factory=Counter)
     refusals: dict[str, int] = field(default_factory=Counter)
     not_logged: dict[str, int] = field(default_factory=Counter)
+    throttled: dict[str, int] = field(default_factory=Counter)
+    spells_by_cause: dict[str, int] = field(default_factory=Counter)
     unasked: list[Resignation] = []
     slow_tables: list[SlowTable] = []
+    slow_spells: list[SlowSpell] = []
 
     def add(self, entry: LogLine) -> None:
         self.lines += 1
@@ -63,6 +67,8 @@ class Summary(Struct):
                 _count(self.lost_links, entry.text("cause"))
             case "connection.refused" | "hello.refused":
                 _count(self.refusals, entry.text("code"))
+            case "address.throttled":
+                _count(self.throttled, entry.text("address"))
             case "log.dropped" | "log.skipped":
                 _count(self.not_logged, entry.text("of") or "dropped", int(entry.number("lines")))
             case "table.slow":
@@ -88,6 +94,7 @@ class Summary(Struct):
             for each in self.unasked
         ]
         slow = [f"{each.seconds:8.3f} s  table {each.table} seq {each.seq}" for each in self.slow_tables]
+        spells = list(spell_rows(self.slow_spells, sum(self.spells_by_cause.values())))
         for title, rows, always in (
             ("Errors", _ranked(self.errors), True),
             ("Warnings", _ranked(self.warnings), False),
@@ -95,11 +102,23 @@ class Summary(Struct):
             ("The latest resignations that no player chose", unasked, False),
             ("Lost links by cause", _ranked(self.lost_links), False),
             ("Refused connections and hellos", _ranked(self.refusals), False),
+            ("Addresses that used up their share of the server's work", _ranked(self.throttled), False),
+            ("Slow spells by cause", _ranked(self.spells_by_cause), False),
+            ("Slow spells", spells, True),
             ("Slow tables, by their slowest move", slow, True),
             ("Lines that the server left out", _ranked(self.not_logged), False),
         ):
             if rows or always:
                 yield from ("", title, *map(escaped, rows or ["    none"]))
+
+
+def summarise(entries: Iterable[LogLine]) -> Summary:
+    summary, spells = Summary(), SpellList()
+    for entry in entries:
+        summary.add(entry)
+        spells.add(entry)
+    summary.slow_spells, summary.spells_by_cause = spells.finish(), spells.by_cause
+    return summary
 
 
 def _count(counts: dict[str, int], kind: str, more: int = 1) -> None:

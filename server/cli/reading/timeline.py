@@ -1,21 +1,25 @@
 """One table's story, or one player's: their own lines, and those of whatever else bore on them."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from moguls.server.cli.reading.player_story import PlayerStory, ending
 from moguls.server.cli.reading.source import LogLine
+from moguls.server.cli.reading.spells import Spell, SpellFinder, in_words
 from moguls.server.observe.writing.formats import as_pairs, escaped, traceback_rows
 
 _FOLLOWED_PLAYERS = 200  # A name may be shared by any number. The latest to have it are followed.
+_CAUSE_FOLLOWS_S = 5.0  # The line that names the cause of a slow move may come this much after it.
+_STEPS_HELD = 1000
 _FOR_EVERYONE = ("server.", "store.", "cluster.", "log.", "admin.drain", "admin.announce")
 _BY_ADDRESS = ("hello.refused", "connection.refused")
-_IDS = ("conn", "player", "seq", "table")  # Told last. Log shippers reorder fields, so we sort them.
+_IDS = ("conn", "player", "seq", "table", "node")  # Told last. Log shippers reorder fields, so we sort.
 _WITH_AN_ENDING = ("connection.closed", "player.dropped")
 
 
 class Step(NamedTuple):
-    """`who` is the name of the line's player, and `why` explains a resignation."""
+    """`who` is the name of the line's player, and `why` explains a resignation or a slow move."""
 
     entry: LogLine
     who: str = ""
@@ -30,11 +34,17 @@ class Timeline:
         self._player = player and player.strip()
         self._seats: dict[str, PlayerStory] = {}
         self._table_is_open = False
+        self._spells = SpellFinder()
 
     def follow(self, entries: Iterable[LogLine]) -> Iterator[Step]:
+        held: deque[tuple[Step, Spell | None]] = deque()
         for entry in entries:
+            spell = self._spells.add(entry)
             if step := self._step(entry):
-                yield step
+                held.append((step, spell if entry.event == "table.slow" else None))
+            while held and (len(held) > _STEPS_HELD or not _awaits_its_cause(*held[0], entry)):
+                yield _explained(*held.popleft())
+        yield from (_explained(*each) for each in held)
 
     def _step(self, entry: LogLine) -> Step | None:
         table, player = entry.text("table"), entry.text("player")
@@ -85,16 +95,31 @@ class Timeline:
                         del self._seats[each]
 
 
-def tell(step: Step, with_source: bool) -> str:
+def _awaits_its_cause(step: Step, spell: Spell | None, latest: LogLine) -> bool:
+    move = step.entry
+    if spell is None or abs(latest.at - move.at).total_seconds() > _CAUSE_FOLLOWS_S:
+        return False
+    return not spell.has_cause_after(move.at.timestamp() - move.number("seconds") / 2)
+
+
+def _explained(step: Step, spell: Spell | None) -> Step:
+    return step._replace(why=in_words(spell.causes())) if spell else step
+
+
+def _place(pair: tuple[str, str]) -> tuple[int, str]:
+    return _IDS.index(pair[0]) if pair[0] in _IDS else -1, pair[0]
+
+
+def tell(step: Step) -> str:
     """A step as text that is safe to print."""
     entry = step.entry
-    parts = [f"{entry.at:%Y-%m-%d %H:%M:%S.%f}"[:-3], *([entry.source] * with_source), f"{entry.event:18}"]
+    parts = [f"{entry.at:%Y-%m-%d %H:%M:%S.%f}"[:-3], *filter(None, [entry.source]), f"{entry.event:18}"]
     if step.who:
         parts.append(f"[{step.who}]")
     if entry.event in _WITH_AN_ENDING:
         parts.append(f"The connection {ending(entry)}.")
     told = ("name",) * bool(step.who) + ("code", "cause") * (entry.event in _WITH_AN_ENDING)
-    pairs = sorted(as_pairs(entry.fields, leave_out=told), key=lambda pair: (pair[0] in _IDS, pair[0]))
+    pairs = sorted(as_pairs(entry.fields, leave_out=told), key=_place)
     parts += [f"{key}={value}" for key, value in pairs]
     why = [escaped(f"    Why: {step.why}")] if step.why else []
     return "\n".join([escaped(" ".join(parts)).rstrip(), *why, *traceback_rows(entry.fields)])

@@ -1,3 +1,4 @@
+import gc
 import gzip
 import io
 import json
@@ -5,11 +6,12 @@ import select
 import subprocess
 import sys
 import tracemalloc
+from collections import deque
 
 import pytest
 
 from moguls.server.cli.reading.source import MAX_LINE_CHARS, Source
-from moguls.server.cli.reading.summary import Summary
+from moguls.server.cli.reading.summary import summarise
 from moguls.server.cli.reading.timeline import Timeline
 from tests.server.observe.reading import line, moguls
 
@@ -23,6 +25,8 @@ LINES = [
     line(5, "player.dropped", table="t1", player="p1", cause="link_lost", code=1006, grace_s=60),
     line(6, "store.away", "error", cause="The disk is full."),
     line(7, "table.broken", "error", table="t2", exception=GROUP),
+    line(8, "server.late", "warning", seconds=0.4, cause="busy", node="node1"),
+    line(9, "table.slow", "warning", table="t1", seq=8, seconds=0.6, commit_s=0.5, node="node1"),
     line(65, "player.resigned", table="t1", player="p1", cause="disconnected"),
     line(66, "player.resigned", table="t3", player="p3", cause="left"),
 ]
@@ -73,7 +77,9 @@ def test_the_summary_has_errors_resignations_and_slow_tables():
 def test_cut_off_and_foreign_lines_are_counted_and_cost_no_other_line():
     foreign = ["-- Boot --", LINES[1][:50], '{"event": "click"}', '{"a":' * 9000 + "}", "[1]", "x" * 10**6]
     mixed = (
-        "\n".join([*foreign, "", LINES[0][:70] + CLEAN]).encode() + b"\xff\xfe\x00\n" + LINES[9][:-5].encode()
+        "\n".join([*foreign, "", LINES[0][:70] + CLEAN]).encode()
+        + b"\xff\xfe\x00\n"
+        + LINES[-1][:-5].encode()
     )
     result = moguls("logs", piped=mixed)
     assert result.stdout == moguls("logs", piped=CLEAN).stdout
@@ -96,7 +102,7 @@ def test_several_files_are_merged_by_time_and_named(tmp_path):
     (tmp_path / "a").write_text("\n".join(LINES[::2]))
     (tmp_path / "b").write_text("\n".join(LINES[1::2]))
     rows = moguls("logs", tmp_path / "a", tmp_path / "b", "--player", "p1").stdout.splitlines()
-    assert [row.split()[2][-1] for row in rows[:-1]] == list("baabaa")
+    assert [row.split()[2][-1] for row in rows if "Why" not in row] == list("baabaaba")
     assert rows[-1].startswith("    Why: At 12:00:05 their connection broke")
 
 
@@ -127,20 +133,29 @@ def test_a_pipe_is_followed_as_it_comes():
 
 
 @pytest.mark.parametrize("reader", ["summary", "timeline"])
-def test_a_longer_log_leaves_no_more_in_memory(reader):
+def test_a_longer_log_leaves_no_more_in_memory(reader, monkeypatch):
+    monkeypatch.setattr("moguls.server.cli.reading.spells.TABLES_KEPT", 100)
+
     def kept_after(count):
         lines = (
-            each.replace("p1", f"p{n}").replace("t1", f"t{n}").replace("full", str(n))
+            each.replace("p1", f"p{n}")
+            .replace("t1", f"t{n}")
+            .replace("full", str(n))
+            .replace("node1", f"n{n}")
             for n in range(count)
             for each in LINES
         )
         source = Source("log", io.BytesIO("\n".join(lines).encode()))
         tracemalloc.start()
-        summary, timeline = Summary(), Timeline(None, "Zoë")
-        for entry in source:
-            summary.add(entry) if reader == "summary" else list(timeline.follow([entry]))
-        kept = tracemalloc.get_traced_memory()[0]
+        kept = []
+
+        def entries():
+            yield from source
+            gc.collect()
+            kept.append(tracemalloc.get_traced_memory()[0])
+
+        summarise(entries()) if reader == "summary" else deque(Timeline(None, "Zoë").follow(entries()), 0)
         tracemalloc.stop()
-        return kept
+        return kept[0]
 
     assert kept_after(900) < 1.3 * kept_after(300)

@@ -102,6 +102,21 @@ def test_libraries_warnings_and_stray_exceptions_share_the_format_and_leak_nothi
     assert "hunter2" not in json.dumps(lines)
 
 
+def test_lines_name_the_node_from_any_thread_and_after_it_has_stopped():
+    lines = lines_of("""
+        from moguls.server.log import get_logger, logging_as
+        with logging_as("ws://a/ws"):
+            get_logger().info("admin.forwarded", node="ws://b/ws")
+            thread = threading.Thread(target=lambda: 1 / 0)
+            thread.start(), thread.join()
+        for _ in range(11):
+            log.info("table.slow")
+    """)
+    assert (lines[0]["node"], lines[0]["from_node"]) == ("ws://b/ws", "ws://a/ws")
+    named = {(line["event"], line["node"]) for line in lines[1:]}
+    assert named == {(event, "ws://a/ws") for event in ("library.message", "table.slow", "log.skipped")}
+
+
 def test_lines_past_the_queue_are_dropped_and_reported_once_the_output_flows_again():
     total = 2 * QUEUE_LINES
     body = f"""
