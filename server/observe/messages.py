@@ -14,6 +14,7 @@ RECEIVERS_NAMED = 12
 HIDDEN = "(hidden)"
 # At any depth. An error's `message` may quote whatever the client sent.
 SECRET_FIELDS = frozenset({"token", "resume", "secret", "entropy", "scenario", "text", "message"})
+_WITH_A_REMARK = ("decline", "declined")  # Their `reason` is a player's own words, like chat.
 # A client may put its token in one of these by mistake. The ids that the server makes are shorter.
 _FREE_FIELDS = ("ref", "table", "player", "before")
 _LONGEST_ID_CHARS = 24
@@ -66,7 +67,6 @@ def _content(message: ClientMessage | ServerMessage) -> dict[str, object]:
 
 def _without_secrets(value: Any) -> Any:
     if isinstance(value, dict):
-        return {
-            name: HIDDEN if name in SECRET_FIELDS else _without_secrets(part) for name, part in value.items()
-        }
+        hidden = SECRET_FIELDS | {"reason"} if value.get("type") in _WITH_A_REMARK else SECRET_FIELDS
+        return {name: HIDDEN if name in hidden else _without_secrets(part) for name, part in value.items()}
     return [_without_secrets(part) for part in value] if isinstance(value, list | tuple) else value

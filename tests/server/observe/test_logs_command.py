@@ -134,7 +134,7 @@ def test_a_pipe_is_followed_as_it_comes():
 
 @pytest.mark.parametrize("reader", ["summary", "timeline"])
 def test_a_longer_log_leaves_no_more_in_memory(reader, monkeypatch):
-    monkeypatch.setattr("moguls.server.cli.reading.spells.TABLES_KEPT", 100)
+    monkeypatch.setattr("moguls.server.cli.reading.spells.TABLES_KEPT", 3)
 
     def kept_after(count):
         lines = (

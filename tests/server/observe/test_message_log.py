@@ -69,6 +69,15 @@ async def test_no_line_has_a_token_or_chat_or_the_secret_of_the_dice(world):
     assert [each for each in (ann.token, bob.token, "remark") if each in str(world.logs)] == []
 
 
+async def test_the_reason_for_declining_an_offer_is_hidden_like_chat(world):
+    ann, bob = await begin(await world.players(2))
+    await ann.act("offer", to=bob.seat, give={"cash": 1})
+    await bob.catch_up()
+    update = await bob.act("decline", offer=bob.state["offer"]["id"], reason="a private remark")
+    assert "remark" in str(update)
+    assert "remark" not in str(world.logs)
+
+
 async def test_a_token_in_the_wrong_place_is_not_shown_either(world):
     ann = await world.player()
     token = ann.token
