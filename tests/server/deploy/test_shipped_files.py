@@ -2,10 +2,13 @@ import json
 import re
 import subprocess
 import sys
+from contextlib import closing
 
 from moguls.server.cli.serve import command
+from moguls.server.store.opening import open_store
 from tests.server.observe.catalogue import ROOT
 from tests.server.observe.scraping import scrape
+from tests.server.store.writes import table
 from tests.support.process import ServerProcess
 
 DEPLOY = ROOT / "deploy"
@@ -65,6 +68,19 @@ def test_the_unit_the_image_and_the_guide_set_only_variables_that_exist():
     guide = (ROOT / "docs/deployment.md").read_text()
     used = set(re.findall(r"(MOGULS_\w+)=", UNIT + CONTAINERFILE + guide))
     assert used <= {option.envvar for option in command.params}
+
+
+def test_the_guides_backup_line_works_as_cron_runs_it(tmp_path):
+    [line] = re.findall(r"```crontab\n(.*)\n```", (ROOT / "docs/deployment.md").read_text())
+    job = line.split(maxsplit=6)[6].partition("%")[0]  # After the schedule and the user, and up to any %.
+    job = job.replace("/opt/moguls/bin/moguls", f"{sys.executable} -m moguls.server")
+    job = re.sub("/var/lib/moguls|/var/backups", str(tmp_path), job)
+    with closing(open_store(str(tmp_path / "moguls.db"))) as store:
+        store.commit([table("A")])
+        subprocess.run(["/bin/sh", "-c", job], env={"PATH": "/usr/bin:/bin"}, check=True)
+    [backup] = tmp_path.glob("moguls-????-??-??.db")
+    with closing(open_store(str(backup))) as restored:
+        assert restored.read("A").head == b"head"
 
 
 def test_the_image_copies_every_package_and_its_health_check_tells_up_from_down():
