@@ -2,10 +2,13 @@ from collections import Counter
 
 import pytest
 
-from moguls.engine import Game, PayToll, Roll, Rules, default_board
+from moguls.engine import Game, PayToll, Roll, Rules, default_board, parse_board
+from moguls.engine.bots.value import odds
 from moguls.engine.rules.play import Play
 from moguls.engine.rules.position import Position
 from tests.engine.random_play import seed_of
+from tests.engine.support.hard_boards import HARD_BOARDS
+from tests.engine.support.scene import as_file
 
 # Truman Collins's per cent of rolls that end on each square of this layout, when the toll is paid at once.
 JAMMED = 3.9499
@@ -36,3 +39,24 @@ def test_a_million_rolls_land_within_a_tenth_of_a_per_cent_of_the_known_odds():
     counts = Counter(end for number in range(100) for end in landings(number, 10_000))
     known = {"jammed": JAMMED, **dict(enumerate(map(float, SQUARES.split())))}
     assert {end: counts[end] / 10_000 for end in known} == pytest.approx(known, abs=0.1)
+
+
+def test_cards_that_lead_to_each_other_in_a_loop_get_their_exact_odds():
+    def deck(to, *others):
+        cards = [{"effect": "advance", "to": to}, *others]
+        return [{"id": f"c{number}", **card} for number, card in enumerate(cards)]
+
+    squares = [{"kind": kind} for kind in ("payday", "jam", "headline", "block_party")]
+    headline = deck(3, {"effect": "collect", "amount": 1})
+    block_party = deck(2, {"effect": "advance", "to": 3}, {"effect": "jam"})
+    board = parse_board(as_file({"squares": squares, "headline": headline, "block_party": block_party}))
+    # From square 2, p = 1/2 + q/2 of staying there. From square 3, q = p/3 + q/3.
+    assert odds._arrivals(board)[2:] == [
+        pytest.approx({2: 2 / 3, odds.JAMMED: 1 / 3}, abs=1e-12),
+        pytest.approx({2: 1 / 3, odds.JAMMED: 2 / 3}, abs=1e-12),
+    ]
+
+
+def test_no_chance_is_lost_on_a_board_of_nothing_but_chained_cards():
+    board = parse_board(as_file(HARD_BOARDS["cards that lead to all other cards"]))
+    assert [sum(ends.values()) for ends in odds._arrivals(board)] == pytest.approx([1] * 120, abs=1e-12)

@@ -62,15 +62,15 @@ def _financed(
 ) -> Work:
     """Each step, after the mortgages that pay for it, for as long as its yield is worth them."""
     work: Work = []
+    loose = sorted(loose, key=partial(yield_of, survey, position))
     for step, yields in steps:
         if isinstance(step.action, Redeem) and yields * turns_left(position, _LONG_GAME_TURNS) < _FEE:
             break
         mortgages: Work = []
         while cash < step.cost:
-            at = min(loose, key=partial(yield_of, survey, position))
+            at = loose.pop(0)
             if yields < _WORTH_A_MORTGAGE * yield_of(survey, position, at):
                 return work
-            loose.remove(at)
             mortgages.append(Mortgage(at))
             cash += survey.board.squares[at].mortgage
         cash -= step.cost

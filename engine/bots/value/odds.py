@@ -6,7 +6,6 @@ from itertools import product
 from typing import NamedTuple
 
 from moguls.engine.board import Board
-from moguls.engine.documents import DECKS
 
 JAMMED = -1
 """Stands for a square in a `Spread`: sent to the Traffic Jam, as against passing through."""
@@ -52,31 +51,32 @@ def _add(total: Spread, part: Spread, weight: float) -> None:
 
 
 def _arrivals(board: Board) -> list[Spread]:
-    """For each square, where a token that lands there comes to rest. One card may lead to another."""
-    moves = {
-        square.at: [
-            JAMMED if card.effect == "jam" else board.destination(card, square.at)
-            for card in board.decks[deck].values()
-        ]
-        for deck in DECKS
-        for square in board.squares
-        if square.kind == deck
-    }
-    arrivals = []
+    """For each square, where a token that lands there comes to rest.
+
+    Cards may lead to each other in loops. So rather than follow them, this takes each card square in turn
+    out of the others' paths (Gauss-Jordan elimination), at a cost that does not depend on a chain's length.
+    """
+    resting: list[Spread] = [{} for _ in board.squares]
+    moving: list[Spread] = [{} for _ in board.squares]  # Where a card sends it on to.
     for square in board.squares:
-        resting: Spread = {}
-        moving = {square.at: 1.0}
-        while sum(moving.values()) > _SETTLED:
-            landed, moving = moving, {}
-            for at, chance in landed.items():
-                if at not in moves:
-                    stuck = at == JAMMED or board.squares[at].kind == "road_works"
-                    _add(resting, {JAMMED if stuck else at: 1}, chance)
-                for to in moves.get(at, ()):
-                    spread, end = (resting, at) if to is None else (moving, to)
-                    spread[end] = spread.get(end, 0) + chance / len(moves[at])
-        arrivals.append(resting)
-    return arrivals
+        at = square.at
+        if square.kind == "headline" or square.kind == "block_party":
+            cards = board.decks[square.kind].values()
+            for card in cards:
+                to = JAMMED if card.effect == "jam" else board.destination(card, at)
+                spread = resting[at] if to in (None, JAMMED) else moving[at]
+                _add(spread, {at if to is None else to: 1}, 1 / len(cards))
+        else:
+            resting[at][JAMMED if square.kind == "road_works" else at] = 1.0
+    for at, (stays, goes) in enumerate(zip(resting, moving, strict=True)):
+        leaves = 1 - goes.pop(at, 0)  # Never 0, since every deck has a card that ends the drawing.
+        for spread in (stays, goes):
+            spread.update({end: chance / leaves for end, chance in spread.items()})
+        for other_stays, other_goes in zip(resting, moving, strict=True):
+            if chance := other_goes.pop(at, 0):
+                _add(other_stays, stays, chance)
+                _add(other_goes, goes, chance)
+    return resting
 
 
 def _roll(arrivals: list[Spread], start: int, double: bool) -> Spread:
