@@ -95,7 +95,8 @@ def packing(locations):
             after = size_of(location)
         print(
             f"{kind}: {(before - empty) / COPIES:,.0f} bytes a game, "
-            f"and {(after - empty) / COPIES:,.0f} packed; a step took {median(steps):.0f} ms, and {max(steps):.0f} ms at most"
+            f"and {(after - empty) / COPIES:,.0f} packed; "
+            f"a step took {median(steps):.0f} ms, and {max(steps):.0f} ms at most"
         )
 
 
