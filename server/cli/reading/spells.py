@@ -19,6 +19,7 @@ _NODES_FOLLOWED = 100
 _APART_S = 2.0  # A calm this long ends a spell.
 _LEAST_SHARE = 0.25  # Of the slowest move for the main cause, and of the main cause for any other.
 _ALWAYS_NAMED_S = 1.0
+_MOMENT_S = 0.25
 _LAST_SECOND = 253_402_300_799  # Of the year 9999.
 _LATE_CAUSES = {"frozen": "frozen", "busy": "overload", "starved": "starved"}
 # The events that begin and end a state of the node.
@@ -41,6 +42,7 @@ class Spell:
     slowest_s: float = 0
     partial: bool = False  # Some of its lines may have been left out.
     states: dict[str, float] = field(default_factory=dict)
+    _longest_store_wait_s: float = 0
     _lasted_s: dict[str, float] = field(default_factory=dict)
     _counted_until: dict[str, float] = field(default_factory=dict)
 
@@ -52,9 +54,18 @@ class Spell:
             self.states.setdefault(_BEGINS[event], end)
             self._count(_BEGINS[event], start, end)
         elif event in _ENDS:
-            self._count(_ENDS[event], self.states.pop(_ENDS[event], start), end)
+            self._end_state(entry, _ENDS[event], start, end)
         elif sign := _DELAYS.get(event) or _LATE_CAUSES.get(entry.text("cause")):
             self._count(sign, start, end)
+
+    def _end_state(self, entry: LogLine, state: str, start: float, end: float) -> None:
+        since = self.states.pop(state, start)
+        # Before lines named their node, waking from a freeze in a commit was logged as a moment's outage.
+        if state == "store_away" and "node" not in entry.fields and end - since < _MOMENT_S:
+            if not self._lasted_s.get(state):
+                self._lasted_s.pop(state, None)
+        else:
+            self._count(state, since, end)
 
     def _add_move(self, entry: LogLine, end: float) -> None:
         table, seconds, commit_s = entry.text("table"), entry.number("seconds"), entry.number("commit_s")
@@ -68,6 +79,8 @@ class Spell:
 
     def _count(self, sign: str, start: float, end: float) -> None:
         """Many lines may tell of the same seconds, which count once."""
+        if sign == "store_slow":
+            self._longest_store_wait_s = max(self._longest_store_wait_s, end - start)
         until = self._counted_until.get(sign, -inf)
         longest = max(self._lasted_s.get(sign, 0) + max(0, end - max(start, until)), end - start)
         self._lasted_s[sign], self._counted_until[sign] = longest, max(until, end)
@@ -81,7 +94,10 @@ class Spell:
         stalled_s, refusing_s = lasted.pop("stalled", 0), lasted.pop("refusing", None)
         if refusing_s is not None and not stalled_s and lasted.keys().isdisjoint(_LATE_CAUSES.values()):
             lasted["overload"] = max(refusing_s, self.slowest_s)
-        if (frozen_s := stalled_s - lasted.get("overload", 0) - lasted.get("starved", 0)) > 0:
+        short_of_cpu_s = lasted.get("overload", 0) + lasted.get("starved", 0)
+        if short_of_cpu_s >= lasted.get("store_slow", inf) and self._longest_store_wait_s < _ALWAYS_NAMED_S:
+            del lasted["store_slow"]  # The store's thread was short of CPU time too.
+        if (frozen_s := stalled_s - short_of_cpu_s) > 0:
             lasted["frozen"] = max(lasted.get("frozen", 0), frozen_s)
         if "store_away" in lasted:  # It began as a slow call, some time before it was noticed.
             lasted["store_away"] = max(lasted["store_away"], lasted.pop("store_slow", 0), self.slowest_s)

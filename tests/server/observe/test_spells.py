@@ -58,6 +58,18 @@ SCENES = {
         [late(9, 0.9, "frozen"), warn(9, "server.overloaded"), line(20, "server.recovered", node=A)],
         ["frozen"],
     ),
+    "commits that an overload slowed": (
+        [each for n in range(9) for each in (late(n, 0.5, "busy"), slow(n, 0.4, 0.3))],
+        ["overload"],
+    ),
+    "a lock within an overload": (
+        [*(late(second, 0.5, "busy") for second in range(9)), slow(9, 2, 2)],
+        ["overload", "store_slow"],
+    ),
+    "released, frozen in a commit": (
+        [warn(10, "store.away", None), line(10.01, "store.back", seconds=3)],
+        ["unknown"],
+    ),
     "no sign": ([slow(10, 1)], ["unknown"]),
     "a sign that is too small": ([late(10, 0.15, "busy"), slow(10, 3)], ["unknown"]),
     "released": ([released_slow(10, 3)], ["unknown"]),
