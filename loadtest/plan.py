@@ -58,6 +58,7 @@ class Behaviour(StrEnum):
 class Plan:
     """`grace_s` and `heartbeat_s` describe the server, so that resignations can be judged.
 
+    `store_kind` is known only for the test's own server.
     `long_game` is a finished table for the greedy client to fetch, which otherwise plays its own.
     """
 
@@ -81,6 +82,7 @@ class Plan:
     sign_in: SignIn | None = None
     greedy: tuple[Behaviour, ...] = tuple(Behaviour)
     long_game: str | None = None
+    store_kind: str | None = None
 
     @property
     def connections(self) -> int:

@@ -6,10 +6,11 @@ Rates and latencies cover the `window`, which opens after the ramp-up and the wa
 import bisect
 import math
 from collections import Counter
+from datetime import UTC, datetime
 from typing import NamedTuple
 
 from moguls.loadtest.plan import Plan
-from moguls.loadtest.tally import FinishedGame, GreedyTally, Problem, Tally
+from moguls.loadtest.tally import FinishedGame, GreedyTally, Problem, Tally, Waiting
 from moguls.loadtest.timings import Timings
 
 _PROBLEMS_KEPT = 100
@@ -26,7 +27,7 @@ class Reading(NamedTuple):
 
 
 class Point(NamedTuple):
-    """One stretch of the timeline, which ends `at` seconds into the run."""
+    """One stretch of the timeline, which ends `at` seconds into the run. `waiting` is the worst in it."""
 
     at: float
     commands_per_s: float
@@ -34,12 +35,14 @@ class Point(NamedTuple):
     p99_ms: float | None
     connections: int
     generator_cpu: float
+    waiting: Waiting
 
 
 class Results:
     def __init__(self, plan: Plan, readings: list[Reading]) -> None:
         self.plan = plan
         self.readings = readings
+        self.date = datetime.now(UTC)
         self.timeline: list[Point] = []
         self.latency, self.lag = Timings(), Timings()
         self.commands = self.update_bytes = self.peak_connections = 0
@@ -56,7 +59,9 @@ class Results:
         self._window_commands = 0.0
         self._window_cpu_s = [0.0] * plan.processes
         self._connections = [0] * plan.processes
+        self._waiting = [Waiting()] * plan.processes
         self._stretch: list[Tally] = []
+        self._worst_waiting = Waiting()
 
     def add(self, generator: int, tally: Tally) -> None:
         self.commands += tally.commands
@@ -71,6 +76,8 @@ class Results:
         self._connections[generator] = tally.connections
         self.peak_connections = max(self.peak_connections, sum(self._connections))
         self._stretch.append(tally)
+        self._waiting[generator] = tally.waiting
+        self._worst_waiting = self._worst_waiting.worst(self.waiting)
         self._tables_to_begin -= tally.tables_begun + len(tally.problems)
         if self._tables_to_begin <= 0 and self.window == (math.inf, math.inf):
             self.window = (max(self.plan.ramp_up_s, tally.began) + self.plan.warm_up_s, math.inf)
@@ -100,7 +107,16 @@ class Results:
         p50_ms, p99_ms = (ranked[int(len(ranked) * rank)] * 1000 if ranked else None for rank in (0.5, 0.99))
         rate = sum(tally.commands for tally in tallies) * self.plan.processes / seconds
         cpu = sum(tally.cpu_s for tally in tallies) / seconds
-        self.timeline.append(Point(at, rate, p50_ms, p99_ms, sum(self._connections), cpu))
+        self.timeline.append(
+            Point(at, rate, p50_ms, p99_ms, sum(self._connections), cpu, self._worst_waiting)
+        )
+        self._worst_waiting = Waiting()
+
+    @property
+    def waiting(self) -> Waiting:
+        """By each generator's latest tally."""
+        moves, ages_s = zip(*self._waiting, strict=True)
+        return Waiting(sum(moves), max(ages_s))
 
     @property
     def window_s(self) -> float:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import jwt
 
-_VALID_S = 3600
+_VALID_S = 600
 
 
 def new_subject() -> str:
@@ -21,6 +21,12 @@ class SignIn:
     key: str = field(repr=False)
     audience: str | None = None
     issuer: str | None = None
+
+    @property
+    def variables(self) -> dict[str, str]:
+        """For a server that is to take these tokens. Other users of a machine could see flags."""
+        given = {"KEY": self.key, "AUDIENCE": self.audience, "ISSUER": self.issuer}
+        return {f"MOGULS_JWT_{name}": value for name, value in given.items() if value}
 
     def token(self, subject: str) -> str:
         """Made afresh for each use, so that none expires in a long run."""

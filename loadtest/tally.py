@@ -24,6 +24,16 @@ class FinishedGame(NamedTuple):
     checksum: int | None
 
 
+class Waiting(NamedTuple):
+    """Moves that are sent and not yet answered. The oldest's age counts from when it was due."""
+
+    moves: int = 0
+    oldest_s: float = 0
+
+    def worst(self, other: "Waiting") -> "Waiting":
+        return Waiting(max(self.moves, other.moves), max(self.oldest_s, other.oldest_s))
+
+
 class GreedyTally(NamedTuple):
     """All that the greedy client did, and what the server refused it."""
 
@@ -35,7 +45,7 @@ class GreedyTally(NamedTuple):
 
 @dataclass(slots=True)
 class Tally:
-    """Covers `began` to `ended`, in seconds since the run's start."""
+    """Covers `began` to `ended`, in seconds since the run's start. `waiting` is as of the end."""
 
     began: float
     ended: float = 0
@@ -47,6 +57,7 @@ class Tally:
     latencies_s: list[float] = field(default_factory=list)
     lags_s: list[float] = field(default_factory=list)
     longest_stall_s: float = 0
+    waiting: Waiting = field(default_factory=Waiting)
     counts: Counter[str] = field(default_factory=Counter)
     retries: Counter[str] = field(default_factory=Counter)
     faults: Counter[str] = field(default_factory=Counter)

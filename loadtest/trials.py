@@ -12,14 +12,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from moguls.loadtest.plan import CannotRun, Plan
+from moguls.loadtest.net.address import resolve
+from moguls.loadtest.plan import CannotRun, Fault, Plan
 from moguls.loadtest.report import terminal
 from moguls.loadtest.report.summary import Summary, summarise
 from moguls.loadtest.report.verdict import Thresholds
 from moguls.loadtest.results import Results
-from moguls.loadtest.running import preflight, search
+from moguls.loadtest.running import preflight, probe, search
 from moguls.loadtest.running.run import Run
-from moguls.loadtest.running.server_process import serve_command, started
+from moguls.loadtest.running.server_process import ServerProcess, serve_command, started
 
 _STOP_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")
 
@@ -30,7 +31,7 @@ class Trial(NamedTuple):
     results: Results
     summary: Summary
     interrupted: bool
-    store: str | None
+    store: str | None = None
 
     def replay_command(self, table: str, seq: int) -> str:
         join = subprocess.list2cmdline if sys.platform == "win32" else shlex.join
@@ -43,15 +44,17 @@ def run_trial(plan: Plan, thresholds: Thresholds, store: str | None = None) -> T
     preflight.raise_file_limit(plan, with_server=not plan.urls)
     if plan.urls:
         plan = replace(plan, urls=tuple(map(preflight.find_socket, plan.urls)))
-        preflight.require_answer(plan.urls)
-        return _play(Run(plan), thresholds, None)
+        probe.require_answer(plan.urls)
+        return _play(plan, thresholds)
     folder, keep = Path(tempfile.mkdtemp(prefix="moguls-loadtest-")), False
     store = store or str(folder / "moguls.db")
     try:
-        with started(serve_command(plan, store), folder / "server.log") as server:
-            # A database URL may hold a password.
-            shown_store = None if "://" in store or store == "memory" else store
-            trial = _play(Run(replace(plan, urls=(server.url,)), server), thresholds, shown_store)
+        variables = plan.sign_in.variables if plan.sign_in else {}
+        with started(serve_command(plan, store), folder / "server.log", variables) as server:
+            kind = "postgresql" if "://" in store else "memory" if store == "memory" else "sqlite"
+            trial = _play(replace(plan, urls=(server.url,), store_kind=kind), thresholds, server)
+        if kind == "sqlite":  # A database URL may hold a password.
+            trial = trial._replace(store=store)
         if keep := bool(trial.results.problems):
             trial.summary["notes"].append(f"The server's log is kept at {server.log}.")
         return trial
@@ -98,13 +101,22 @@ def _outline(summary: Summary) -> Summary:
     return {"tables": summary["tables"], "p99_ms": summary["latency_ms"]["p99"], "held": summary["passed"]}
 
 
-def _play(run: Run, thresholds: Thresholds, store: str | None) -> Trial:
+def _play(plan: Plan, thresholds: Thresholds, server: ServerProcess | None = None) -> Trial:
+    if Fault.GREEDY in plan.faults and any(resolve(url).is_ipv4_loopback for url in plan.urls):
+        preflight.require_loopback_addresses()
+    key_is_unused = probe.takes_guests(plan) and plan.sign_in is not None
+    versions = probe.server_versions(plan.urls)
+    run = Run(replace(plan, sign_in=None) if key_is_unused else plan, server)
     with _stopping_on_signal(run) as signals, terminal.live_progress(run) as watch:
         results = run.play(watch)
-    summary = summarise(results, thresholds)
+    summary = summarise(results, thresholds, versions)
+    if key_is_unused:
+        summary["notes"].append(
+            "The server has no signing in, so the players were guests despite the JWT key."
+        )
     if signals:
         summary["notes"].append("The run was ended early by a signal.")
-    return Trial(results, summary, bool(signals), store)
+    return Trial(results, summary, bool(signals))
 
 
 @contextlib.contextmanager

@@ -82,9 +82,11 @@ class PeerTable:
     def _move(self) -> None:
         if not self.context.stopping and not self._closed:
             self._unheard, self._waiting_since = SEATS, perf_counter()
+            self._pacer.sent()
             self.dialect.act(self._seated[self.seq % SEATS].connection, self.seq % SEATS, self.seq)
 
     def _close(self, failed: bool) -> None:
+        self._pacer.forget()
         self._closed = True
         for seat in self._seats:
             seat.connection.close()

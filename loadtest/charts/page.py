@@ -12,8 +12,9 @@ _STYLE = Markup("""
 body { margin: 0; background: #f4f5f7; color: #1c2330; font: 16px/1.5 system-ui, sans-serif }
 main { max-width: 1120px; margin: auto; padding: 16px 20px 48px; overflow-wrap: anywhere }
 h1 { margin-bottom: 8px } h2 { margin: 32px 0 12px; font-size: 1.2rem }
-.good, .bad { padding: 10px 16px; border-radius: 8px; font-weight: 600 }
+.good, .bad, .warning { padding: 10px 16px; border-radius: 8px; font-weight: 600 }
 .good { background: #dcf3e3; color: #12512a } .bad { background: #fde1df; color: #8a1810 }
+.warning { background: #fcf0cd; color: #5c4400 }
 .figures, .grid { display: grid; gap: 12px }
 .figures { grid-template-columns: repeat(auto-fill, minmax(160px, 1fr)) }
 .grid { grid-template-columns: repeat(auto-fill, minmax(min(420px, 100%), 1fr)) }
@@ -38,7 +39,7 @@ def section(heading: str, *parts: Markup) -> Markup:
 
 
 def paragraph(text: str, tone: str = "plain") -> Markup:
-    """With the `tone` "good" or "bad", a coloured banner."""
+    """With the `tone` "good", "bad" or "warning", a coloured banner."""
     return tag("p", text, class_=tone)
 
 

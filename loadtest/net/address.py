@@ -6,10 +6,13 @@ import random
 import socket
 import ssl
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 from urllib.parse import quote, urlsplit
 
 from moguls.loadtest.plan import CannotRun
+
+if TYPE_CHECKING:
+    import httpx
 
 _IS_SECURE = {"ws": False, "http": False, "wss": True, "https": True}
 
@@ -34,6 +37,13 @@ class Address(NamedTuple):
         self, path: str, body: bytes | None = None, headers: Mapping[str, str] = {}, timeout_s: float = 2
     ) -> bytes | None:
         """GET, or POST with a `body`. None unless the answer is 200."""
+        response = self.response(path, body, headers, timeout_s)
+        return response.content if response is not None and response.status_code == 200 else None
+
+    def response(
+        self, path: str, body: bytes | None = None, headers: Mapping[str, str] = {}, timeout_s: float = 2
+    ) -> "httpx.Response | None":
+        """None if there is no answer at all."""
         import httpx  # Here, so that a run which makes no request does not wait for it to load.
 
         try:
@@ -42,10 +52,9 @@ class Address(NamedTuple):
                 verify=self.secure and tls_context(), timeout=timeout_s, trust_env=False
             ) as client:
                 method = "GET" if body is None else "POST"
-                response = client.request(method, self.http_url(path), content=body, headers=headers)
+                return client.request(method, self.http_url(path), content=body, headers=headers)
         except (httpx.HTTPError, httpx.InvalidURL, ValueError):
             return None
-        return response.content if response.status_code == 200 else None
 
     def beside_socket(self, path: str) -> str:
         """A proxy may serve a node under a prefix, as in `/node1/ws`."""

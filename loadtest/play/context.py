@@ -23,7 +23,10 @@ class Driver(Protocol):
 
 @dataclass
 class LoadContext:
-    """Tables wind down by themselves once `stopping` is set. `heard_at` is by URL."""
+    """Tables wind down by themselves once `stopping` is set.
+
+    `heard_at` is by URL, and `due_at` has each table's unanswered move, by its pacer.
+    """
 
     plan: Plan
     loop: Loop
@@ -33,6 +36,7 @@ class LoadContext:
     tables_to_begin: int = 0
     stopping: bool = False
     heard_at: dict[str, float] = field(default_factory=dict)
+    due_at: dict[object, float] = field(default_factory=dict)
     table_numbers: "itertools.count[int]" = field(default_factory=itertools.count)
 
     def backoff_s(self, failures: int) -> float:

@@ -139,6 +139,8 @@ class TableDriver:
         mover.act(move.id, action)
         self._faults.disturb(mover)
         self._timed = not mover.is_silent
+        if self._timed:
+            self._pacer.sent()
         return move
 
     def _stepped(self, ledger: Ledger) -> None:
@@ -179,6 +181,7 @@ class TableDriver:
 
     def _close(self, failed: bool = False) -> None:
         self._phase = _Phase.CLOSED
+        self._pacer.forget()
         for user in self.users.all:
             user.close()
         self.context.table_closed(self, failed)

@@ -29,6 +29,13 @@ class Pacer:
         now = perf_counter()
         self._schedule(now + self._context.plan.think_s * random.random(), now)
 
+    def sent(self) -> None:
+        """The move counts as waiting, until `done`, `restart` or `forget`."""
+        self._context.due_at[self] = self._due
+
+    def forget(self) -> None:
+        self._context.due_at.pop(self, None)
+
     def done(self) -> None:
         now = perf_counter()
         self._context.tally.latencies_s.append(now - self._due)
@@ -46,6 +53,7 @@ class Pacer:
         tally.longest_stall_s = max(tally.longest_stall_s, now - self._ready)
 
     def _schedule(self, due: float, now: float) -> None:
+        self.forget()
         self._due = due
         self._ready = max(due, now)
         self._context.loop.call_at(self._ready, self._fire)

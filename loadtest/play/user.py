@@ -8,6 +8,7 @@ from moguls.loadtest.play.ledger import Document
 from moguls.loadtest.play.observed import ObservedTable
 from moguls.loadtest.play.reconnecting import ReconnectingClient
 from moguls.loadtest.play.steps import Desync
+from moguls.loadtest.sign_in import new_subject
 from moguls.loadtest.tally import Kind
 from moguls.protocol.codec import Codec
 from moguls.protocol.errors import ErrorCode
@@ -65,6 +66,7 @@ class VirtualUser(ReconnectingClient):
         self.last_act: dict[str, Any] | None = None
         self._listener = listener
         self._hosts = role == "host"
+        self._subject = new_subject()
         self._token: str | None = None
         self._player: str | None = None
         self._at_table = self._may_start = self._retry_due = False
@@ -119,7 +121,9 @@ class VirtualUser(ReconnectingClient):
 
     def _next_request(self) -> dict[str, Any] | None:
         if not self.greeted:
-            return {"type": "hello", "name": self.name} | ({"token": self._token} if self._token else {})
+            sign_in = self.context.plan.sign_in
+            token = sign_in.token(self._subject) if sign_in else self._token
+            return {"type": "hello", "name": self.name} | ({"token": token} if token else {})
         if self._at_table:
             return {"type": "start"} if self._may_start else None
         if self.table.id is not None:

@@ -1,23 +1,25 @@
 """The one-file report."""
 
-import itertools
 from urllib.parse import urlsplit
 
 from moguls.loadtest import charts
 from moguls.loadtest.charts import Markup, Series, line_chart
-from moguls.loadtest.report.summary import Summary, checks_made, headline_figures, verdict_line
+from moguls.loadtest.report.baseline import Report, comparison_rows
+from moguls.loadtest.report.summary import Summary, checks_made, headline_figures, provenance, verdict_line
 from moguls.loadtest.results import Results
 
 _TIME = "seconds"
-_CPU_SPAN_S = 0.9
 
 
-def render(results: Results, summary: Summary) -> str:
+def render(results: Results, summary: Summary, baseline: Report | None = None) -> str:
     parts = [
         charts.paragraph(_describe(results)),
+        charts.paragraph(f"This run: {provenance(summary)}."),
         charts.paragraph(verdict_line(summary), "good" if summary["passed"] else "bad"),
         charts.figures(headline_figures(summary)),
     ]
+    if comparison := summary.get("baseline"):
+        parts.append(_baseline_section(comparison))
     if summary["notes"]:
         parts.append(charts.section("Notes", charts.bullets(summary["notes"])))
     if problems := summary["problems"]:
@@ -25,7 +27,9 @@ def render(results: Results, summary: Summary) -> str:
         parts.append(charts.section("Problems", charts.table(["Kind", "Table", "Seq", "What"], rows)))
     if search := summary.get("search"):
         parts.append(_search_section(search))
-    parts.append(charts.section("Over time", charts.grid(*_load_charts(results), *server_charts(results))))
+    parts.append(
+        charts.section("Over time", charts.grid(*_load_charts(summary, baseline), *server_charts(results)))
+    )
     bars = {name.replace("p999", "p99.9"): ms for name, ms in summary["latency_ms"].items()}
     latency = charts.bar_chart("From a move being due until all players have it", bars, " ms")
     parts.append(charts.section("Latency", charts.grid(latency)))
@@ -53,26 +57,35 @@ def latency_series(results: Results) -> list[Series]:
     ]
 
 
-def _load_charts(results: Results) -> list[Markup]:
-    timeline = results.timeline
-    rate = Series("Commands", [(point.at, point.commands_per_s) for point in timeline])
-    connections = Series("Connections", [(point.at, point.connections) for point in timeline])
-    generator = Series("Generator", [(point.at, point.generator_cpu * 100) for point in timeline])
+def _load_charts(summary: Summary, baseline: Report | None) -> list[Markup]:
+    def line(label: str, field: str, scale: float = 1, of: str = "timeline") -> Series:
+        return Series(label, [(at["at_s"], at[field] * scale) for at in summary[of] if at[field] is not None])
+
+    rate = [line("This run", "commands_per_s")]
+    latency = [line("p50", "p50_ms"), line("p99", "p99_ms"), line("Oldest waiting", "oldest_waiting_ms")]
+    if baseline and (earlier := baseline.timeline):
+        rate.append(Series("Baseline", [(point.at_s, point.commands_per_s) for point in earlier]))
+        latency.append(
+            Series("Baseline p99", [(point.at_s, point.p99_ms) for point in earlier if point.p99_ms])
+        )
+    cpu = [line("Server", "cpu_cores", 100, "server_timeline"), line("Generator", "generator_cpu_cores", 100)]
     return [
-        line_chart("Throughput (commands a second)", [rate], _TIME),
-        line_chart("Latency (ms)", latency_series(results), _TIME),
-        line_chart("Connections", [connections], _TIME),
-        line_chart("CPU (% of a core)", [_server_cpu(results), generator], _TIME),
+        line_chart("Throughput (commands a second)", rate, _TIME),
+        line_chart("Latency (ms)", latency, _TIME),
+        line_chart("Moves still waiting", [line("Moves", "waiting")], _TIME),
+        line_chart("Connections", [line("Connections", "connections")], _TIME),
+        line_chart("CPU (% of a core)", cpu, _TIME),
     ]
 
 
-def _server_cpu(results: Results) -> Series:
-    spaced = results.readings[:1]
-    for reading in results.readings_between(0, results.window[1]):
-        if reading.at - spaced[-1].at >= _CPU_SPAN_S:
-            spaced.append(reading)
-    pairs = itertools.pairwise(spaced)
-    return Series("Server", [(b.at, 100 * (b.cpu_s - a.cpu_s) / (b.at - a.at)) for a, b in pairs])
+def _baseline_section(comparison: Summary) -> Markup:
+    headings, *rows = comparison_rows(comparison)
+    return charts.section(
+        "Against the baseline",
+        charts.paragraph(f"Baseline: {provenance(comparison)}."),
+        *(charts.paragraph(warning, "warning") for warning in comparison["warnings"]),
+        charts.table(headings, rows),
+    )
 
 
 def _search_section(search: Summary) -> Markup:

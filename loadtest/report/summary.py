@@ -1,12 +1,18 @@
 """A run's outcome, as the document that `--json` writes and as labelled figures for people."""
 
+from collections.abc import Sequence
+from importlib.metadata import version
 from typing import Any
 
+from moguls.loadtest.plan import Fault, Plan
+from moguls.loadtest.report import series
 from moguls.loadtest.report.verdict import Thresholds, failures, generator_is_bottleneck, notes
 from moguls.loadtest.results import Results
 from moguls.loadtest.tally import GreedyTally
 
 Summary = dict[str, Any]
+
+UNKNOWN = "unknown"
 
 _COUNTS = (
     "trades",
@@ -18,10 +24,22 @@ _COUNTS = (
     "moved",
     "pauses",
 )
+_PLAN_FIELDS = (
+    "tables",
+    "players",
+    "spectators",
+    "duration_s",
+    "think_s",
+    "rounds",
+    "encoding",
+    "processes",
+    "audit_every",
+    "fault_every_s",
+)
 _PERCENTILES = {"p50": 50, "p90": 90, "p99": 99, "p999": 99.9, "max": 100}
 
 
-def summarise(results: Results, thresholds: Thresholds) -> Summary:
+def summarise(results: Results, thresholds: Thresholds, server_versions: Sequence[str] = ()) -> Summary:
     plan, failed = results.plan, failures(results, thresholds)
     server = {
         "cpu_cores": results.server_cpu,
@@ -32,6 +50,9 @@ def summarise(results: Results, thresholds: Thresholds) -> Summary:
     return {
         "passed": not failed,
         "failures": failed,
+        "date": results.date.strftime("%Y-%m-%dT%H:%M:%SZ"),
+        "versions": {"tester": version("moguls"), "server": ", ".join(server_versions) or UNKNOWN},
+        "plan": _plan(plan),
         "commands": results.commands,
         "commands_per_s": round(results.commands_per_s, 1),
         "latency_ms": {name: results.latency.percentile_ms(rank) for name, rank in _PERCENTILES.items()},
@@ -59,12 +80,32 @@ def summarise(results: Results, thresholds: Thresholds) -> Summary:
             for problem in results.problems
         ],
         "notes": notes(results),
+        "timeline": series.timeline(results),
+        "server_timeline": series.server_timeline(results),
+    }
+
+
+def _plan(plan: Plan) -> Summary:
+    """What shapes the load. It has no URL and no secret."""
+    return {
+        **{name: getattr(plan, name) for name in _PLAN_FIELDS},
+        "faults": sorted(fault.value for fault in plan.faults),
+        "greedy": [behaviour.value for behaviour in plan.greedy if Fault.GREEDY in plan.faults],
+        "signed_in": plan.sign_in is not None,
+        "nodes": len(plan.urls),
+        "store": plan.store_kind or UNKNOWN,
     }
 
 
 def _greedy(tally: GreedyTally) -> Summary:
     cpu_cores = round(tally.cpu_s / tally.seconds, 2)
     return {"done": dict(tally.done), "refusals": dict(tally.refusals.most_common()), "cpu_cores": cpu_cores}
+
+
+def provenance(report: Summary) -> str:
+    """Of a summary, or of the baseline in one."""
+    versions = report["versions"]
+    return f"date {report['date']}, tester {versions['tester']}, server {versions['server']}"
 
 
 def verdict_line(summary: Summary) -> str:

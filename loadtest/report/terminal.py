@@ -1,17 +1,21 @@
 """Live progress on standard error, and the outcome on standard output."""
 
 import contextlib
-from collections.abc import Callable, Iterator
+import math
+from collections.abc import Callable, Iterator, Sequence
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn
 from rich.text import Text
 
-from moguls.loadtest.report.summary import Summary, checks_made, headline_figures, verdict_line
+from moguls.loadtest.report.baseline import comparison_rows
+from moguls.loadtest.report.summary import Summary, checks_made, headline_figures, provenance, verdict_line
 from moguls.loadtest.running.run import Run
+from moguls.loadtest.tally import Waiting
 
 _PLAIN_LINE_EVERY_S = 5
 _PROBLEMS_SHOWN = 5
+_TIMELINE_ROWS = 10
 
 
 @contextlib.contextmanager
@@ -24,17 +28,22 @@ def live_progress(run: Run) -> Iterator[Callable[[Run], None]]:
     columns = BarColumn(bar_width=12), TextColumn("{task.description}", markup=False)
     with Progress(*columns, console=console, transient=True, refresh_per_second=4) as progress:
         task = progress.add_task("starting", total=plan.ramp_up_s + plan.duration_s)
-        yield lambda run: progress.update(task, completed=run.elapsed_s, description=_status(run))
+        yield lambda run: progress.update(
+            task, completed=run.elapsed_s, description=f"{_status(run)}\n{_waiting(run.results.waiting)}"
+        )
 
 
 def _plain_lines(console: Console) -> Callable[[Run], None]:
-    next_at = float(_PLAIN_LINE_EVERY_S)
+    """Each has the worst wait since the last, so that no stall falls between two."""
+    next_at, worst = float(_PLAIN_LINE_EVERY_S), Waiting()
 
     def watch(run: Run) -> None:
-        nonlocal next_at
+        nonlocal next_at, worst
+        worst = worst.worst(run.results.waiting)
         if run.elapsed_s >= next_at:
             next_at = run.elapsed_s + _PLAIN_LINE_EVERY_S
-            console.print(Text(_status(run)), soft_wrap=True)
+            console.print(Text(f"{_status(run)}  {_waiting(worst)}"), soft_wrap=True)
+            worst = Waiting()
 
     return watch
 
@@ -52,6 +61,10 @@ def _status(run: Run) -> str:
     return "  ".join(parts)
 
 
+def _waiting(waiting: Waiting) -> str:
+    return f"{waiting.moves:,} waiting, oldest {waiting.oldest_s * 1000:,.0f} ms"
+
+
 def printable(text: str) -> str:
     """Much of our text is the server's, so control characters are shown and not obeyed."""
     return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)
@@ -61,11 +74,42 @@ def say(text: str, style: str = "") -> None:
     Console().print(Text(printable(text), style=style), soft_wrap=True)
 
 
+def _say_table(rows: Sequence[Sequence[str]]) -> None:
+    first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
+    for label, *cells in rows:
+        say("  ".join([label.ljust(first), *map(str.rjust, cells, widths)]).rstrip())
+    say("")
+
+
+def _timeline_rows(timeline: list[Summary]) -> list[list[str]]:
+    """A few rows, each with the mean rate of its seconds and the worst of the rest."""
+    rows = [["Until", "Commands/s", "Worst p99", "Waiting", "Oldest"]]
+    stride = math.ceil(len(timeline) / _TIMELINE_ROWS)
+    for start in range(0, len(timeline), stride):
+        points = timeline[start : start + stride]
+        p99_ms = max(point["p99_ms"] or 0 for point in points)
+        rows.append(
+            [
+                f"{points[-1]['at_s']:,.0f} s",
+                f"{sum(point['commands_per_s'] for point in points) / len(points):,.0f}",
+                f"{p99_ms:,.1f} ms" if p99_ms else "no moves",
+                f"{max(point['waiting'] for point in points):,}",
+                f"{max(point['oldest_waiting_ms'] for point in points):,.0f} ms",
+            ]
+        )
+    return rows
+
+
 def show(summary: Summary, replay_command: Callable[[str, int], str]) -> None:
-    rows = headline_figures(summary) | checks_made(summary)
-    width = max(map(len, rows))
-    for label, value in rows.items():
-        say(f"{label:<{width}}  {value:>12}")
+    say(f"This run: {provenance(summary)}.")
+    if summary["timeline"]:
+        _say_table(_timeline_rows(summary["timeline"]))
+    _say_table(list((headline_figures(summary) | checks_made(summary)).items()))
+    if comparison := summary.get("baseline"):
+        say(f"Baseline: {provenance(comparison)}.")
+        _say_table(comparison_rows(comparison))
+        for warning in comparison["warnings"]:
+            say(warning, "yellow")
     for note in summary["notes"]:
         say(note, "yellow")
     for problem in summary["problems"][:_PROBLEMS_SHOWN]:

@@ -3,6 +3,7 @@
 import os
 from dataclasses import dataclass
 
+from moguls.loadtest.net.address import resolve
 from moguls.loadtest.plan import Fault
 from moguls.loadtest.results import Results
 
@@ -80,6 +81,11 @@ def notes(results: Results) -> list[str]:
         found.append(
             f"No chance came for the fault {', '.join(missing)}: raise --duration, or lower --fault-every"
             f"{' and --grace' if Fault.ABANDON in missing else ''}."
+        )
+    if Fault.GREEDY in plan.faults and not all(resolve(url).is_ipv4_loopback for url in plan.urls):
+        found.append(
+            "The greedy client and the other players had one address, so its limits held them back too. "
+            "To keep them apart, test at 127.0.0.1, or run the others from a second machine."
         )
     if not results.readings:
         found.append(

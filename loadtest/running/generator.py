@@ -13,7 +13,7 @@ from time import perf_counter, process_time
 from moguls.loadtest.net.loop import Loop
 from moguls.loadtest.plan import Plan
 from moguls.loadtest.play.context import Driver, LoadContext
-from moguls.loadtest.tally import Tally
+from moguls.loadtest.tally import Tally, Waiting
 
 DriverFactory = Callable[[LoadContext], Driver]
 
@@ -112,7 +112,9 @@ class _Generator:
 
     def _report(self) -> None:
         tally, cpu_s = self._context.tally, process_time()
-        tally.ended = perf_counter() - self._started_at
+        now, due_at = perf_counter(), self._context.due_at
+        tally.ended = now - self._started_at
+        tally.waiting = Waiting(len(due_at), now - min(due_at.values(), default=now))
         tally.cpu_s, self._cpu_s = cpu_s - self._cpu_s, cpu_s
         tally.connections = self._loop.open_connections
         self._context.tally = Tally(began=tally.ended)

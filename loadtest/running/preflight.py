@@ -1,21 +1,18 @@
-"""What must hold before a run: enough open files, and a server that answers."""
+"""What must hold before a run: enough open files and addresses, and a URL that leads to the WebSocket."""
 
 import math
 import selectors
+import socket
 from contextlib import suppress
 from importlib import import_module
-from time import perf_counter
 
-from moguls.loadtest.net.address import resolve
-from moguls.loadtest.net.connection import RawConnection
-from moguls.loadtest.net.loop import Loop
+from moguls.loadtest.net.address import other_loopback, resolve
 from moguls.loadtest.plan import CannotRun, Plan
+from moguls.loadtest.running.probe import require_answer
 from moguls.protocol.client.address import socket_urls
-from moguls.protocol.codec import CBOR
 
 _SPARE_FILES = 64
 _PLENTY_OF_FILES = 1 << 20
-_PROBE_WAIT_S = 10
 _SELECT_SOCKETS = 500  # Windows has only `select`, which takes 512.
 _SELECT_PROCESSES = 60  # It also waits for at most 63 of them at once.
 
@@ -72,36 +69,12 @@ def find_socket(url: str) -> str:
     return guesses[0]
 
 
-def require_answer(urls: tuple[str, ...]) -> None:
-    """One node is enough: a cluster under test may be missing others."""
-    loop = Loop()
-    with loop.selector:
-        addresses = [resolve(url) for url in urls]
-        probes = [_Probe() for _ in urls]
-        connections = [
-            RawConnection(loop, *pair, CBOR.subprotocol) for pair in zip(addresses, probes, strict=True)
-        ]
-        deadline = perf_counter() + _PROBE_WAIT_S
-        loop.run_until(
-            lambda: any(p.answered for p in probes) or all(p.why for p in probes) or perf_counter() > deadline
-        )
-        for connection in connections:
-            connection.close()
-        loop.run_until(lambda: not loop.open_connections)
-    if not any(probe.answered for probe in probes):
-        causes = "; ".join(f"{url}: {p.why or 'no answer'}" for url, p in zip(urls, probes, strict=True))
-        raise CannotRun(f"Cannot connect to {causes}. Is `moguls serve` running there, with room to spare?")
-
-
-class _Probe:
-    answered = False
-    why = ""
-
-    def opened(self) -> None:
-        self.answered = True
-
-    def received(self, payload: bytes) -> None:
-        """Only the handshake matters."""
-
-    def lost(self, code: int, why: str) -> None:
-        self.why = why.rstrip(".")  # Windows ends its errors with one.
+def require_loopback_addresses() -> None:
+    try:
+        with socket.socket() as sock:
+            sock.bind((other_loopback(), 0))
+    except OSError as error:
+        raise CannotRun(
+            "With --fault greedy, the other players of a server on this machine come from all over "
+            f"127.0.0.0/8, and this system has no such addresses: {error.strerror}."
+        ) from error

@@ -7,7 +7,7 @@ import os
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -37,10 +37,11 @@ if sys.platform == "linux":  # So that a load test that is itself killed leaves 
 class ServerProcess:
     """`command` takes `--port`, and logs `server.listening` with its port as a line of JSON."""
 
-    def __init__(self, command: Sequence[str], log: Path) -> None:
+    def __init__(self, command: Sequence[str], log: Path, variables: Mapping[str, str] = {}) -> None:
         self.log = log
         self.port = 0
         self._command = command
+        self._variables = variables
         log.write_bytes(b"")
         self._process = self._launch()
         try:
@@ -95,6 +96,7 @@ class ServerProcess:
         with self.log.open("ab") as log:
             return subprocess.Popen(
                 [*self._command, "--port", str(self.port)],
+                env={**os.environ, **self._variables},
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
@@ -134,8 +136,8 @@ def serve_command(plan: Plan, store: str) -> list[str]:
 
 
 @contextlib.contextmanager
-def started(command: Sequence[str], log: Path) -> Iterator[ServerProcess]:
-    server = ServerProcess(command, log)
+def started(command: Sequence[str], log: Path, variables: Mapping[str, str] = {}) -> Iterator[ServerProcess]:
+    server = ServerProcess(command, log, variables)
     try:
         yield server
     finally:

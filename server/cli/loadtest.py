@@ -7,19 +7,24 @@ from pathlib import Path
 from typing import Any
 
 import click
+import jwt
+from click.core import ParameterSource
 
+from moguls.engine import BadFile
 from moguls.loadtest.plan import Behaviour, CannotRun, Fault, Plan
-from moguls.loadtest.report import html, terminal
+from moguls.loadtest.report import baseline, html, terminal
 from moguls.loadtest.report.verdict import Thresholds
+from moguls.loadtest.sign_in import SignIn
 from moguls.loadtest.trials import run_search, run_trial
 from moguls.protocol.values import MAX_PLAYERS
-from moguls.server.cli.files import report_option
+from moguls.server.cli.files import read_file, report_option
 
 _Decorator = Callable[[Callable[..., None]], Callable[..., None]]
 
 _DEFAULT = Plan()
 _OWN_SERVER_GRACE_S = 10
 _OWN_SERVER_GRACE_PER_CONNECTION_S = 0.005
+_LEAST_SECRET_BYTES = 32
 _COME_BACK_FAULTS = {Fault.RESET, Fault.SILENT, Fault.STORM, Fault.KILL}
 
 
@@ -40,6 +45,19 @@ class _Amount(click.FloatRange):
 
 def _plan_option(flag: str, field: str, kind: Any, text: str) -> _Decorator:
     return click.option(flag, field, type=kind, default=getattr(_DEFAULT, field), help=text)
+
+
+def _jwt_option(name: str, text: str) -> _Decorator:
+    return click.option(f"--jwt-{name}", envvar=f"MOGULS_JWT_{name.upper()}", show_envvar=True, help=text)
+
+
+def _read_baseline(
+    _context: click.Context, _option: click.Parameter, path: Path | None
+) -> baseline.Report | None:
+    try:
+        return None if path is None else baseline.parse(read_file(path, baseline.MAX_BYTES))
+    except BadFile as error:
+        raise click.BadParameter(f"{terminal.printable(str(path))}: {error}") from None
 
 
 @click.command("loadtest")
@@ -75,9 +93,21 @@ def _plan_option(flag: str, field: str, kind: Any, text: str) -> _Decorator:
 @click.option(
     "--metrics-token", envvar="MOGULS_METRICS_TOKEN", help="Bearer token for the server's /metrics."
 )
+@_jwt_option("key", "Sign the players in with this HS256 secret.")
+@_jwt_option("audience", "The `aud` of their tokens.")
+@_jwt_option("issuer", "The `iss` of their tokens.")
 @click.option("--max-p99", type=_Amount(), help="Fail if p99 latency is over this many ms.")
 @click.option("--max-stall", type=_Amount(), help="Fail if any table waits over this many ms for a move.")
 @click.option("--min-rate", type=_Amount(), help="Fail below this many commands a second.")
+@click.option(
+    "--baseline",
+    "earlier",
+    type=click.Path(path_type=Path),
+    callback=_read_baseline,
+    metavar="FILE",
+    help="Compare with this earlier --json.",
+)
+@click.option("--max-regression", type=_Amount(), help="Fail if over this many percent worse than it.")
 @click.option("--search", is_flag=True, help="Find the most tables that hold --max-p99, from --tables on.")
 @report_option("--json", "json_path", "Write the results as JSON.")
 @report_option("--html", "html_path", "Write a one-file report with charts.")
@@ -89,6 +119,11 @@ def command(
     max_p99: float | None,
     max_stall: float | None,
     min_rate: float | None,
+    earlier: baseline.Report | None,
+    max_regression: float | None,
+    jwt_key: str | None,
+    jwt_audience: str | None,
+    jwt_issuer: str | None,
     search: bool,
     json_path: Path | None,
     html_path: Path | None,
@@ -98,26 +133,51 @@ def command(
 
     Without --url it starts a server of its own. It exits with 1 on an error, a desync or a missed threshold.
     """
+    fields["sign_in"] = _sign_in(jwt_key, jwt_audience, jwt_issuer)
     if greedy:
         faults += (Fault.GREEDY,)
         fields["greedy"] = tuple(each for each in Behaviour if each in greedy)
     plan = _complete_plan(fields, faults, grace, store)
     if search and (max_p99 is None or min_rate is not None):
         raise click.UsageError("--search needs --max-p99, and cannot use --min-rate.")
+    if max_regression is not None and earlier is None:
+        raise click.UsageError("--max-regression needs --baseline.")
     try:
         trial = (run_search if search else run_trial)(plan, Thresholds(max_p99, max_stall, min_rate), store)
     except CannotRun as error:
         raise click.ClickException(terminal.printable(str(error))) from error
+    if earlier is not None:
+        baseline.compare(trial.summary, earlier, max_regression)
     terminal.show(trial.summary, trial.replay_command)
     try:
         if json_path is not None:
             json_path.write_text(json.dumps(trial.summary, indent=2) + "\n", encoding="utf-8")
         if html_path is not None:
-            html_path.write_text(html.render(trial.results, trial.summary), encoding="utf-8")
+            html_path.write_text(html.render(trial.results, trial.summary, earlier), encoding="utf-8")
     except OSError as error:
         raise click.ClickException(f"Cannot write the report: {error}") from error
     if not trial.summary["passed"]:
         raise SystemExit(1)
+
+
+def _sign_in(key: str | None, audience: str | None, issuer: str | None) -> SignIn | None:
+    if key is None:
+        source = click.get_current_context().get_parameter_source
+        if ParameterSource.COMMANDLINE in (source("jwt_audience"), source("jwt_issuer")):
+            raise click.UsageError("--jwt-audience and --jwt-issuer need --jwt-key.")
+        return None
+    sign_in = SignIn(key, audience, issuer)
+    try:
+        if len(key.encode()) < _LEAST_SECRET_BYTES:
+            raise click.UsageError(
+                f"That JWT key is too short. It needs at least {_LEAST_SECRET_BYTES} bytes."
+            )
+        sign_in.token("anyone")
+    except (jwt.InvalidKeyError, UnicodeError):
+        raise click.UsageError(
+            "That JWT key is no HS256 secret, and the load tester signs with no other kind."
+        ) from None
+    return sign_in
 
 
 def _complete_plan(

@@ -5,6 +5,8 @@ import re
 import signal
 import subprocess
 import time
+from datetime import UTC, datetime
+from importlib.metadata import version
 
 import psutil
 import pytest
@@ -25,6 +27,10 @@ def test_it_starts_a_server_plays_whole_games_and_reports(tmp_path):
     assert 0 < latency["p50"] <= latency["p99"] <= latency["max"]
     assert summary["server"]["cpu_us_per_command"] > 0
     report = (tmp_path / "report.html").read_text()
+    assert summary["versions"] == dict.fromkeys(("tester", "server"), version("moguls"))
+    assert 0 < (datetime.now(UTC) - datetime.fromisoformat(summary["date"])).total_seconds() < 3600
+    assert summary["date"] in report and summary["date"] in outcome.output
+    assert summary["timeline"][-1]["connections"] > 0 < summary["server_timeline"][-1]["memory_mb"]
     titles = " ".join(re.findall(r'<svg[^>]* aria-label="([^"]*)"', report))
     assert all(topic in titles for topic in ("Throughput", "Latency", "Connections", "CPU", "memory"))
     assert sorted(path.name for path in tmp_path.iterdir()) == ["report.html", "summary.json"]
@@ -132,6 +138,10 @@ def test_a_server_that_is_not_there_is_named(tmp_path):
         ("--tables 0", "--tables"),
         ("--duration nan", "not a finite number"),
         ("--think -1", "--think"),
+        ("--max-regression 5", "needs --baseline"),
+        ("--greedy everything", "--greedy"),
+        ("--jwt-key short", "too short"),
+        ("--jwt-issuer us", "need --jwt-key"),
         ("--search", "needs --max-p99"),
         ("--fault kill --store memory", "a store on disk"),
         ("--fault reset --grace 0", "--grace of 1 s"),

@@ -45,6 +45,15 @@ def test_a_url_may_be_written_in_the_usual_ways(url):
     assert (address.secure, address.endpoint, address.path) == (False, ("127.0.0.1", 81), "/ws")
 
 
+@given(payloads, st.integers(1, 5))
+def test_fragments_are_joined_by_wsproto(payload, count):
+    server = FrameProtocol(client=False, extensions=[])
+    server.receive_bytes(frames.build_fragments(payload, count))
+    pieces = list(server.received_frames())
+    assert b"".join(piece.payload for piece in pieces) == payload
+    assert [piece.message_finished for piece in pieces] == [False] * (count - 1) + [True]
+
+
 def self_signed(path):
     key, now = ec.generate_private_key(ec.SECP256R1()), datetime.datetime.now(datetime.UTC)
     name = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, "test")])
@@ -67,3 +76,4 @@ def test_wss_plays_with_a_trusted_certificate_and_no_other(server, tmp_path, mon
         monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "tls.pem"))
         outcome = loadtest(tmp_path, f"--url {url} {flags}")
     assert outcome.status == 0, outcome.output
+    assert outcome.summary["versions"]["server"] == "unknown"  # The proxy answers in its place.
