@@ -19,7 +19,9 @@ _RECORD_READERS = 60
 _UNREAD_RECORDS = 200
 _LONGEST_UNREAD_S = 10
 _RETRY_AFTER_S = 1
-_LINKED = re.compile(r'(?:href=|src=|url\(|^(?:import|export|})[^"\n]* from )"([\w./-]+\.\w+)"', re.MULTILINE)
+_LINKED = re.compile(
+    r'(?:<link [^>]*href=|<script [^>]*src=|url\(|^[\w}][^"\n]* from )"([\w./-]+)"', re.MULTILINE
+)
 
 
 class _Connection:

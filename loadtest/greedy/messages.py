@@ -21,6 +21,7 @@ from moguls.protocol.values import MAX_MESSAGE_BYTES, MAX_PLAYERS
 _ENOUGH_FOR_THE_RATE = 2 * MAX_PLAYERS
 _OPENING_MOVES = 100  # So that a snapshot has a past, and there are deeds to explain.
 _HISTORY_PAGE = 20
+_TABLES_FILLED_AT_ONCE = 10
 _CHAT_CHARS = 300
 _NESTING = 13
 _PING_OVERHEAD_BYTES = 18
@@ -169,10 +170,14 @@ async def new_tables(greed: Greed, share: Share) -> None:
 
 
 async def bots(greed: Greed, share: Share) -> None:
+    # A few at a time, so that the first tables play while a server that holds us back fills the others.
+    filling = trio.Semaphore(_TABLES_FILLED_AT_ONCE)
+
     async def work(client: Client) -> None:
-        await _start_with_bots(client, MAX_PLAYERS - 1, "hard")
-        # It stays to watch, so the bots neither wait for it nor stop.
-        await client.ask({"type": "act", "id": 1, "action": {"type": "resign"}})
+        async with filling:
+            await _start_with_bots(client, MAX_PLAYERS - 1, "hard")
+            # It stays to watch, so the bots neither wait for it nor stop.
+            await client.ask({"type": "act", "id": 1, "action": {"type": "resign"}})
         await client.until(lambda message: message.get("status") == "finished" or message["type"] == "left")
 
     await _each_alone(greed, share.players, work)

@@ -115,8 +115,8 @@ def compare(summary: Summary, baseline: Report, tolerance_percent: float | None)
                 f"{name} is {worse:,.1f}% worse than before, over --max-regression {tolerance_percent:g}"
             )
     summary["baseline"] = {
-        "date": printable(baseline.date),
-        "versions": {name: printable(text) for name, text in asdict(baseline.versions).items()},
+        "date": baseline.date,
+        "versions": asdict(baseline.versions),
         "figures": rows,
         "warnings": [printable(each) for each in _warnings(baseline, current, unknown)],
     }

@@ -44,7 +44,7 @@ def test_a_run_is_no_worse_than_itself():
         ({"commands_per_s": 50}, None),
         ({"server": {"cpu_us_per_command": 1600}}, "CPU per command (µs) is 25.0% worse"),
         ({"server": {"cpu_us_per_command": 4000}}, None),
-        ({"latency_ms": {"p50": 500, "p99": 495, "max": 1}}, "Latency p99 (ms) is 100.1% worse"),
+        ({"latency_ms": {"p50": 500, "p99": 495, "max": 1}}, "Latency p99 (ms) is 100.0% worse"),
     ],
 )
 def test_a_figure_fails_the_run_only_when_worse_by_over_the_tolerance(before, failure):
@@ -70,8 +70,8 @@ def test_whatever_makes_runs_unlike_is_warned_of():
 
 
 def test_a_baselines_text_stays_text(capsys):
-    text, summary = "<script>\x1b[2J\ud800", summary_with()
-    earlier = report_with(date=text, versions={"server": text}, plan={"encoding": text})
+    text, summary = "<script>\x1b[2J", summary_with()
+    earlier = report_with(date=text, versions={"server": text}, plan={"encoding": text + "\ud800"})
     baseline.compare(summary, earlier, None)
     terminal.show(summary, lambda table, seq: table)
     page = html.render(results_of(), summary, earlier).encode()

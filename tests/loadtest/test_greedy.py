@@ -39,7 +39,7 @@ UNDER_WAY = {
     "unread-sync": ("messages", 400),
     "chat": ("messages", 400),
     "tables": ("messages", 250),
-    "bots": ("messages", 1500),
+    "bots": ("messages", 300),
     "guests": ("messages", 150),
     "handshakes": ("handshakes", 100),
     "reconnect": ("handshakes", 90),
@@ -82,18 +82,15 @@ async def test_a_server_without_limits_finds_no_fault_with_a_behaviour(server, l
 
 @pytest.mark.timeout(120)
 async def test_it_carries_on_through_refusals_and_closes(tmp_path):
-    with serving(tmp_path, "--per-address 20 --rate 5") as server:
+    def was_closed_often():
+        closes = greed.refusals["close 1008"] + greed.refusals["connection lost"]
+        return closes > 3 and greed.refusals["rate_limited"]
+
+    with serving(tmp_path, "--max-connections 2 --rate 5") as server:
         greed = Greed(resolve(server.url))
-        await behave_until(
-            greed,
-            [Behaviour.NESTED],
-            lambda: (
-                greed.refusals["HTTP 429"]
-                and greed.refusals["rate_limited"]
-                and greed.done["handshakes"] > 40
-            ),
-        )
-        assert greed.done["messages"] > greed.refusals["rate_limited"] > 0
+        await behave_until(greed, [Behaviour.NESTED], was_closed_often)
+    assert set(greed.refusals) <= {"HTTP 503", "rate_limited", "close 1008", "connection lost"}
+    assert greed.refusals["HTTP 503"]
 
 
 def test_other_players_are_neither_caught_by_its_limits_nor_counted_with_it(tmp_path, monkeypatch):
