@@ -13,6 +13,7 @@ from click.core import ParameterSource
 
 from moguls.server.cli import values
 from moguls.server.cli.files import board_option, load_board
+from moguls.server.cli.service_links import CommandWithoutServiceLinks
 from moguls.server.cli.sign_in import sign_in
 from moguls.server.cli.webhook import webhook
 from moguls.server.config import Config
@@ -53,7 +54,7 @@ def _refuse_empty_variables() -> None:
             raise click.UsageError(f"The variable {variable} is empty. Give it a value, or unset it.")
 
 
-@click.command("serve")
+@click.command("serve", cls=CommandWithoutServiceLinks)
 @_option("host", "host", "The address to listen on.")
 @_option("port", "port", "The port; 0 picks a free one.", click.IntRange(0, 65535))
 @_option("store", "store", "An SQLite file, `memory`, or a postgresql:// URL.")

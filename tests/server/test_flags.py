@@ -57,6 +57,7 @@ def start(*flags, **env):
         ("--webhook-url https://example.com/moguls", "both --webhook-url and --webhook-secret"),
         (f"--webhook-secret {SECRET}", "both --webhook-url and --webhook-secret"),
         ("--origin https://*.example.com", "no wildcards"),
+        ("--origin htps://example.com", "did you mean https://"),
         ("--origin wss://example.com", "not an origin"),
         ("--origin https://bücher.example", "in ASCII"),
         ("--board missing.json", "missing.json: cannot be read"),
@@ -167,6 +168,24 @@ def test_the_variables_of_other_programs_are_left_alone():
     names = "URL HOME ENV DEVEL VERSION TEST_KILLS SERVICE_HOST SERVICE_PORT PORT_8000_TCP"
     with ServerProcess(env={f"MOGULS_{name}": "1" for name in names.split()}) as server:
         assert server.get("/readyz")[0] == 200
+
+
+def service_links(service):
+    """What Kubernetes sets for a service with one port, which is named `http`."""
+    links = {"SERVICE_HOST": "10.0.0.7", "SERVICE_PORT": "80", "SERVICE_PORT_HTTP": "80"}
+    links |= dict.fromkeys(["PORT", "PORT_80_TCP"], "tcp://10.0.0.7:80")
+    links |= {"PORT_80_TCP_PROTO": "tcp", "PORT_80_TCP_PORT": "80", "PORT_80_TCP_ADDR": "10.0.0.7"}
+    return {f"{service.upper().replace('-', '_')}_{name}": value for name, value in links.items()}
+
+
+@pytest.mark.parametrize("service", ["moguls", "moguls-db", "moguls-0", "moguls-jwks", "moguls2"])
+def test_the_variables_of_a_kubernetes_service_are_not_settings(configs, service):
+    links = service_links(service)
+    CliRunner().invoke(serve.command, env=links)
+    CliRunner().invoke(serve.command, env=links | {"MOGULS_PORT": "9000"})
+    assert [config.port for config in configs] == [8000, 9000]
+    assert "Did you mean MOGULS_PORT?" in start(**links, MOGULS_PROT="9000")
+    assert "'eighty' is not a valid" in start(**links | {"MOGULS_PORT": "eighty"})
 
 
 def test_a_port_in_use_is_named():
