@@ -61,7 +61,7 @@ class OutageMonitor:
         while True:
             await self.stopwatch.tick()
             if self._began_at:
-                self.stopwatch.go_on()
+                self.stopwatch.go_on(roughly=bool(self.failing))
             else:
                 self.stopwatch.stop()
             for access, began_at in self._began_at.items():

@@ -6,6 +6,7 @@ from math import inf
 import trio
 
 _TICK_S = 0.05
+_ROUGH_TICK_S = 1.0
 _PUNCTUAL_S = 0.01
 _SPANS_KEPT = 1000
 
@@ -31,11 +32,11 @@ class Stopwatch:
         await self._started.wait()
         await trio.sleep_until(self._due)
 
-    def go_on(self) -> None:
-        """Call this or `stop` after each tick."""
+    def go_on(self, roughly: bool) -> None:
+        """Call this or `stop` after each tick. It ticks less often if it may count `roughly`."""
         if (now := trio.current_time()) - self._due > _PUNCTUAL_S:
             self._begin_span(now)
-        self._due = now + _TICK_S
+        self._due = now + (_ROUGH_TICK_S if roughly else _TICK_S)
 
     def stop(self) -> None:
         self._started = trio.Event()
