@@ -1,6 +1,6 @@
 """What the store's upkeep costs and saves: python -m tests.server.store.bench_upkeep [PART…]
 
-packing: the bytes of a four-player game, from copies of whole games between bots, and the time of each step.
+packing: the bytes of a four-player game, from copies of 20 whole games, and the time of each step.
 stop: how long SIGTERM takes, two seconds into the sweep of 900,000 expired guests.
 guests: a newcomer's wait among a million guests, of whom only the newest 1,000 are unused.
 """
@@ -25,21 +25,25 @@ from moguls.server.store.opening import open_store
 from moguls.server.table.saved.formats import Head, pack, unpack
 from tests.server.store.postgres import new_database, sql
 from tests.server.store.scenes import peers_of
-from tests.support.games import begin, play_to_the_end
+from tests.support.games import act_plainly, begin, plain_move
 from tests.support.process import ServerProcess
 from tests.support.world import open_world
 
 GAMES, COPIES = 20, 200
+ENDLESS_ROUNDS = 500
 EXPIRED_GUESTS, GUESTS, UNUSED = 900_000, 1_000_000, 1000
 
 
 async def play_games():
     store, games = MemoryStore(), []
     async with open_world(store, ping_interval_s=1e6) as world:
-        for _ in range(GAMES):
+        while len(games) < GAMES:
             [host] = await begin([await world.player()], bots=3, turn_seconds=0)
-            await play_to_the_end(host)
-            games.append(store.read(host.table["table"]))
+            while host.state["phase"] != "over" and host.state["round"] < ENDLESS_ROUNDS:
+                await (act_plainly(host) if plain_move(host) else host.receive())
+            if host.state["phase"] == "over":
+                games.append(store.read(host.table["table"]))
+            await host.ask("leave", "left")
     return games
 
 
