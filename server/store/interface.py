@@ -213,6 +213,9 @@ class GuestIndex(Protocol):
     def unused(self, after: Guest | None) -> tuple[list[Guest], Guest | None]:
         """The unused among the next few by `seen_at`, and the last that was looked at; None at the end."""
 
+    def latest(self, skipped: int) -> Guest | None:
+        """The guest who was seen last, after leaving out so many."""
+
     def drop(self, guest: Guest) -> bool:
         """Forget the guest, if they are still unused and have not been seen since."""
 

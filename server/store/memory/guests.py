@@ -46,6 +46,9 @@ class MemoryGuests:
         some = self._by_age[start : start + GUESTS_AT_ONCE]
         return list(filter(self._is_unused, some)), some[-1] if some else None
 
+    def latest(self, skipped: int) -> Guest | None:
+        return self._by_age[-1 - skipped] if skipped < len(self._by_age) else None
+
     def drop(self, guest: Guest) -> bool:
         if dropped := self.by_token.get(guest.token_hash) == guest and self._is_unused(guest):
             self.remove(guest.token_hash)

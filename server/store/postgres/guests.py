@@ -42,6 +42,10 @@ class PostgresGuests:
         rows = self._db.run(_BY_AGE, [*start, GUESTS_AT_ONCE])
         return [Guest(*row) for *row, in_use in rows if not in_use], Guest(*rows[-1][:-1]) if rows else None
 
+    def latest(self, skipped: int) -> Guest | None:
+        rows = self._db.run("SELECT * FROM moguls.guests ORDER BY seen_at DESC LIMIT 1 OFFSET %s", [skipped])
+        return Guest(*rows[0]) if rows else None
+
     def drop(self, guest: Guest) -> bool:
         return bool(self._db.run(_DROP, [guest.token_hash, guest.seen_at]))
 

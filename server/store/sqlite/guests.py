@@ -34,6 +34,10 @@ class SqliteGuests:
         rows = self._db.query(_BY_AGE, *start, GUESTS_AT_ONCE)
         return [Guest(*row) for *row, in_use in rows if not in_use], Guest(*rows[-1][:-1]) if rows else None
 
+    def latest(self, skipped: int) -> Guest | None:
+        rows = self._db.query("SELECT * FROM guests ORDER BY seen_at DESC LIMIT 1 OFFSET ?", skipped)
+        return Guest(*rows[0]) if rows else None
+
     def drop(self, guest: Guest) -> bool:
         with self._db.writing() as db:
             return bool(db.execute(_DROP, [guest.token_hash, guest.seen_at]).rowcount)

@@ -1,6 +1,6 @@
 """What the store's upkeep costs and saves: python -m tests.server.store.bench_upkeep [PART…]
 
-packing: the bytes of a four-player game, from copies of 20 whole games, and the time of each step.
+packing: the bytes of a four-player game, from copies of 20 whole games, and commits beside packing.
 stop: how long SIGTERM takes, two seconds into the sweep of 900,000 expired guests.
 guests: a newcomer's wait among a million guests, of whom only the newest 1,000 are unused.
 """
@@ -10,16 +10,17 @@ import sqlite3
 import sys
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
-from statistics import mean, median
+from statistics import mean, median, quantiles
 
 import psycopg
 import trio
 from msgspec import structs
 from trio.testing import MockClock
 
-from moguls.server.store.interface import AppendMove, SaveTable
+from moguls.server.store.interface import AppendMove, DropTable, SaveTable
 from moguls.server.store.memory import MemoryStore
 from moguls.server.store.opening import open_store
 from moguls.server.table.saved.formats import Head, pack, unpack
@@ -91,17 +92,37 @@ def packing(locations):
             store_copies(store, games)
             for _ in range(100):  # Each commit cuts off some more of SQLite's `recent`.
                 store.commit([])
-            before, steps = size_of(location), []
-            while name := store.upkeep.next_to_pack():
-                began_at = time.perf_counter()
-                store.upkeep.pack(name)
-                steps.append(1000 * (time.perf_counter() - began_at))
+            before = size_of(location)
+            alone, beside = commit_times(store, time.sleep, 4), commit_times(store, pack_with_rests, store)
             after = size_of(location)
         print(
-            f"{kind}: {(before - empty) / COPIES:,.0f} bytes a game, "
-            f"and {(after - empty) / COPIES:,.0f} packed; "
-            f"a step took {median(steps):.0f} ms, and {max(steps):.0f} ms at most"
+            f"{kind}: {(before - empty) / COPIES:,.0f} bytes a game, {(after - empty) / COPIES:,.0f} packed"
         )
+        print(f"  commits alone: {alone}; beside packing: {beside}")
+
+
+def pack_with_rests(store):
+    """As the sweeper does."""
+    while name := store.upkeep.next_to_pack():
+        began_at = time.perf_counter()
+        store.upkeep.pack(name)
+        time.sleep(time.perf_counter() - began_at)
+
+
+def commit_times(store, work, argument):
+    """Of one table's moves, for as long as the work goes on in another thread."""
+    store.commit([SaveTable("playing", "running", True, b"", (), None, 0)])
+    times_ms = []
+    with ThreadPoolExecutor(1) as thread:
+        working = thread.submit(work, argument)
+        while not working.done():
+            began_at = time.perf_counter()
+            store.commit([AppendMove("playing", len(times_ms) + 1, bytes(150))])
+            times_ms.append(1000 * (time.perf_counter() - began_at))
+            time.sleep(0.008)
+        working.result()
+    store.commit([DropTable("playing")])
+    return f"median {median(times_ms):.1f} ms, p99 {quantiles(times_ms, n=100)[98]:.1f} ms"
 
 
 def add_guests(location, count, first_seen_at, used=0):

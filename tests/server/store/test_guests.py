@@ -43,6 +43,11 @@ def test_the_unused_are_found_oldest_first_also_where_many_share_a_time(store):
     store.commit([guest("latest", 9), *(guest(name, 5) for name in names), guest("oldest", 1)])
     store.commit([table("A", *names[:3]), finished("B", *names[3:300], at=7)])
     assert all_unused(store) == ["oldest", *names[300:], "latest"]
+    assert [store.guests.latest(skipped) for skipped in (0, len(names) + 1, 999)] == [
+        guest("latest", 9),
+        guest("oldest", 1),
+        None,
+    ]
     sweep(store, 8)
     assert all_unused(store) == ["oldest", *names[3:], "latest"]
 
@@ -102,17 +107,36 @@ async def test_a_guest_whom_another_node_has_replaced_keeps_the_token_by_sitting
     assert await is_known(world, ann)
 
 
-async def test_the_guests_in_use_are_not_searched_again_for_each_newcomer(autojump_clock, monkeypatch):
-    store, names = ShakyStore(), [f"g{n}" for n in range(40 * GUESTS_AT_ONCE)]
-    now = time.time()
+def crowded_store(unused):
+    """Forty steps of a search lie before the first unused guest. Returns its options too."""
+    store, names, now = ShakyStore(), [f"g{n}" for n in range(40 * GUESTS_AT_ONCE)], time.time()
     store.commit([*(guest(name, now - 9) for name in names), finished("A", *names, at=now)])
-    store.commit([guest(f"unused{n}", now - 5) for n in range(20)])
-    async with open_world(store, max_guests=len(names) + 20, ping_interval_s=1e6) as world:
+    store.commit([guest(f"unused{n:04}", now - 5) for n in range(unused)])
+    return store, {"max_guests": len(names) + unused, "ping_interval_s": 1e6}
+
+
+async def test_the_guests_in_use_are_not_searched_again_for_each_newcomer(autojump_clock, monkeypatch):
+    store, options = crowded_store(unused=20)
+    async with open_world(store, **options) as world:
         await trio.sleep(0.01)
         steps, search = [], store.guests.unused
         monkeypatch.setattr(store.guests, "unused", lambda after: steps.append(after) or search(after))
         await world.players(20)
         assert steps == []
-        for _ in range(10):
-            assert await (await world.connect()).refusal("hello", name="Late") == "too_many_guests"
-        assert len(steps) <= 11
+        assert await (await world.connect()).refusal("hello", name="Late") == "too_many_guests"
+        assert len(steps) < 10
+
+
+async def test_a_newcomer_does_not_wait_for_the_first_search_after_a_start(autojump_clock):
+    async def slow_searches(call, *arguments):
+        await trio.sleep(0.05 if call == store.guests.unused else 1e-8)
+        return call(*arguments)
+
+    store, options = crowded_store(unused=2000)
+    async with open_world(store, offload=slow_searches, **options) as world:
+        await trio.sleep(0.01)
+        await world.player()
+        assert [bool(store.guest(name)) for name in (b"unused0000", b"unused1000")] == [True, False]
+        await trio.sleep(10)
+        await world.player()
+        assert not store.guest(b"unused0000")
