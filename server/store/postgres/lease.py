@@ -1,6 +1,9 @@
 """A node's right to run tables, which it must keep renewing. The database's clock decides when it ends."""
 
+import secrets
 import time
+from collections.abc import Sequence
+from typing import Any, LiteralString
 
 from moguls.server.store.interface import StoreError
 from moguls.server.store.postgres.database import Database
@@ -16,8 +19,11 @@ class Lease:
     def __init__(self, database: Database, seconds: float) -> None:
         self._database, self._seconds = database, seconds
         asked_at = time.monotonic()
+        # A failover can lose this row and give its epoch to another lease, whose numbers must not fit ours.
+        self._attempted = self._confirmed = secrets.randbits(62)
         [(epoch,)] = database.run(
-            f"INSERT INTO moguls.nodes (expires) VALUES ({_UNTIL}) RETURNING epoch", [seconds]
+            f"INSERT INTO moguls.nodes (expires, last_attempt) VALUES ({_UNTIL}, %s) RETURNING epoch",
+            [seconds, self._confirmed],
         )
         self.epoch: int = epoch
         self.revoked = False
@@ -27,6 +33,23 @@ class Lease:
     def certain(self) -> bool:
         """Whether the lease cannot have run out yet."""
         return not self.revoked and time.monotonic() < self._renewed_at + self._seconds
+
+    def write(self, database: Database, call: LiteralString, values: Sequence[object]) -> Any:
+        """The result of an SQL `call` that takes the epoch, the attempt's number, and then `values`.
+
+        It is not made in a database that lacks an earlier write, as a promoted standby may: the tables would
+        go on from moves that the journal does not have. Then, or if it returns NULL, the lease is given up.
+        """
+        self._attempted += 1
+        [(result,)] = database.run(
+            f"SELECT (SELECT {call} FROM moguls.nodes WHERE epoch = %s AND last_attempt >= %s::int8)",
+            [self.epoch, self._attempted, *values, self.epoch, self._confirmed],
+        )
+        if result is None:
+            self.give_up()
+        else:
+            self._confirmed = self._attempted
+        return result
 
     def renew(self, report: bytes | None = None) -> None:
         """Extend the lease, even a late one that nobody has revoked, and leave a `report` for other nodes."""

@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from itertools import count
+from functools import partial
 
 import msgspec
 
@@ -41,9 +41,7 @@ from moguls.server.store.postgres.upkeep import PostgresUpkeep
 
 CLAIMED_AT_ONCE = 50
 
-_APPEND = (
-    "SELECT moguls.append(%s::int8, %s::int8, %s::jsonb, %b::text[], %b::int[], %b::bytea[], %b::bytea[])"
-)
+_APPEND = "moguls.append(%s::int8, %s::int8, %s::jsonb, %b::text[], %b::int[], %b::bytea[], %b::bytea[])"
 _SEATS_OF = """
     SELECT id, is_out FROM moguls.all_seats JOIN moguls.tables ON id = table_id WHERE player = %s
     ORDER BY is_out, status <> 'running', saved_at DESC, id
@@ -82,17 +80,18 @@ class PostgresStore:
     blocking = True
 
     def __init__(self, url: str, *, read_only: bool = False, lease_s: float = LEASE_S) -> None:
-        with session(url) as connection:
+        with session(url, read_only=read_only) as connection:
             if not read_only:
                 migrate(connection)
             if not (version := format_of(connection)):
                 raise StoreError(f"The database {describe(url)} has no store of Moguls.")
-        self._reads = Database(url, connections=4, patience_s=4)
+        pool = partial(Database, url, read_only=read_only)
+        self._reads = pool(connections=4, patience_s=4)
         self.census = Census(self._reads)
-        self._writes = Database(url, connections=1, patience_s=4)
-        self._leases = Database(url, connections=1, patience_s=2)
-        self._chores = Database(url, connections=2, patience_s=8)
-        self._backend = Database(url, connections=2, patience_s=15)
+        self._writes = pool(connections=1, patience_s=4)
+        self._leases = pool(connections=1, patience_s=2)
+        self._chores = pool(connections=2, patience_s=8)
+        self._backend = pool(connections=2, patience_s=15)
         self.feed: Feed = PostgresFeed(self._backend)
         self.outbox: Outbox = PostgresOutbox(self._backend)
         self.key_values: KeyValues = PostgresKeyValues(self._reads)
@@ -103,7 +102,6 @@ class PostgresStore:
         self._read_only, self._lease_s = read_only, lease_s
         self._lease: Lease | None = None
         self._lock = threading.RLock()
-        self._attempts = count(1)
         self._claim = 1
         self._owned: set[str] = set()
         self._lost: set[str] = set()  # Owned under an earlier lease, and `commit` has yet to say so.
@@ -141,11 +139,10 @@ class PostgresStore:
         batch = Batch(writes)
         self._owned.update(batch.saved)
         moves = batch.moves
-        [(fenced,)] = self._writes.run(
+        fenced = lease.write(
+            self._writes,
             _APPEND,
             [
-                lease.epoch,
-                next(self._attempts),
                 None if batch.only_moves else _all_but_moves(batch),
                 [move.table for move in moves],
                 [move.seq for move in moves],
