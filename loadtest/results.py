@@ -149,13 +149,14 @@ class Results:
 
     @property
     def cpu_us_per_command(self) -> float | None:
+        """Unknown beside the greedy client, whose share cannot be told apart."""
         cpu, rate = self.server_cpu, self.commands_per_s
-        return cpu / rate * 1e6 if cpu is not None and rate else None
+        return cpu / rate * 1e6 if cpu is not None and rate and not self.greedy else None
 
     @property
     def kb_per_connection(self) -> float | None:
         """The server's growth from idle to its peak, in kB of 1,000 bytes."""
-        if not (inside := self.readings_between(*self.window)):
+        if self.greedy or not (inside := self.readings_between(*self.window)):
             return None
         growth = max(reading.memory_bytes for reading in inside) - self.readings[0].memory_bytes
         return growth / 1000 / self.plan.connections

@@ -35,12 +35,16 @@ class Waiting(NamedTuple):
 
 
 class GreedyTally(NamedTuple):
-    """All that the greedy client did, and what the server refused it."""
+    """All that the greedy client did, and what the server refused it.
+
+    `steady_moves_per_s` is over the last third of the time, by when its tables have filled.
+    """
 
     seconds: float
     cpu_s: float
     done: Counter[str]
     refusals: Counter[str]
+    steady_moves_per_s: float = 0
 
 
 @dataclass(slots=True)

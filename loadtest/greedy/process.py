@@ -17,6 +17,7 @@ from moguls.loadtest.plan import Behaviour, CannotRun, Plan
 from moguls.loadtest.tally import GreedyTally
 
 _STOP_WAIT_S = 30
+_LOOK_EVERY_S = 0.1
 
 
 class GreedyProcess:
@@ -71,13 +72,20 @@ def _main(plan: Plan, pipe: Connection) -> None:
         pipe.send(None)
         pipe.recv()
         began, cpu_s = perf_counter(), process_time()
-        trio.run(_behave_until_told, greed, plan.greedy, pipe)
-        pipe.send(GreedyTally(perf_counter() - began, process_time() - cpu_s, greed.done, greed.refusals))
+        steady = trio.run(_behave_until_told, greed, plan.greedy, pipe)
+        seconds = perf_counter() - began
+        pipe.send(GreedyTally(seconds, process_time() - cpu_s, greed.done, greed.refusals, steady))
         pipe.recv()  # Closing with the order to stop unread could reset the pipe.
 
 
-async def _behave_until_told(greed: Greed, behaviours: Collection[Behaviour], pipe: Connection) -> None:
+async def _behave_until_told(greed: Greed, behaviours: Collection[Behaviour], pipe: Connection) -> float:
+    """Gives the moves a second in the last third of the time."""
+    counts = [(perf_counter(), 0)]
     async with trio.open_nursery() as nursery:
         nursery.start_soon(behave, greed, behaviours)
-        await trio.to_thread.run_sync(pipe.poll, None, abandon_on_cancel=True)
+        while len(counts) < 2 or not pipe.poll():
+            await trio.sleep(_LOOK_EVERY_S)
+            counts.append((perf_counter(), greed.done["moves"]))
         nursery.cancel_scope.cancel()
+    (since, before), (now, moves) = counts[(len(counts) - 1) * 2 // 3], counts[-1]
+    return (moves - before) / (now - since)

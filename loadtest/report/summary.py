@@ -130,6 +130,7 @@ def headline_figures(summary: Summary) -> dict[str, str]:
     }
     if "cpu_us_per_command" in server:
         figures["CPU per command"] = f"{server['cpu_us_per_command']:,.0f} µs"
+    if "peak_memory_mb" in server:
         figures["Server memory"] = f"{server['peak_memory_mb']:,.0f} MB"
     return figures
 

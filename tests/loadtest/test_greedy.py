@@ -107,6 +107,7 @@ def test_the_command_reports_what_all_behaviours_did_together(tmp_path):
     outcome = loadtest(tmp_path, "--tables 1 --think 0.1 --duration 2 --store memory --fault greedy")
     assert outcome.status == 0, outcome.output
     assert outcome.summary["plan"]["greedy"] == list(Behaviour)
+    assert {"cpu_us_per_command", "kb_per_connection"}.isdisjoint(outcome.summary["server"])
     assert "Greedy: handshakes" in outcome.output
 
 
@@ -142,7 +143,7 @@ def row(cores=0.2, memory_mb=99, p99_s=0.019, moves=1000, client_cpu_s=0.1, prob
     others.latency.add([p99_s])
     others.problems += problems
     others.greedy = GreedyTally(1, client_cpu_s, Counter(), Counter())
-    client = GreedyTally(1, 0.1, Counter(moves=moves), Counter())
+    client = GreedyTally(1, 0.1, Counter(), Counter(), steady_moves_per_s=moves)
     return Row("sync", Cost(cores, memory_mb, client), Cost(0.2, 5, client), others)
 
 

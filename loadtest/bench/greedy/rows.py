@@ -29,7 +29,7 @@ class Row(NamedTuple):
 
     @property
     def yardstick_rate(self) -> float:
-        return self.yardstick.client.done["moves"] / self.yardstick.client.seconds
+        return self.yardstick.client.steady_moves_per_s
 
     @property
     def p99_ms(self) -> float:
@@ -72,7 +72,7 @@ class Row(NamedTuple):
             f"{self.name}: CPU ratio {self.cpu_ratio:.2f}, memory {self.cost.memory_mb:+.0f} MB",
             f"did: {_listed(client.done)}, with {client.cpu_s / client.seconds:.0%} of a core",
             f"met: {_listed(client.refusals)}",
-            f"the yardstick made {self.yardstick_rate:,.0f} moves a second",
+            f"the yardstick settled at {self.yardstick_rate:,.0f} moves a second",
         ]
         if others := self.others:
             lag_ms = others.lag.percentile_ms(99)
