@@ -118,7 +118,8 @@ def save_as_released(url, epoch, name, status, at, head):
     """The call that a node of format 1 makes."""
     saved = {"table": name, "status": status, "live": True, "head": head, "members": [], "saved_at": at}
     batch = msgspec.json.encode({"dropped": [], "saved": [saved], "guests": [], "boards": {}}).decode()
-    sql(url, "SELECT moguls.append(%s, 1000, %s::jsonb, '{}', '{}', '{}', '{}')", epoch, batch)
+    call = "moguls.append(epoch, last_attempt + 1, %s::jsonb, '{}', '{}', '{}', '{}')"
+    sql(url, f"SELECT {call} FROM moguls.nodes WHERE epoch = %s", batch, epoch)
 
 
 def test_a_game_that_a_released_node_finishes_waits_to_be_indexed_with_its_true_time():
