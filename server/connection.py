@@ -13,6 +13,7 @@ from moguls.server.net.websocket import WebSocket
 from moguls.server.observe.messages import MessageLog, log_sent
 from moguls.server.observe.metrics import Metrics
 from moguls.server.refusal import Refusal
+from moguls.server.store.interface import Guest
 
 _REFUSALS_LOGGED = 5  # For each connection. Its closing line counts them all.
 
@@ -28,6 +29,7 @@ class Connection:
         "budget",
         "codec",
         "conn",
+        "guest",
         "message_log",
         "name",
         "only_table",
@@ -44,6 +46,7 @@ class Connection:
         self.address = address
         self.player = self.name = ""
         self.only_table: str | None = None  # After a `hello` with a `resume` token.
+        self.guest: Guest | None = None  # In a cluster, until the guest first asks for a seat.
         self.refusals = 0
         self.message_log: MessageLog | None = None  # Only at the level `debug`.
 

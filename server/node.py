@@ -55,7 +55,7 @@ from moguls.server.limits import Quota
 from moguls.server.log import get_logger
 from moguls.server.observe.figures import Figures
 from moguls.server.observe.lag import LagMonitor
-from moguls.server.observe.metrics import Levels, Metrics, StoreLevels
+from moguls.server.observe.metrics import Levels, Metrics
 from moguls.server.store.async_store import AsyncStore, Offload
 from moguls.server.store.interface import SaveBoard, Store
 from moguls.server.store.outages import OutageMonitor
@@ -86,7 +86,7 @@ class Node:
             resume_tokens=bool(config.sign_in),
             webhook=bool(config.webhook),
         )
-        self.metrics, self.lag, self.clock = Metrics(self._store_levels), LagMonitor(), PlayClock()
+        self.metrics, self.lag, self.clock = Metrics(), LagMonitor(), PlayClock()
         self._scheduler = Scheduler(self.clock)
         outages = OutageMonitor(self.clock, self._announce_pause)
         writer = StoreWriter(lambda writes: offload(store.commit, writes), outages, self.metrics, self._fence)
@@ -110,7 +110,6 @@ class Node:
 
         self.connections = Connections()
         self._guests = Guests(config, self.store, self._space, self.connections.players, chance)
-        self.store.guests_of = self._guests.sitting_down
         self._sweeper = Sweeper(self.store, config.keep_days, bool(config.webhook), self._guests.limit.review)
         self._site_users = SiteUsers(config.sign_in) if config.sign_in else None
         authenticator = Authenticator(self._site_users or self._guests, self.store, bool(config.sign_in))
@@ -201,15 +200,11 @@ class Node:
             max_tables=self._config.max_tables,
             deepest_inbox=max((table.depth for table in tables), default=0),
             webhook=self._webhook.backlog() if self._webhook else None,
-        )
-
-    def _store_levels(self) -> StoreLevels:
-        return StoreLevels(
             guests=self._guests.limit.count,
             max_guests=self._config.max_guests,
-            used_bytes=self._space.used_bytes,
-            room_bytes=self._space.room_bytes,
-            full=self._space.full,
+            store_bytes=self._space.used_bytes,
+            store_room_bytes=None if self._space.room_bytes == inf else int(self._space.room_bytes),
+            store_full=self._space.full,
         )
 
     async def adopt(self) -> int:

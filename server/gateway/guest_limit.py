@@ -50,6 +50,10 @@ class GuestLimit:
         self._admissions_begun = self._admissions_ended = 0
         self.count = 0
 
+    @property
+    def reached(self) -> bool:
+        return self.count >= self._most
+
     async def review(self) -> None:
         """Count the guests. Near the limit, search from the start, so that no newcomer has to."""
         ended_before, total, after = self._admissions_ended, 0, b""
@@ -67,10 +71,10 @@ class GuestLimit:
         """Store a newcomer. Raises Refusal or StoreError."""
         self._admissions_begun += 1
         try:
-            if self.count < self._most:
-                self.count += 1
-            else:
+            if self.reached:
                 await self._make_room()
+            else:
+                self.count += 1
             await self._store.commit([guest])
         finally:
             self._admissions_ended += 1

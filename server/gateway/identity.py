@@ -3,11 +3,10 @@
 import base64
 import hashlib
 import time
-from collections.abc import Collection
+from collections.abc import Container
 from typing import NamedTuple, Protocol
 
 import trio
-from msgspec import structs
 
 from moguls.protocol.client_messages import Hello
 from moguls.protocol.errors import ErrorCode
@@ -19,12 +18,11 @@ from moguls.server.gateway.tokens import TokenChecker
 from moguls.server.limits import Buckets
 from moguls.server.refusal import Refusal
 from moguls.server.store.async_store import AsyncStore
-from moguls.server.store.interface import Guest, SaveTable
+from moguls.server.store.interface import Guest
 from moguls.server.store.space import SpaceMonitor
 
 _TOKEN_BYTES = 24
 _REFRESH_AFTER_S = 86_400
-_SPARE_GREETED = 1024
 
 
 class Identity(NamedTuple):
@@ -33,6 +31,7 @@ class Identity(NamedTuple):
     token: str
     new: bool = False
     update: Guest | None = None  # To be stored once nothing can refuse the `hello`.
+    guest: Guest | None = None  # As the store then has them.
 
 
 class Registrar(Protocol):
@@ -51,29 +50,14 @@ class Guests:
         config: Config,
         store: AsyncStore,
         space: SpaceMonitor,
-        connected: Collection[str],
+        connected: Container[str],
         chance: Chance,
     ) -> None:
-        self._store, self._space, self._connected, self._chance = store, space, connected, chance
+        self._store, self._space, self._chance = store, space, chance
         self._newcomers = Buckets(config.per_address / 60, burst=4 * config.per_address)
-        self._greeted: dict[str, Guest] = {}  # By player, oldest first, until they are stored with a seat.
+        # Looking for a guest to replace takes a pass over the open tables.
+        self._replacements = Buckets(config.per_address / 5 / 60, burst=config.per_address)
         self.limit = GuestLimit(config.max_guests, store, connected)
-
-    def sitting_down(self, saved: SaveTable) -> list[Guest]:
-        """Those to store again with their seats, since a newcomer may have replaced them after their `hello`.
-
-        That happens through another node, which cannot know that they are connected here.
-        """
-        guests = (self._greeted.pop(player, None) for player in saved.members if player in self._connected)
-        return [structs.replace(guest, seen_at=time.time()) for guest in guests if guest]
-
-    def _remember(self, guest: Guest) -> None:
-        self._greeted.pop(guest.player, None)
-        self._greeted[guest.player] = guest
-        if len(self._greeted) > 2 * (len(self._connected) + _SPARE_GREETED):
-            for player in list(self._greeted)[:-_SPARE_GREETED]:  # The latest may be about to connect.
-                if player not in self._connected:
-                    del self._greeted[player]
 
     async def identify(self, hello: Hello, address: str) -> Identity:
         if not hello.token and hello.name:  # Go and Unity write a token that was never set as empty.
@@ -83,22 +67,22 @@ class Guests:
         if guest is None:
             raise Refusal(ErrorCode.BAD_TOKEN)
         name, now = hello.name or guest.name, time.time()
-        stale = name != guest.name or now - guest.seen_at > _REFRESH_AFTER_S
+        # At the limit, a newcomer could otherwise replace the guest before this `hello` is through.
+        stale = name != guest.name or now - guest.seen_at > _REFRESH_AFTER_S or self.limit.reached
         update = Guest(guest.token_hash, guest.player, name, now) if stale else None
-        self._remember(update or guest)
-        return Identity(guest.player, name, hello.token, update=update)
+        return Identity(guest.player, name, hello.token, update=update, guest=update or guest)
 
     async def _enrol(self, name: str, address: str) -> Identity:
         self._store.require()
         self._space.require_room(ErrorCode.TOO_MANY_GUESTS)
-        if not self._newcomers.take(address, trio.current_time()):
+        rate = self._replacements if self.limit.reached else self._newcomers
+        if not rate.take(address, trio.current_time()):
             raise Refusal(ErrorCode.TOO_MANY_GUESTS)
         token = base64.urlsafe_b64encode(self._chance.random_bytes(_TOKEN_BYTES)).decode()
         player = self._chance.new_id()
         guest = Guest(_hash(token), player, name, time.time())
         await self.limit.admit(guest)
-        self._remember(guest)
-        return Identity(player, name, token, new=True)
+        return Identity(player, name, token, new=True, guest=guest)
 
 
 class SiteUsers:

@@ -1,9 +1,11 @@
 """Takes a connection to a table: back to its player's seat, or on to a new one, here or on another node."""
 
+import time
 from contextlib import suppress
 from dataclasses import dataclass
 
 import trio
+from msgspec import structs
 
 from moguls.protocol.client_messages import Create, Hello, Join, QuickMatch, Rematch, Watch
 from moguls.protocol.errors import CloseCode, ErrorCode
@@ -13,6 +15,7 @@ from moguls.server.actors.matchmaker import QUICK_SETTINGS, Matchmaker
 from moguls.server.actors.registry import Registry
 from moguls.server.actors.restorer import Restorer
 from moguls.server.cluster.interface import Cluster
+from moguls.server.connection import Connection
 from moguls.server.gateway.announcement import Announcement
 from moguls.server.gateway.authenticator import NO_SEAT_TO_RESUME, Authenticator
 from moguls.server.gateway.bans import ban_of
@@ -68,7 +71,7 @@ class Router:
         if who.update is not None and not self.store.paused:
             await self.store.commit([who.update])
         await self._connections.identify(seat, who.player, who.name)
-        connection.only_table = only_table
+        connection.only_table, connection.guest = only_table, who.guest if self._cluster.shared else None
         if self._connections.evicted_since(who.player, began_at):  # The next `hello` learns why.
             return connection.websocket.close(CloseCode.RESTART, "restart")
         _log.info("player.connected", **connection.log_fields(), name=who.name, address=connection.address)
@@ -103,6 +106,7 @@ class Router:
                     raise
         if not isinstance(request, Watch):
             await self._require_no_other_game(seat)
+            await self._store_guest_again(seat.connection)
         match request:
             case Create():
                 return await self._create(seat, request, staged)
@@ -177,6 +181,13 @@ class Router:
                         if await self._find(table) is None:
                             continue
                     raise Refusal(ErrorCode.AT_A_TABLE, "You sit at another table. Reconnect to return.")
+
+    async def _store_guest_again(self, connection: Connection) -> None:
+        """Another node cannot know that the guest is here, and may have let a newcomer replace them."""
+        if (guest := connection.guest) is not None:
+            self.store.require()
+            await self.store.commit([structs.replace(guest, seen_at=time.time())])
+            connection.guest = None
 
     async def _first_running(self, seats: list[StoredSeat]) -> tuple[TableHandle | None, bool]:
         """The first of their tables that a node runs, and whether the player is out of its game."""

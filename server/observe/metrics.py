@@ -5,9 +5,10 @@ Only the event loop counts, so the counts are plain numbers with no lock. They b
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import accumulate
+from math import inf
 from types import SimpleNamespace
 from typing import Any
 
@@ -54,17 +55,11 @@ class Levels:
     max_tables: int
     deepest_inbox: int
     webhook: WebhookBacklog | None
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class StoreLevels:
-    """How full the store is."""
-
-    guests: int = 0
-    max_guests: int = 0
-    used_bytes: int = 0
-    room_bytes: float = 0
-    full: bool = False
+    guests: int
+    max_guests: int
+    store_bytes: int
+    store_room_bytes: int | None  # None with no limit.
+    store_full: bool
 
 
 class Durations:
@@ -86,8 +81,7 @@ class Durations:
 
 
 class Metrics:
-    def __init__(self, store_levels: Callable[[], StoreLevels] = StoreLevels) -> None:
-        self._store_levels = store_levels
+    def __init__(self) -> None:
         self.commands, self.commits, self.lags = Durations(), Durations(), Durations()
         # From zero, or else a rate would miss the first of each kind.
         self.refusals = Counter(dict.fromkeys(map(str, (*ErrorCode, *Reason, *_HTTP_REFUSALS)), 0))
@@ -100,7 +94,7 @@ class Metrics:
         self.commits.add(seconds)
 
     def render(self, levels: Levels) -> bytes:
-        families = [*self._counts(), *_gauges(levels, self._store_levels()), *self._process.collect()]
+        families = [*self._counts(), *_gauges(levels), *self._process.collect()]
         return generate_latest(SimpleNamespace(collect=lambda: families))
 
     def _counts(self) -> Iterator[Metric]:
@@ -127,8 +121,9 @@ def _labelled(
     return family
 
 
-def _gauges(levels: Levels, store: StoreLevels) -> Iterator[Metric]:
+def _gauges(levels: Levels) -> Iterator[Metric]:
     webhook = levels.webhook or WebhookBacklog(0)
+    room_bytes = inf if levels.store_room_bytes is None else levels.store_room_bytes
     for name, about, value in (
         ("ready", "1 while /readyz succeeds.", levels.ready),
         ("draining", "1 while no new game may begin, by the operator's wish.", levels.draining),
@@ -137,11 +132,11 @@ def _gauges(levels: Levels, store: StoreLevels) -> Iterator[Metric]:
         ("connections", "Open WebSockets.", levels.connections),
         ("max_connections", "The value of --max-connections.", levels.max_connections),
         ("max_tables", "The value of --max-tables.", levels.max_tables),
-        ("guests", "Guests in the store.", store.guests),
-        ("max_guests", "The value of --max-guests.", store.max_guests),
-        ("store_bytes", "What the store's contents take.", store.used_bytes),
-        ("store_room_bytes", "How much more the store may take before it is full.", store.room_bytes),
-        ("store_full", "1 while new tables and guests are refused for lack of space.", store.full),
+        ("guests", "Guests in the store.", levels.guests),
+        ("max_guests", "The value of --max-guests.", levels.max_guests),
+        ("store_bytes", "What the store's contents take.", levels.store_bytes),
+        ("store_room_bytes", "How much more the store may take before it is full.", room_bytes),
+        ("store_full", "1 while new tables and guests are refused for lack of space.", levels.store_full),
         ("inbox_depth", "Messages in the fullest inbox.", levels.deepest_inbox),
         ("webhook_backlog", "Results that the webhook's receiver has yet to take.", webhook.waiting),
         ("webhook_oldest_seconds", "How long the oldest of them has waited.", webhook.oldest_s),

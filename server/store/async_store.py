@@ -8,7 +8,7 @@ import trio
 
 from moguls.protocol.errors import ErrorCode
 from moguls.server.refusal import Refusal
-from moguls.server.store.interface import Guest, SaveTable, Store, StoreError, Write
+from moguls.server.store.interface import Store, StoreError, Write
 from moguls.server.store.outages import OutageMonitor
 from moguls.server.store.shared_work import SharedWork
 from moguls.server.store.writer import StoreWriter
@@ -30,8 +30,6 @@ class AsyncStore:
         self._readers = trio.CapacityLimiter(_READERS)
         self._backend_calls = trio.CapacityLimiter(_BACKEND_CALLS)
         self._steps = trio.CapacityLimiter(1)
-        # Names the guests that are to be stored in the same commit as a table's seats.
-        self.guests_of: Callable[[SaveTable], list[Guest]] = lambda saved: []
         self._probes = SharedWork(self._probe, every_s=_PROBE_S, rest_s=0)
 
     @property
@@ -44,9 +42,6 @@ class AsyncStore:
             raise Refusal(ErrorCode.UNAVAILABLE)
 
     async def commit(self, writes: Sequence[Write]) -> None:
-        for write in writes:
-            if type(write) is SaveTable:
-                writes = [*writes, *self.guests_of(write)]
         if self.sync.blocking:
             await self.writer.commit(writes)
         else:

@@ -170,7 +170,7 @@ def a_refused_hello_closes_the_earlier_connection(patch):
     greet = Router.greet
 
     async def replacing_first(router, seat, hello):
-        guest = router.store.sync._guests.get(hashlib.sha256((hello.token or "").encode()).digest())
+        guest = router.store.sync.guest(hashlib.sha256((hello.token or "").encode()).digest())
         if guest and (earlier := router._connections.players.get(guest.player)):
             earlier.connection.websocket.close(4000, "replaced")
         await greet(router, seat, hello)

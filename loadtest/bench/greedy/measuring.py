@@ -23,7 +23,7 @@ from moguls.loadtest.running.run import Run
 from moguls.loadtest.running.server_process import ServerProcess, serve_command, started
 from moguls.loadtest.tally import GreedyTally
 
-_RAMP_S = 1
+_RAMP_S = 4  # Any shorter, and filling the tables would run on into the measurement, and raise every p99.
 
 
 class Cost(NamedTuple):

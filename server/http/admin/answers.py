@@ -50,9 +50,14 @@ class NodeStatus(FromNode):
     tables: dict[Status, int]
     max_tables: int
     deepest_inbox: int
+    guests: int
+    max_guests: int
+    store_bytes: int
+    store_full: bool
     resignations: dict[str, int]
     samples: list[Sample]
     announcement: str | UnsetType = UNSET
+    store_room_bytes: int | UnsetType = UNSET
     webhook: WebhookBacklog | UnsetType = UNSET
 
 

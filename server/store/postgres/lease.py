@@ -20,7 +20,7 @@ class Lease:
         self._database, self._seconds = database, seconds
         asked_at = time.monotonic()
         # A failover can lose this row and give its epoch to another lease, whose numbers must not fit ours.
-        self._attempted = self._confirmed = secrets.randbits(62)
+        self._attempted = self._confirmed = secrets.randbits(48)
         [(epoch,)] = database.run(
             f"INSERT INTO moguls.nodes (expires, last_attempt) VALUES ({_UNTIL}, %s) RETURNING epoch",
             [seconds, self._confirmed],

@@ -99,12 +99,21 @@ async def test_a_guest_who_was_passed_over_makes_room_after_leaving(world):
     assert not await is_known(world, first)
 
 
-async def test_a_guest_whom_another_node_has_replaced_keeps_the_token_by_sitting_down(world):
+async def test_a_guest_whom_another_node_has_replaced_keeps_the_token_by_sitting_down(world, monkeypatch):
+    monkeypatch.setattr(world.node.cluster, "shared", True)
     ann, store = await world.player(), world.node.store.sync
     assert store.guests.drop(store.personal_data.guest_of(ann.player))
     await ann.ask("create", "table")
     await leave(ann)
     assert await is_known(world, ann)
+
+
+@config(max_guests=1, per_address=2)
+async def test_one_address_replaces_guests_more_slowly_than_it_adds_them(world):
+    for _ in range(3):
+        await leave(await world.player())
+    assert await (await world.connect()).refusal("hello", name="Late") == "too_many_guests"
+    await world.player(address="198.51.100.7")
 
 
 def crowded_store(unused):
