@@ -13,7 +13,7 @@ from moguls.server.log import get_logger
 
 SAVED_UP_S = 4.0  # As for messages.
 PEAK = 2.0  # Savings are spent at no more than this many times the usual rate.
-_AT_ONCE_S = 0.008  # This much of that peak rate may come in one go.
+_AT_ONCE_S = 0.004  # This much of that peak rate may come in one go.
 _LONGEST_DEBT_S = 2.0
 _LOG_EVERY_S = 60.0
 
@@ -61,9 +61,10 @@ class Budget:
 
     async def wait(self, cost: float = 0) -> None:
         """Wait in turn until the address is out of debt, and then charge."""
-        await trio.lowlevel.checkpoint()
-        if self.take(cost):
-            return
+        if not self.in_debt:
+            await trio.lowlevel.checkpoint()
+            if self.take(cost):
+                return
         self._turns = self._turns or trio.Lock()
         async with self._turns:
             while not self.take(cost):

@@ -9,17 +9,18 @@ PLAIN_MESSAGE = 0.65  # The rest of a move's cost is its update.
 OTHER_FRAME = 2.0
 FRAME_BYTE = 1 / 128  # Nested lists are slow to decode.
 HTTP_READ = 0.5
-HTTP_BYTE_READ = 1 / 1024  # Each header is parsed, however short.
+HTTP_BYTE_READ = 1 / 2048  # Each header is parsed, however short.
 
 # Sending
 RECEIVER = 0.05
 BYTE_ENCODED = 1 / 2048
 BYTE_SENT = 1 / 32_768
+HTTP_BYTE_SENT = 1 / 8192
 
 # Connecting
 SOCKET = 2.0
 DROPPED_SOCKET = 0.2
-HTTP_ANSWER = 2.0
+HTTP_ANSWER = 3.8
 HANDSHAKE = 12.0
 
 # Requests, beyond their reading and sending
@@ -29,7 +30,7 @@ EXPLANATION = 2.0
 TABLE_LIST = 1.0  # And as much again for each second that it is followed.
 HISTORY = 25.0
 STORE_READ = 15.0
-DOWNLOAD_PIECE = 12.0
+DOWNLOAD_PIECE = 7.0
 
 # At a table
 HEAD_WRITE = 4.0

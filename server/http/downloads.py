@@ -29,7 +29,7 @@ Fields = Iterable[tuple[str, Any]]
 Source = Callable[[], Response | Fields]
 
 DOWNLOADS_AT_ONCE = 12  # For one address.
-_ITEMS_IN_A_PIECE = 100
+_ITEMS_IN_A_PIECE = 50
 _SENT_WHOLE_BYTES = 128 * 1024  # Up to here an answer has a Content-Length, and damage gets a 500.
 _HEADERS = [(b"content-type", b"application/json")]
 

@@ -63,7 +63,7 @@ class Exchange:
                 events += _body(message.get("body", b""), self._request, last=not message.get("more_body"))
         self._held, self.begun = [], True
         if data := _written(events, self._request.parser):
-            self._scope["budget"].charge(len(data) * costs.BYTE_ENCODED)
+            self._scope["budget"].charge(len(data) * costs.HTTP_BYTE_SENT)
             self._transport.send(data)
 
 

@@ -104,7 +104,7 @@ async def test_a_download_is_charged_by_its_length(world, table, monkeypatch):
         began_at = trio.current_time()
         await ask(world, f"/tables/{table}/moves?after={after}")
         seconds.append(trio.current_time() - began_at)
-    assert seconds[0] - seconds[1] > 4 * PAGE / 10 * 0.004
+    assert seconds[0] - seconds[1] > 4 * PAGE / 10 * 0.003
 
 
 def a_gap(after, entries):
