@@ -139,7 +139,9 @@ class SqliteStore:
                 tail = search_recent(db, table) if found[0][0] else []
             else:
                 tail = list(self._tails.of(table))
-            return read_moves(db, table, tail, after, LAST_SEQ if most is None else after + most)
+            moves = read_moves(db, table, tail, after, LAST_SEQ if most is None else after + most)
+        # Again, or a game that was swept meanwhile would seem to end here.
+        return moves if self._db.query(_IS_LIVE, table) else None
 
     def board(self, digest: str) -> bytes | None:
         rows = self._db.query("SELECT body FROM boards WHERE digest = ?", digest)

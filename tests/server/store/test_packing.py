@@ -11,7 +11,9 @@ from moguls.server.store.opening import open_store
 from moguls.server.store.packing import pack_moves
 from moguls.server.store.postgres import PostgresStore
 from moguls.server.store.postgres import upkeep as postgres_upkeep
+from moguls.server.store.sqlite import store as sqlite_store
 from moguls.server.store.sqlite import upkeep as sqlite_upkeep
+from moguls.server.store.sqlite.journal import read_moves
 from tests.server.cluster.nodes import eventually
 from tests.server.store.make_fixture import unpack_fixture
 from tests.server.store.postgres import new_database, sql
@@ -131,6 +133,19 @@ def test_a_game_that_is_swept_while_it_is_packed_leaves_nothing(store, location,
     while_compressing(monkeypatch, lambda: sweep(store, inf))
     pack_all(store)
     assert rows_of(location, "A") == []
+
+
+def test_a_game_that_is_swept_while_it_is_read_is_gone_and_not_shorter(tmp_path, monkeypatch):
+    with closing(open_store(path := str(tmp_path / "a.db"))) as store:
+        play(store, "A", 9)
+
+        def read_after_a_sweep(*args):
+            for part in ("tables", "chapters"):
+                run(path, f"DELETE FROM {part}")
+            return read_moves(*args)
+
+        monkeypatch.setattr(sqlite_store, "read_moves", read_after_a_sweep)
+        assert store.moves("A", 5, 5000) is None
 
 
 def test_a_damaged_game_keeps_no_other_from_being_packed(tmp_path):
