@@ -1,6 +1,7 @@
 """Connections that follow the primary and never wait for ever, and errors that never show the password."""
 
 import logging
+import socket
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, LiteralString
@@ -36,6 +37,20 @@ _BAD_WRITE = ("23", "54", "P0", "XX001", "XX002")
 # The pool would log each failed attempt to connect, and its own closing. Callers log their StoreError.
 logging.getLogger("psycopg").addHandler(logging.NullHandler())
 logging.getLogger("psycopg").propagate = False
+
+
+class _Connection(psycopg.Connection[TupleRow]):
+    """The watchdog gets a `duplicate` of the socket, since libpq may close its own and the number be reused.
+
+    It lasts as long as the connection, so that a process with no descriptor left can still commit.
+    """
+
+    duplicate: socket.socket
+
+    def close(self) -> None:
+        super().close()
+        if hasattr(self, "duplicate"):
+            self.duplicate.close()
 
 
 def _options(url: str, read_only: bool) -> dict[str, Any]:
@@ -93,6 +108,7 @@ class Database:
         options = _options(url, read_only)
         self._watchdog = Watchdog(patience_s)
         self._pool = ConnectionPool(
+            connection_class=_Connection,
             kwargs=lambda: {"autocommit": True, **last_host_first(url, options)},
             configure=self._configure,
             min_size=0,
@@ -103,10 +119,15 @@ class Database:
             open=True,
         )
 
-    def _configure(self, connection: psycopg.Connection[TupleRow]) -> None:
+    def _configure(self, connection: _Connection) -> None:
         remember_host(self._url, connection.info)
-        with self._watchdog.watching(connection.fileno()):
-            connection.execute(_SESSION, [str(round(self._patience_s * 900))])
+        try:
+            connection.duplicate = socket.socket(fileno=socket.dup(connection.fileno()))
+            with self._watchdog.watching(connection.duplicate):
+                connection.execute(_SESSION, [str(round(self._patience_s * 900))])
+        except Exception:
+            connection.close()
+            raise
 
     def run(self, sql: LiteralString, values: Sequence[object] | Mapping[str, object] = ()) -> list[TupleRow]:
         """The rows of one statement, which must be safe to repeat.
@@ -126,13 +147,15 @@ class Database:
     def _run(self, sql: LiteralString, values: Sequence[object] | Mapping[str, object]) -> list[TupleRow]:
         connection = self._pool.getconn()
         try:
-            with self._watchdog.watching(connection.fileno()):
+            with self._watchdog.watching(connection.duplicate):
                 cursor = connection.execute(sql, values, prepare=True, binary=True)
             demoted = connection.info.parameter_status("default_transaction_read_only") == "on"
             if demoted and not self._read_only:
                 raise psycopg.errors.ReadOnlySqlTransaction("it has turned read-only")
             return cursor.fetchall() if cursor.rownumber is not None else []
         finally:
+            if connection.broken:  # The pool would drop it without closing it.
+                connection.close()
             self._pool.putconn(connection)
 
     def close(self) -> None:

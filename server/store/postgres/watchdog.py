@@ -20,21 +20,19 @@ class Watchdog:
         threading.Thread(target=self._run, name="database watchdog", daemon=True).start()
 
     @contextmanager
-    def watching(self, fileno: int) -> Iterator[None]:
+    def watching(self, watched: socket.socket) -> Iterator[None]:
         """Raises TimeoutError in place of the error that the shutdown causes in the block."""
-        # A duplicate, since the owner may close its descriptor, and another socket then gets the number.
-        with socket.socket(fileno=socket.dup(fileno)) as watched:
+        with self._lock:
+            self._ticks[watched] = 0
+        try:
+            yield
+        except Exception as error:
+            if self._ticks[watched] > _TICKS:
+                raise TimeoutError(f"no answer for {self._timeout_s:g} s") from error
+            raise
+        finally:
             with self._lock:
-                self._ticks[watched] = 0
-            try:
-                yield
-            except Exception as error:
-                if self._ticks[watched] > _TICKS:
-                    raise TimeoutError(f"no answer for {self._timeout_s:g} s") from error
-                raise
-            finally:
-                with self._lock:
-                    del self._ticks[watched]
+                del self._ticks[watched]
 
     def close(self) -> None:
         """The thread ends once nothing is being watched."""
