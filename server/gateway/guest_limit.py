@@ -92,9 +92,16 @@ class GuestLimit:
     async def _drop_one(self, search: _Search, last_step: float = inf) -> bool:
         while await search.find_some(last_step):
             guest = search.found.popleft()
-            if guest.player not in self._connected and await self._store.call_for_backend(self._drop, guest):
+            if await self._is_away(guest) and await self._store.call_for_backend(self._drop, guest):
                 return True
         return False
+
+    async def _is_away(self, guest: Guest) -> bool:
+        if guest.player in self._connected:
+            return False
+        # A search can find a guest whose `hello` is still waiting for the commit that stored them.
+        await self._store.commit([])
+        return guest.player not in self._connected
 
     def _drop(self, guest: Guest) -> bool:
         """Only a table's head knows those who are invited to it, or have left its game before the end."""

@@ -99,6 +99,25 @@ async def test_a_guest_who_was_passed_over_makes_room_after_leaving(world):
     assert not await is_known(world, first)
 
 
+@pytest.mark.parametrize("returning", [False, True])
+async def test_nobody_is_replaced_whose_hello_is_stored_but_not_yet_answered(autojump_clock, returning):
+    async def slow_to_report_commits(call, *arguments):
+        await trio.sleep(1e-8)
+        result = call(*arguments)
+        await trio.sleep(0.2 if call == store.commit else 0)
+        return result
+
+    store = ShakyStore()
+    async with open_world(store, offload=slow_to_report_commits, max_guests=1) as world:
+        await trio.sleep(0.01)
+        token = {"token": (await leave(await world.player())).token} if returning else {}
+        ann, late = await world.connect(), await world.connect()
+        await ann.send("hello", name="Ann", **token)
+        await trio.sleep(0.1)
+        assert await late.refusal("hello", name="Late") == "too_many_guests"
+        assert store.personal_data.guest_of((await ann.receive())["player"])
+
+
 async def test_a_guest_whom_another_node_has_replaced_keeps_the_token_by_sitting_down(world, monkeypatch):
     monkeypatch.setattr(world.node.cluster, "shared", True)
     ann, store = await world.player(), world.node.store.sync
