@@ -57,6 +57,10 @@ def _size(path: Path) -> int:
         return 0
 
 
+def log_size(path: Path) -> int:
+    return _size(_beside(path, "-wal"))
+
+
 def _refuse_orphaned_log(path: Path) -> None:
     """SQLite would delete the log, and start an empty store as if nothing had happened."""
     log = _beside(path, "-wal")

@@ -13,6 +13,7 @@ from moguls.server.store.sqlite.journal import read_chapters
 from moguls.server.store.sqlite.statements import Statement, for_rows, run_atomically
 
 PAGES_AT_ONCE = 128
+_LOG_BYTES = 8_000_000  # Twice the size at which SQLite begins its log again.
 
 _PAGES = "SELECT * FROM pragma_page_size, pragma_page_count, pragma_freelist_count, pragma_auto_vacuum"
 _DONE = "DELETE FROM unpacked WHERE table_id = ?"
@@ -69,4 +70,7 @@ class SqliteUpkeep:
         [(page_bytes, pages, free_pages, _)] = self._db.query(_PAGES)
         with file.explained(self._db.path):
             disk = shutil.disk_usage(self._db.path.resolve().parent)
-        return Space((pages - free_pages) * page_bytes, Disk(disk.free + free_pages * page_bytes, disk.total))
+            log_fits = disk.free + file.log_size(self._db.path) >= _LOG_BYTES
+        # Every write goes to the log first, and that cannot use the file's free pages.
+        free = disk.free + (free_pages * page_bytes if log_fits else 0)
+        return Space((pages - free_pages) * page_bytes, Disk(free, disk.total))

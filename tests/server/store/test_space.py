@@ -1,6 +1,7 @@
 """Nothing new begins while the store is short of space, and freed space goes back to the disk."""
 
 import random
+import shutil
 import sqlite3
 from contextlib import closing
 from math import inf
@@ -100,6 +101,18 @@ def test_sqlite_gives_freed_space_back_in_steps(tmp_path):
         assert store.upkeep.space().used < MB / 5
         assert shrink(store) > 1
         assert path.stat().st_size < MB
+
+
+def test_the_unused_room_in_the_file_counts_only_while_the_disk_can_hold_the_log(tmp_path, monkeypatch):
+    with closing(open_store(path := str(tmp_path / "a.db"))) as store:
+        fill(store)
+        sweep(store, inf)
+    disk = shutil.disk_usage(tmp_path)
+    with closing(open_store(path)) as store:
+        monkeypatch.setattr(shutil, "disk_usage", lambda _: disk._replace(free=10 * MB))
+        assert store.upkeep.space().disk.free > 14 * MB
+        monkeypatch.setattr(shutil, "disk_usage", lambda _: disk._replace(free=MB))
+        assert store.upkeep.space().disk.free == MB
 
 
 def test_a_file_of_an_earlier_release_gives_space_back_once_it_has_been_compacted(tmp_path):
