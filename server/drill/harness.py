@@ -63,6 +63,9 @@ class Harness:
 
         def gone() -> str | None:
             if self.exit_status is not None:
+                # A client that resigns may exit before or after the rivals have heard of it.
+                if any(act.get("action") == {"type": "resign"} for act in self.sent(BEGINNING, "act")):
+                    return GONE
                 return f"It exited with status {self.exit_status} before the game was over."
             if self.rivals.state and self.rivals.state["players"][str(CLIENT)]["out"]:
                 return GONE
