@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from moguls.protocol.client_messages import ClientMessage
+from moguls.protocol.client_messages import ClientMessage, Create
 from moguls.protocol.server_messages import ServerMessage
 from moguls.server.log import get_logger
 
@@ -53,6 +53,8 @@ def _addressees(everyone: list[dict[str, object]]) -> dict[str, object]:
 
 
 def _content(message: ClientMessage | ServerMessage) -> dict[str, object]:
+    if isinstance(message, Create) and message.scenario:  # Nothing has checked it yet, so it may be no JSON.
+        message = msgspec.structs.replace(message, scenario=HIDDEN)
     body = _without_secrets(msgspec.to_builtins(message))
     kind = body.pop("type")
     for name in _FREE_FIELDS:

@@ -102,9 +102,7 @@ class World:
 
 
 @asynccontextmanager
-async def open_world(
-    store=None, seed=1, faults_expected=False, offload=without_threads, log_messages=False, **config
-):
+async def open_world(store=None, seed=1, faults_expected=False, offload=without_threads, **config):
     """Leaving the block is a crash, so opening the same `store` again is a restart."""
     store = store or ShakyStore()
     store.reopen()

@@ -21,7 +21,7 @@ from tests.support.world import open_world
 
 @pytest.fixture
 async def world(autojump_clock):
-    async with open_world(log_messages=True, dev=True) as world:
+    async with open_world(dev=True) as world:
         yield world
 
 
