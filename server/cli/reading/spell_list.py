@@ -74,7 +74,7 @@ def _listed(spell: Spell) -> SlowSpell:
         slowest_s=spell.slowest_s,
         tables_hit=len(spell.tables),
         tables=sorted(spell.tables, key=lambda table: -spell.tables[table])[:TABLES_LISTED],
-        partial=spell.partial or len(spell.tables) == TABLES_KEPT,
+        partial=spell.partial or len(spell.tables) == TABLES_KEPT or "frozen" in spell.causes(),
         unfinished=bool(spell.states),
     )
 

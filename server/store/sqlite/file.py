@@ -101,9 +101,7 @@ def lock(path: Path) -> BinaryIO:
     held = os.fdopen(os.open(_beside(path, ".lock"), os.O_RDWR | os.O_CREAT, OWNER_ONLY), "rb")
     try:
         if not lock_descriptor(held.fileno(), blocking=False):
-            raise StoreError(
-                f"The store {path} is in use by another Moguls server. Stop that one, or name another file."
-            )
+            raise StoreError(f"The store {path} is in use by another Moguls server. Stop that one first.")
         if not path.exists():
             path.touch(OWNER_ONLY)
     except BaseException:

@@ -107,6 +107,11 @@ def test_a_moment_of_lateness_that_slowed_no_move_is_no_spell():
     assert spells_of(late(10, 0.12, "busy")) == []
 
 
+def test_a_freeze_does_not_claim_to_list_every_table_that_it_hit():
+    [spell] = spells_of(late(10, 2, "frozen"))
+    assert (spell["tables_hit"], spell["partial"]) == (0, True)
+
+
 def test_one_nodes_trouble_explains_nothing_on_another():
     spells = spells_of(slow(10, 3, node=B), late(10, 3, "frozen"), slow(10, 3, table="t2"))
     found = [(each["node"], each["causes"], each["tables"]) for each in spells]
