@@ -12,6 +12,7 @@ MAX_BYTES = 128 * 2**20
 
 _Figure = Annotated[float, Meta(ge=0, le=1e15)]
 
+_ENOUGH_MOVES = 500  # With fewer, a handful of moves set the p99.
 _MOST_TABLES = "Most tables that hold"
 _HIGHER_IS_BETTER = {"Commands a second", _MOST_TABLES}
 # A single slow move sets these, so they differ too much from run to run.
@@ -51,6 +52,7 @@ class Report(Struct):
     commands_per_s: _Figure
     latency_ms: _Latency
     longest_stall_ms: _Figure
+    measured_s: _Figure
     tables: int
     players: int
     think_s: _Figure
@@ -84,9 +86,8 @@ class Report(Struct):
 
 def parse(data: bytes) -> Report:
     """Raises BadFile."""
-    document = read_json(data, MAX_BYTES)
     try:
-        report = convert(document, Report)
+        report = convert(read_json(data, MAX_BYTES), Report)
     except BadFile as error:
         raise BadFile("", f"it is no report of `moguls loadtest --json`: {error}") from None
     if not (report.commands_per_s and report.latency_ms.p99):
@@ -134,6 +135,8 @@ def _warnings(baseline: Report, current: Report, unknown: list[str]) -> list[str
         found.append(f"The plans differ, so the figures may not be comparable: {'; '.join(differences)}.")
     if baseline.plan is None:
         found.append("The baseline tells only its tables, players, pace and faults. The rest may differ.")
+    if (moves := min(run.commands_per_s * run.measured_s for run in (baseline, current))) < _ENOUGH_MOVES:
+        found.append(f"One run timed only {moves:,.0f} moves, too few for a steady p99. Run both for longer.")
     if not baseline.passed:
         found.append("The baseline's own run failed.")
     if unknown:

@@ -10,6 +10,7 @@ from rich.text import Text
 
 from moguls.loadtest.report.baseline import comparison_rows
 from moguls.loadtest.report.summary import Summary, checks_made, headline_figures, provenance, verdict_line
+from moguls.loadtest.results import Point
 from moguls.loadtest.running.run import Run
 from moguls.loadtest.tally import Waiting
 
@@ -29,34 +30,39 @@ def live_progress(run: Run) -> Iterator[Callable[[Run], None]]:
     with Progress(*columns, console=console, transient=True, refresh_per_second=4) as progress:
         task = progress.add_task("starting", total=plan.ramp_up_s + plan.duration_s)
         yield lambda run: progress.update(
-            task, completed=run.elapsed_s, description=f"{_status(run)}\n{_waiting(run.results.waiting)}"
+            task,
+            completed=run.elapsed_s,
+            description=f"{_status(run, run.results.timeline[-1:])}\n{_waiting(run.results.waiting)}",
         )
 
 
 def _plain_lines(console: Console) -> Callable[[Run], None]:
-    """Each has the worst wait since the last, so that no stall falls between two."""
-    next_at, worst = float(_PLAIN_LINE_EVERY_S), Waiting()
+    """Each covers all the time since the last, so that no stall falls between two."""
+    next_at, worst, points_told = float(_PLAIN_LINE_EVERY_S), Waiting(), 0
 
     def watch(run: Run) -> None:
-        nonlocal next_at, worst
+        nonlocal next_at, worst, points_told
         worst = worst.worst(run.results.waiting)
         if run.elapsed_s >= next_at:
             next_at = run.elapsed_s + _PLAIN_LINE_EVERY_S
-            console.print(Text(f"{_status(run)}  {_waiting(worst)}"), soft_wrap=True)
-            worst = Waiting()
+            status = _status(run, run.results.timeline[points_told:])
+            console.print(Text(f"{status}  {_waiting(worst)}"), soft_wrap=True)
+            worst, points_told = Waiting(), len(run.results.timeline)
 
     return watch
 
 
-def _status(run: Run) -> str:
+def _status(run: Run, points: list[Point]) -> str:
+    """With the mean rate of `points`, and their worst p99."""
     results = run.results
     parts = [f"{run.elapsed_s:.0f} s"]
     if run.is_stopping:
         parts.append("last checks")
-    elif results.timeline:
-        point = results.timeline[-1]
-        parts += [f"{point.connections:,} conns", f"{point.commands_per_s:,.0f}/s"]
-        parts.append("no moves" if point.p99_ms is None else f"p99 {point.p99_ms:,.1f} ms")
+    elif points:
+        rate = sum(point.commands_per_s for point in points) / len(points)
+        p99_ms = max(point.p99_ms or 0 for point in points)
+        parts += [f"{points[-1].connections:,} conns", f"{rate:,.0f}/s"]
+        parts.append(f"p99 {p99_ms:,.1f} ms" if p99_ms else "no moves")
     parts += [f"{len(results.finished):,} games", f"{results.problem_counts.total():,} problems"]
     return "  ".join(parts)
 

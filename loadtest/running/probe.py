@@ -33,7 +33,7 @@ def takes_guests(plan: Plan) -> bool:
     if answer.get("code") == ErrorCode.SIGN_IN_REQUIRED:
         raise CannotRun(
             "The server refused our sign-in. Give the same --jwt-key, --jwt-audience and --jwt-issuer as it "
-            f"has. It says: {answer.get('message')}"
+            f"has. It says, of its own flags: {answer.get('message')}"
             if plan.sign_in
             else "The server requires signing in. Give its HS256 secret as MOGULS_JWT_KEY or --jwt-key."
         )

@@ -2,6 +2,7 @@
 
 import json
 import math
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -51,13 +52,14 @@ def _jwt_option(name: str, text: str) -> _Decorator:
     return click.option(f"--jwt-{name}", envvar=f"MOGULS_JWT_{name.upper()}", show_envvar=True, help=text)
 
 
-def _read_baseline(
-    _context: click.Context, _option: click.Parameter, path: Path | None
-) -> baseline.Report | None:
+def _read_baseline(path: Path, *reports: Path | None) -> baseline.Report:
     try:
-        return None if path is None else baseline.parse(read_file(path, baseline.MAX_BYTES))
+        if any(report and report.resolve() == path.resolve() for report in reports):
+            raise BadFile("", "this run's report would overwrite it, even if the run failed")
+        return baseline.parse(read_file(path, baseline.MAX_BYTES))
     except BadFile as error:
-        raise click.BadParameter(f"{terminal.printable(str(path))}: {error}") from None
+        cause = f"{terminal.printable(str(path))}: {error}"
+        raise click.BadParameter(cause, param_hint="'--baseline'") from None
 
 
 @click.command("loadtest")
@@ -101,9 +103,8 @@ def _read_baseline(
 @click.option("--min-rate", type=_Amount(), help="Fail below this many commands a second.")
 @click.option(
     "--baseline",
-    "earlier",
+    "baseline_path",
     type=click.Path(path_type=Path),
-    callback=_read_baseline,
     metavar="FILE",
     help="Compare with this earlier --json.",
 )
@@ -119,7 +120,7 @@ def command(
     max_p99: float | None,
     max_stall: float | None,
     min_rate: float | None,
-    earlier: baseline.Report | None,
+    baseline_path: Path | None,
     max_regression: float | None,
     jwt_key: str | None,
     jwt_audience: str | None,
@@ -133,6 +134,7 @@ def command(
 
     Without --url it starts a server of its own. It exits with 1 on an error, a desync or a missed threshold.
     """
+    earlier = _read_baseline(baseline_path, json_path, html_path) if baseline_path else None
     fields["sign_in"] = _sign_in(jwt_key, jwt_audience, jwt_issuer)
     if greedy:
         faults += (Fault.GREEDY,)
@@ -166,6 +168,8 @@ def _sign_in(key: str | None, audience: str | None, issuer: str | None) -> SignI
         if ParameterSource.COMMANDLINE in (source("jwt_audience"), source("jwt_issuer")):
             raise click.UsageError("--jwt-audience and --jwt-issuer need --jwt-key.")
         return None
+    if os.path.isfile(key):  # noqa: PTH113  Path.is_file raises if the key is too long for a file's name.
+        raise click.UsageError('--jwt-key takes the secret itself, not its file: --jwt-key "$(cat FILE)".')
     sign_in = SignIn(key, audience, issuer)
     try:
         if len(key.encode()) < _LEAST_SECRET_BYTES:

@@ -69,6 +69,11 @@ def test_whatever_makes_runs_unlike_is_warned_of():
     assert "CPU per command" in unknown
 
 
+def test_too_few_moves_for_a_p99_are_warned_of():
+    [warning] = compared(measured_s=0.2)["baseline"]["warnings"]
+    assert "only 20 moves" in warning
+
+
 def test_a_baselines_text_stays_text(capsys):
     text, summary = "<script>\x1b[2J", summary_with()
     earlier = report_with(date=text, versions={"server": text}, plan={"encoding": text + "\ud800"})
@@ -103,6 +108,14 @@ def test_a_bad_file_is_refused_before_the_run(tmp_path, text, cause):
     result = CliRunner().invoke(command, ["--baseline", str(tmp_path / "old.json")])
     assert result.exit_code == 2
     assert cause in result.output
+
+
+@pytest.mark.parametrize("flag", ["--json", "--html"])
+def test_a_run_may_not_overwrite_its_baseline(tmp_path, monkeypatch, flag):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "old.json").write_bytes(RELEASED.read_bytes())
+    result = CliRunner().invoke(command, ["--baseline", str(tmp_path / "old.json"), flag, "old.json"])
+    assert (result.exit_code, "would overwrite it" in result.output) == (2, True)
 
 
 def test_the_command_compares_with_a_report_of_the_first_release(server, tmp_path):

@@ -141,6 +141,7 @@ def test_a_server_that_is_not_there_is_named(tmp_path):
         ("--max-regression 5", "needs --baseline"),
         ("--greedy everything", "--greedy"),
         ("--jwt-key short", "too short"),
+        (f"--jwt-key {__file__}", "not its file"),
         ("--jwt-issuer us", "need --jwt-key"),
         ("--search", "needs --max-p99"),
         ("--fault kill --store memory", "a store on disk"),

@@ -8,7 +8,7 @@ import pytest
 
 from moguls.loadtest.plan import Plan
 from moguls.loadtest.report import series, terminal
-from moguls.loadtest.results import Results
+from moguls.loadtest.results import Point, Results
 from moguls.loadtest.running.run import Run
 from moguls.loadtest.tally import Tally, Waiting
 
@@ -51,3 +51,14 @@ def test_a_stall_that_is_over_still_shows_in_the_timeline_and_in_the_next_plain_
     assert second.endswith("0 waiting, oldest 0 ms")
     (point,) = series.timeline(run.results)
     assert (point["waiting"], point["oldest_waiting_ms"]) == (7, 1400)
+
+
+def test_a_plain_line_covers_every_second_since_the_last(capsys):
+    run = SimpleNamespace(results=Results(Plan(), []), elapsed_s=0, is_stopping=False)
+    with terminal.live_progress(run) as watch:
+        for run.elapsed_s, (rate, p99_ms) in enumerate([(20, 5), (30, 1900), *[(0, None)] * 8], start=1):
+            run.results.timeline.append(Point(run.elapsed_s, rate, p99_ms, p99_ms, 80, 0, Waiting()))
+            watch(run)
+    first, second = capsys.readouterr().err.splitlines()
+    assert "80 conns  10/s  p99 1,900.0 ms" in first
+    assert "80 conns  0/s  no moves" in second
