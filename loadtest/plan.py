@@ -47,6 +47,7 @@ class Behaviour(StrEnum):
     HANDSHAKES = "handshakes"
     RECONNECT = "reconnect"
     FILES = "files"
+    CHUNKS = "chunks"
     RECORDS = "records"
     GZIP_RECORDS = "gzip-records"
     UNREAD_RECORDS = "unread-records"

@@ -9,7 +9,8 @@ PLAIN_MESSAGE = 0.65  # The rest of a move's cost is its update.
 OTHER_FRAME = 2.0
 FRAME_BYTE = 1 / 128  # Nested lists are slow to decode.
 HTTP_READ = 0.5
-HTTP_BYTE_READ = 1 / 2048  # Each header is parsed, however short.
+HTTP_BYTE_READ = 1 / 2048
+HTTP_ITEM_READ = 1 / 100  # Each line, item of a list, parameter and escape is parsed, however short.
 
 # Sending
 RECEIVER = 0.05

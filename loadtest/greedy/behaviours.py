@@ -34,6 +34,7 @@ _ON_WEBSOCKETS: dict[Behaviour, Callable[[Greed, Share], Awaitable[None]]] = {
 }
 _ON_HTTP: dict[Behaviour, Callable[[Greed], Awaitable[None]]] = {
     Behaviour.FILES: fetching.files,
+    Behaviour.CHUNKS: fetching.odd_requests,
     Behaviour.RECORDS: fetching.records,
     Behaviour.GZIP_RECORDS: partial(fetching.records, gzip=True),
     Behaviour.UNREAD_RECORDS: fetching.unread_records,

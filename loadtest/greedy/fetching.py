@@ -15,6 +15,8 @@ from moguls.loadtest.greedy.link import Interrupted, Link
 from moguls.loadtest.sign_in import new_subject
 
 _FILE_READERS = 24
+_ODD_REQUESTERS = 4
+_ODD_CHUNKS = 2000
 _RECORD_READERS = 60
 _UNREAD_RECORDS = 200
 _LONGEST_UNREAD_S = 10
@@ -47,6 +49,18 @@ class _Connection:
     async def get(self, path: str, gzip: bool, keep: Callable[[bytes], object] = len) -> None:
         """Each piece of the body goes to `keep`."""
         await self.request(path, gzip)
+        await self.read_answer(keep)
+
+    async def send_odd_request(self) -> None:
+        address = self._greed.address
+        headers = [("Host", address.authority), ("Transfer-Encoding", "chunked"), *[("A", "a")] * 190]
+        request = h11.Request(method="GET", target=address.beside_socket("/healthz"), headers=headers)
+        # h11 would take as long to write these chunks as the server takes to read them.
+        chunks = b"1\r\na\r\n" * _ODD_CHUNKS
+        await self.link.send(self._http.send(request) + chunks + self._http.send(h11.EndOfMessage()))
+        self._greed.done["requests"] += 1
+
+    async def read_answer(self, keep: Callable[[bytes], object] = len) -> None:
         while not isinstance(event := await self._next_event(), h11.EndOfMessage):
             if isinstance(event, h11.Response) and event.status_code != 200:
                 raise Interrupted(f"HTTP {event.status_code}")
@@ -101,6 +115,19 @@ async def files(greed: Greed) -> None:
     async with trio.open_nursery() as nursery:
         nursery.start_soon(greed.keep_trying, follow_links)
         await _many(greed, _FILE_READERS, lambda: _fetch(greed, paths, gzip=True), pause_s=0)
+
+
+async def odd_requests(greed: Greed) -> None:
+    """Requests that are slow to parse: many short headers, and a body in chunks of one byte."""
+
+    async def work() -> None:
+        with closing(_Connection(greed)) as connection:
+            await connection.link.connect()
+            while True:
+                await connection.send_odd_request()
+                await connection.read_answer()
+
+    await _many(greed, _ODD_REQUESTERS, work, pause_s=0)
 
 
 async def _game_paths(greed: Greed) -> Iterator[str]:

@@ -39,6 +39,9 @@ class Acceptor:
         self.websockets = Quota(config.max_connections, config.per_address)
         # A browser opens six more connections while it loads the page.
         self.sockets = Quota(config.max_connections + SPARE_SOCKETS, 7 * config.per_address)
+        # A proxy's sockets count for no address, and a request outlasts a client that hangs up on the proxy.
+        # Over HTTP/2 a browser has up to 100 requests open.
+        self._requests = Quota(0, 12 * config.per_address)
         self._idle, self._budgets = IdleConnections(), address_budgets(config)
         self._handshakes = Buckets(config.per_address / 5, burst=5 * config.per_address)
 
@@ -85,15 +88,20 @@ class Acceptor:
         while request := await read_request(transport, received):
             hops = request.header_list(b"x-forwarded-for")
             address = client_address(peer, hops, self._config.trusted_proxies)
-            if counted is None:
-                transport.budget = self._budgets.of(address)
-                await transport.pay_for(request.raw)
-            if request.path == "/ws":
-                break
-            if not await self._answer(transport, request, address):
+            if not self._requests.has_room(address):
+                send_last(transport, self._too_many(self._requests, address), request)
+                return _REFUSAL_TIMEOUT_S
+            with self._requests.holding(address):
+                if counted is None:
+                    transport.budget = self._budgets.of(address)
+                    await transport.pay_for(request.raw)
+                if request.path == "/ws":
+                    break
+                keep_alive = await self._answer(transport, request, address)
+                if not await transport.sent_within(SEND_TIMEOUT_S):  # Or answers would pile up unread.
+                    return 0
+            if not keep_alive:
                 return SEND_TIMEOUT_S
-            if not await transport.sent_within(SEND_TIMEOUT_S):  # Or answers would pile up unread.
-                return 0
             transport.budget = self._budgets.of(counted)  # A proxy's next request may be someone else's.
             if not (received := request.rest or await self._idle.wait(transport, counted)):
                 return 0

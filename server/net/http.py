@@ -12,8 +12,10 @@ from moguls.server.net.transport import Transport
 
 MAX_REQUEST_BYTES = 16_384
 MAX_BEARER_BYTES = MAX_TOKEN_CHARS  # On top of the rest, since a sign-in token may be this long.
+MAX_HEADER_LINES = 200  # A proxy's request is parsed before anyone can be charged for it.
 REQUEST_TIMEOUT_S = 10.0
 
+_END_OF_HEAD = re.compile(rb"\n\r?\n")
 _BEARER = re.compile(rb"\nauthorization:[ \t]*bearer +(\S*)", re.IGNORECASE)
 
 
@@ -57,6 +59,8 @@ async def read_request(transport: Transport, raw: bytes = b"") -> HttpRequest | 
         parser.receive_data(raw)
     with trio.move_on_after(REQUEST_TIMEOUT_S):
         while True:
+            if head is None and _END_OF_HEAD.split(raw, 1)[0].rstrip().count(b"\n") > MAX_HEADER_LINES:
+                raise BadRequest(f"A request may have {MAX_HEADER_LINES} lines of headers.", 431)
             try:
                 event = parser.next_event()
             except h11.RemoteProtocolError as error:

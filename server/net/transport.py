@@ -69,7 +69,8 @@ class Transport:
 
     async def pay_for(self, received: bytes) -> None:
         """Wait until the address can afford to have these bytes looked at."""
-        await self.budget.wait(costs.HTTP_READ + len(received) * costs.HTTP_BYTE_READ)
+        size, items = len(received), sum(map(received.count, b"\n,&%"))
+        await self.budget.wait(costs.HTTP_READ + size * costs.HTTP_BYTE_READ + items * costs.HTTP_ITEM_READ)
 
     async def sent_within(self, timeout_s: float) -> bool:
         """Wait until the outbox is empty. False if the peer has hung up, or has not read it in time."""

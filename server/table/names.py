@@ -25,6 +25,7 @@ def distinct(name: str, others: list[str]) -> str:
         name = f"Player “{name.strip()}”"[:MAX_NAME_CHARS]
     stem = name.strip()[: MAX_NAME_CHARS - len(" (12)")]
     numbered = (f"{stem} ({number})" for number in count(2))
-    while look_alike(name, others):
+    taken = {look for other in others for look in _looks(other)}
+    while _looks(name) & taken:
         name = next(numbered)
     return name

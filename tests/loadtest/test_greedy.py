@@ -44,6 +44,7 @@ UNDER_WAY = {
     "handshakes": ("handshakes", 100),
     "reconnect": ("handshakes", 90),
     "files": ("requests", 250),
+    "chunks": ("requests", 20),
     "records": ("requests", 70),
     "gzip-records": ("requests", 70),
     "unread-records": ("requests", 70),

@@ -1,6 +1,7 @@
 """Whatever an address asks for is charged to one budget, and past that the address waits."""
 
 import gc
+from functools import partial
 from ipaddress import ip_network
 
 import cbor2
@@ -14,7 +15,7 @@ from moguls.server.config import Config
 from moguls.server.gateway.rate_limit import address_budgets
 from tests.server.net.raw import eventually
 from tests.support.games import begin
-from tests.support.http import HttpConnection
+from tests.support.http import HttpConnection, ask
 from tests.support.peer import Rejected
 from tests.support.world import open_world
 
@@ -22,6 +23,7 @@ HERE, ELSEWHERE = "192.0.2.1", "198.51.100.7"
 ADMIN = "an-admin-token-of-some-length"
 PER_S = 1000
 LIMITS = {"rate": Config().rate, "per_address": Config().per_address}
+PROXIES = (ip_network("192.0.2.0/24"),)
 default_limits = pytest.mark.config(**LIMITS)
 
 
@@ -111,6 +113,15 @@ async def files(world, peer):
     return costs.SOCKET + costs.HTTP_ANSWER
 
 
+async def chunks(world, peer):
+    stream = await world.stream()
+    head = b"GET /healthz HTTP/1.1\r\nHost: x\r\nTransfer-Encoding: chunked\r\n\r\n"
+    await stream.send_all(head + b"1\r\na\r\n" * 1000 + b"0\r\n\r\n")
+    assert (await stream.receive_some()).startswith(b"HTTP/1.1 200")
+    await stream.aclose()
+    return 2000 * costs.HTTP_ITEM_READ
+
+
 async def sockets(world, peer):
     stream = await world.stream()
     await stream.send_all(b"nonsense\r\n\r\n")
@@ -120,8 +131,8 @@ async def sockets(world, peer):
 
 
 @default_limits
-@pytest.mark.parametrize("ask", [large_messages, snapshots, pings, files, sockets])
-async def test_each_kind_of_request_waits_for_the_budget_and_no_other_address_does(world, ask):
+@pytest.mark.parametrize("request_one", [large_messages, snapshots, pings, files, chunks, sockets])
+async def test_each_kind_of_request_waits_for_the_budget_and_no_other_address_does(world, request_one):
     peer, _ = await begin(await world.players(2), turn_seconds=0)
     mover, _ = await begin(await world.players(2, address=ELSEWHERE), turn_seconds=0)
     await peer.catch_up()
@@ -132,7 +143,7 @@ async def test_each_kind_of_request_waits_for_the_budget_and_no_other_address_do
     await budget.wait()
     began_at, least_cost = trio.current_time(), 0
     for _ in range(50):
-        least_cost += await ask(world, peer)
+        least_cost += await request_one(world, peer)
     assert trio.current_time() - began_at > 0.95 * least_cost / PER_S
     assert [line["address"] for line in world.events("address.throttled")] == [HERE]
     budget.charge(2 * PER_S)
@@ -151,8 +162,9 @@ async def test_moves_that_wait_for_the_budget_are_all_made_in_order_and_are_not_
     assert not world.events("table.slow")
 
 
-@default_limits
-async def test_twelve_friends_load_the_page_and_sit_down_within_their_savings(world):
+@pytest.mark.config(**LIMITS, trusted_proxies=PROXIES)
+@pytest.mark.parametrize("proxied", [False, True])
+async def test_twelve_friends_load_the_page_and_sit_down_within_their_savings(world, proxied):
     root = trio.Path(__file__).parents[3]
     names = [
         path for folder in ("server/web", "protocol/js/src") for path in await (root / folder).rglob("*")
@@ -160,17 +172,19 @@ async def test_twelve_friends_load_the_page_and_sit_down_within_their_savings(wo
     paths = [
         f"/static/{each.relative_to(root)}" for each in names if each.suffix in (".js", ".css", ".woff2")
     ]
-    headers = {"Accept_Encoding": "gzip", "User_Agent": "x" * 600}  # As long as all of a browser's.
+    like_a_browsers = {f"X_{number}": "x" * 15 + "," + "x" * 15 for number in range(14)}
+    headers = {"Accept_Encoding": "gzip", "X_Forwarded_For": ELSEWHERE, **like_a_browsers}
 
     async def load(share):
-        connection = await HttpConnection.to(world)
-        assert {(await connection.ask(path, **headers)).status for path in share} == {200}
+        direct = await HttpConnection.to(world, ELSEWHERE)
+        fetch = partial(ask, world) if proxied else direct.ask  # nginx makes a connection for each request.
+        assert {(await fetch(path, **headers)).status for path in share} == {200}
 
     async with trio.open_nursery() as nursery:
         for _ in range(12):
             for first in range(6):
                 nursery.start_soon(load, paths[first::6])
-    await begin(await world.players(12))
+    await begin(await world.players(12, address=ELSEWHERE))
     assert not world.events("address.throttled")
 
 
@@ -183,7 +197,7 @@ async def test_the_admin_api_is_free_only_with_the_token(world, token, charged):
     assert (trio.current_time() - began_at > 90 * costs.HTTP_ANSWER / (PER_S * PEAK)) == charged
 
 
-@pytest.mark.config(**LIMITS, trusted_proxies=(ip_network("192.0.2.0/24"),))
+@pytest.mark.config(**LIMITS, trusted_proxies=PROXIES)
 async def test_behind_a_proxy_each_request_is_charged_to_its_own_client(world):
     greedy = await world.player(headers=[(b"x-forwarded-for", b"203.0.113.1")])
     world.node.connections.players[greedy.player].connection.budget.charge(1e9)
@@ -192,6 +206,23 @@ async def test_behind_a_proxy_each_request_is_charged_to_its_own_client(world):
     assert trio.current_time() - began_at < 0.01
     await proxy.ask("/healthz", X_Forwarded_For="203.0.113.1")
     assert trio.current_time() - began_at > 1.9
+
+
+@pytest.mark.config(rate=50, per_address=1, trusted_proxies=PROXIES)
+@pytest.mark.parametrize("path", ["/healthz", "/ws"])
+async def test_requests_that_a_client_leaves_with_a_proxy_do_not_pile_up(world, path):
+    greedy = await world.player(headers=[(b"x-forwarded-for", b"203.0.113.1")])
+    world.node.connections.players[greedy.player].connection.budget.charge(1e9)
+    for _ in range(50):
+        async with await world.stream() as stream:
+            await stream.send_all(f"GET {path} HTTP/1.1\r\nHost: x\r\n".encode())
+            await stream.send_all(b"X-Forwarded-For: 203.0.113.1\r\n\r\n")
+            await trio.sleep(0.001)
+    assert world.node.acceptor.sockets.total == 1 + 12
+    assert (await ask(world, "/healthz", X_Forwarded_For="203.0.113.1")).status == 429
+    assert (await ask(world, "/healthz", X_Forwarded_For="203.0.113.2")).status == 200
+    await trio.sleep(3)
+    assert (await ask(world, "/healthz", X_Forwarded_For="203.0.113.1")).status == 200
 
 
 @pytest.mark.config(per_address=10)

@@ -3,7 +3,7 @@
 import pytest
 import trio
 
-from moguls.server.net.http import MAX_REQUEST_BYTES, REQUEST_TIMEOUT_S
+from moguls.server.net.http import MAX_HEADER_LINES, MAX_REQUEST_BYTES, REQUEST_TIMEOUT_S
 from tests.server.net.raw import Raw, all_sockets_closed, message
 from tests.support import frames
 
@@ -45,6 +45,13 @@ async def test_a_peer_that_stays_silent_after_our_last_word_does_not_keep_its_so
 
 async def test_a_head_that_is_too_long_gets_431(live):
     assert (await answer_to(live, b"Padding: " + b"x" * MAX_REQUEST_BYTES)).status == 431
+
+
+@pytest.mark.parametrize(("lines", "status"), [(MAX_HEADER_LINES, 200), (MAX_HEADER_LINES + 1, 431)])
+async def test_the_lines_of_a_head_are_limited_and_those_of_a_body_are_not(world, lines, status):
+    head = b"GET /healthz HTTP/1.1\r\nHost: x\r\nContent-Length: 1000\r\n" + b"A: a\r\n" * (lines - 2)
+    raw = await Raw.sending(world, head + b"\r\n" + b"a\n" * 500)
+    assert (await raw.read()).status == status
 
 
 async def test_frames_that_come_with_the_request_are_served(live):
