@@ -10,7 +10,7 @@ OTHER_FRAME = 2.0
 FRAME_BYTE = 1 / 128  # Nested lists are slow to decode.
 HTTP_READ = 0.5
 HTTP_BYTE_READ = 1 / 2048
-HTTP_ITEM_READ = 1 / 100  # Each line, item of a list, parameter and escape is parsed, however short.
+HTTP_ITEM_READ = 1 / 100  # Each line, and each item of a header's list, is parsed, however short.
 
 # Sending
 RECEIVER = 0.05

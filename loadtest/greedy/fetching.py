@@ -16,7 +16,7 @@ from moguls.loadtest.sign_in import new_subject
 
 _FILE_READERS = 24
 _ODD_REQUESTERS = 4
-_ODD_CHUNKS = 2000
+_ODD_LINES = 195  # The server allows 200 headers, and as many chunks.
 _RECORD_READERS = 60
 _UNREAD_RECORDS = 200
 _LONGEST_UNREAD_S = 10
@@ -53,10 +53,10 @@ class _Connection:
 
     async def send_odd_request(self) -> None:
         address = self._greed.address
-        headers = [("Host", address.authority), ("Transfer-Encoding", "chunked"), *[("A", "a")] * 190]
+        headers = [("Host", address.authority), ("Transfer-Encoding", "chunked"), *[("A", "a")] * _ODD_LINES]
         request = h11.Request(method="GET", target=address.beside_socket("/healthz"), headers=headers)
         # h11 would take as long to write these chunks as the server takes to read them.
-        chunks = b"1\r\na\r\n" * _ODD_CHUNKS
+        chunks = b"1\r\na\r\n" * _ODD_LINES
         await self.link.send(self._http.send(request) + chunks + self._http.send(h11.EndOfMessage()))
         self._greed.done["requests"] += 1
 

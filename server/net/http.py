@@ -12,7 +12,8 @@ from moguls.server.net.transport import Transport
 
 MAX_REQUEST_BYTES = 16_384
 MAX_BEARER_BYTES = MAX_TOKEN_CHARS  # On top of the rest, since a sign-in token may be this long.
-MAX_HEADER_LINES = 200  # A proxy's request is parsed before anyone can be charged for it.
+# Each of these is slow to parse, and a proxy's request is parsed before anyone can be charged for it.
+MAX_HEADER_LINES, MAX_CHUNKS, MAX_URL_ITEMS = 200, 200, 1000
 REQUEST_TIMEOUT_S = 10.0
 
 _END_OF_HEAD = re.compile(rb"\n\r?\n")
@@ -53,14 +54,14 @@ class HttpRequest(Struct):
 async def read_request(transport: Transport, raw: bytes = b"") -> HttpRequest | None:
     """The request that begins with `raw`. None if the peer leaves, or stays silent without beginning one."""
     parser = h11.Connection(h11.SERVER, max_incomplete_event_size=MAX_REQUEST_BYTES + MAX_BEARER_BYTES)
-    body, head = b"", None
+    body, head, chunks = b"", None, 0
     if raw:
         await transport.pay_for(raw)
         parser.receive_data(raw)
     with trio.move_on_after(REQUEST_TIMEOUT_S):
         while True:
-            if head is None and _END_OF_HEAD.split(raw, 1)[0].rstrip().count(b"\n") > MAX_HEADER_LINES:
-                raise BadRequest(f"A request may have {MAX_HEADER_LINES} lines of headers.", 431)
+            if head is None:
+                _require_few_lines(raw)
             try:
                 event = parser.next_event()
             except h11.RemoteProtocolError as error:
@@ -70,12 +71,15 @@ async def read_request(transport: Transport, raw: bytes = b"") -> HttpRequest | 
                 head = event
             elif isinstance(event, h11.Data):
                 body += event.data
+                if (chunks := chunks + event.chunk_end) > MAX_CHUNKS:
+                    raise BadRequest(f"A request may have {MAX_CHUNKS} chunks.", 413)
             elif head is not None and isinstance(event, h11.EndOfMessage):
                 rest = parser.trailing_data[0]
                 return HttpRequest(parser, head, *_target(head), body, raw[: len(raw) - len(rest)], rest)
             elif len(raw) >= MAX_REQUEST_BYTES and len(raw) - _bearer_bytes(raw) >= MAX_REQUEST_BYTES:
                 raise BadRequest(f"A request may have {MAX_REQUEST_BYTES} bytes.", 413 if head else 431)
             elif data := await transport.receive():
+                _require_few_lines(parser.trailing_data[0])  # Headers may follow the last chunk too.
                 raw += data
                 await transport.pay_for(data)
                 parser.receive_data(data)
@@ -86,11 +90,18 @@ async def read_request(transport: Transport, raw: bytes = b"") -> HttpRequest | 
     return None
 
 
+def _require_few_lines(unparsed: bytes) -> None:
+    if _END_OF_HEAD.split(unparsed, 1)[0].rstrip().count(b"\n") > MAX_HEADER_LINES:
+        raise BadRequest(f"A request may have {MAX_HEADER_LINES} lines of headers.", 431)
+
+
 def _bearer_bytes(raw: bytes) -> int:
     return min(len(found[1]), MAX_BEARER_BYTES) if (found := _BEARER.search(raw)) else 0
 
 
 def _target(head: h11.Request) -> tuple[str, str]:
+    if head.target.count(b"&") + head.target.count(b"%") > MAX_URL_ITEMS:
+        raise BadRequest(f"A URL may have {MAX_URL_ITEMS} parameters and escapes.", 414)
     try:
         # Without a host in front, `//x/metrics` would parse as `/metrics`, and slip past a proxy's rules.
         target = urlsplit(("//host" if head.target.startswith(b"/") else "") + head.target.decode("ascii"))

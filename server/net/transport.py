@@ -69,7 +69,7 @@ class Transport:
 
     async def pay_for(self, received: bytes) -> None:
         """Wait until the address can afford to have these bytes looked at."""
-        size, items = len(received), sum(map(received.count, b"\n,&%"))
+        size, items = len(received), received.count(b"\n") + received.count(b",")
         await self.budget.wait(costs.HTTP_READ + size * costs.HTTP_BYTE_READ + items * costs.HTTP_ITEM_READ)
 
     async def sent_within(self, timeout_s: float) -> bool:

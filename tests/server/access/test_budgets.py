@@ -116,10 +116,10 @@ async def files(world, peer):
 async def chunks(world, peer):
     stream = await world.stream()
     head = b"GET /healthz HTTP/1.1\r\nHost: x\r\nTransfer-Encoding: chunked\r\n\r\n"
-    await stream.send_all(head + b"1\r\na\r\n" * 1000 + b"0\r\n\r\n")
+    await stream.send_all(head + b"1\r\na\r\n" * 200 + b"0\r\n\r\n")
     assert (await stream.receive_some()).startswith(b"HTTP/1.1 200")
     await stream.aclose()
-    return 2000 * costs.HTTP_ITEM_READ
+    return costs.SOCKET + costs.HTTP_ANSWER + 400 * costs.HTTP_ITEM_READ
 
 
 async def sockets(world, peer):

@@ -3,7 +3,13 @@
 import pytest
 import trio
 
-from moguls.server.net.http import MAX_HEADER_LINES, MAX_REQUEST_BYTES, REQUEST_TIMEOUT_S
+from moguls.server.net.http import (
+    MAX_CHUNKS,
+    MAX_HEADER_LINES,
+    MAX_REQUEST_BYTES,
+    MAX_URL_ITEMS,
+    REQUEST_TIMEOUT_S,
+)
 from tests.server.net.raw import Raw, all_sockets_closed, message
 from tests.support import frames
 
@@ -51,6 +57,28 @@ async def test_a_head_that_is_too_long_gets_431(live):
 async def test_the_lines_of_a_head_are_limited_and_those_of_a_body_are_not(world, lines, status):
     head = b"GET /healthz HTTP/1.1\r\nHost: x\r\nContent-Length: 1000\r\n" + b"A: a\r\n" * (lines - 2)
     raw = await Raw.sending(world, head + b"\r\n" + b"a\n" * 500)
+    assert (await raw.read()).status == status
+
+
+@pytest.mark.parametrize(("chunks", "status"), [(MAX_CHUNKS, 200), (MAX_CHUNKS + 1, 413)])
+async def test_the_chunks_of_a_body_are_limited_however_they_arrive(world, chunks, status):
+    raw = await Raw.sending(world, b"GET /healthz HTTP/1.1\r\nHost: x\r\nTransfer-Encoding: chunked\r\n\r\n")
+    for piece in [b"2\r\na", b"b\r\n"] * chunks + [b"0\r\n\r\n"]:
+        await raw.stream.send_all(piece)
+        await trio.sleep(0.001)
+    assert (await raw.read()).status == status
+
+
+async def test_thousands_of_headers_are_refused_after_a_body_too(world):
+    head = b"GET /healthz HTTP/1.1\r\nHost: x\r\nTransfer-Encoding: chunked\r\n\r\n"
+    raw = await Raw.sending(world, head + b"0\r\n" + b"A:\r\n" * 3000 + b"\r\n")
+    assert (await raw.read()).status == 431
+
+
+@pytest.mark.parametrize("item", [b"a&", b"%41"])
+@pytest.mark.parametrize(("items", "status"), [(MAX_URL_ITEMS, 200), (MAX_URL_ITEMS + 1, 414)])
+async def test_the_parameters_and_escapes_of_a_url_are_limited(world, item, items, status):
+    raw = await Raw.sending(world, b"GET /healthz?" + item * items + b" HTTP/1.1\r\nHost: x\r\n\r\n")
     assert (await raw.read()).status == status
 
 

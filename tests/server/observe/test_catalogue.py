@@ -15,9 +15,8 @@ OPERATIONS = (ROOT / "docs/operations.md").read_text()
 LIMITS = {
     "A client's message": "protocol.values:MAX_MESSAGE_BYTES",
     "A `hello`, where": "protocol.values:MAX_HELLO_BYTES,MAX_TOKEN_CHARS",
-    "An HTTP request": (
-        "server.net.http:MAX_REQUEST_BYTES,MAX_BEARER_BYTES,MAX_HEADER_LINES,REQUEST_TIMEOUT_S"
-    ),
+    "An HTTP request": "server.net.http:MAX_REQUEST_BYTES,MAX_BEARER_BYTES,REQUEST_TIMEOUT_S",
+    "The parts of an HTTP request": "server.net.http:MAX_HEADER_LINES,MAX_CHUNKS,MAX_URL_ITEMS",
     "An idle HTTP connection": "server.net.keep_alive:IDLE_TIMEOUT_S",
     "Time to say `hello`": "server.gateway.session:HELLO_TIMEOUT_S",
     "Pings and fragments": "server.net.websocket:ODD_FRAMES_PER_S,ODD_FRAMES_AT_ONCE",
