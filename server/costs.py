@@ -5,12 +5,13 @@ high side, and `make greedy` checks that.
 """
 
 # Reading
-PLAIN_MESSAGE = 0.65  # The rest of a move's cost is its update.
+PLAIN_MESSAGE = 0.5  # The rest of a move's cost is its update, and its share of the table's opening and end.
 OTHER_FRAME = 2.0
 FRAME_BYTE = 1 / 128  # Nested lists are slow to decode.
 HTTP_READ = 0.5
 HTTP_BYTE_READ = 1 / 2048
 HTTP_ITEM_READ = 1 / 100  # Each line, and each item of a header's list, is parsed, however short.
+HTTP_CHUNK_READ = 1 / 32
 
 # Sending
 RECEIVER = 0.05

@@ -119,7 +119,7 @@ async def chunks(world, peer):
     await stream.send_all(head + b"1\r\na\r\n" * 200 + b"0\r\n\r\n")
     assert (await stream.receive_some()).startswith(b"HTTP/1.1 200")
     await stream.aclose()
-    return costs.SOCKET + costs.HTTP_ANSWER + 400 * costs.HTTP_ITEM_READ
+    return costs.SOCKET + costs.HTTP_ANSWER + 200 * (2 * costs.HTTP_ITEM_READ + costs.HTTP_CHUNK_READ)
 
 
 async def sockets(world, peer):
