@@ -176,8 +176,8 @@ async def test_twelve_friends_load_the_page_and_sit_down_within_their_savings(wo
     headers = {"Accept_Encoding": "gzip", "X_Forwarded_For": ELSEWHERE, **like_a_browsers}
 
     async def load(share):
-        direct = await HttpConnection.to(world, ELSEWHERE)
-        fetch = partial(ask, world) if proxied else direct.ask  # nginx makes a connection for each request.
+        # nginx makes a connection for each request.
+        fetch = partial(ask, world) if proxied else (await HttpConnection.to(world, ELSEWHERE)).ask
         assert {(await fetch(path, **headers)).status for path in share} == {200}
 
     async with trio.open_nursery() as nursery:
