@@ -20,9 +20,9 @@ from moguls.loadtest.report.verdict import Thresholds
 from moguls.loadtest.results import Results
 from moguls.loadtest.running import preflight, probe, search
 from moguls.loadtest.running.run import Run
-from moguls.loadtest.running.server_process import ServerProcess, serve_command, started
-
-_STOP_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")
+from moguls.loadtest.running.server_process import serve_command, started
+from moguls.protocol.launcher import ServerProcess
+from moguls.protocol.stop_signals import stop_signals
 
 
 class Trial(NamedTuple):
@@ -130,10 +130,7 @@ def _stopping_on_signal(run: Run) -> Iterator[list[int]]:
         caught.append(number)
         run.stop()
 
-    numbers = [getattr(signal, name) for name in _STOP_SIGNALS if hasattr(signal, name)]
-    before = {
-        each: signal.signal(each, handle) for each in numbers if signal.getsignal(each) != signal.SIG_IGN
-    }
+    before = {each: signal.signal(each, handle) for each in stop_signals()}
     try:
         yield caught
     finally:

@@ -10,6 +10,7 @@ from importlib.metadata import version
 
 import trio
 
+from moguls.protocol.stop_signals import stop_signals
 from moguls.server.config import Config
 from moguls.server.garbage import collect_garbage
 from moguls.server.http.acceptor import SPARE_SOCKETS
@@ -35,7 +36,7 @@ async def _run(config: Config, listener: socket.socket, store: Store) -> None:
     host, port = listener.getsockname()[:2]
     open_files = _raise_open_file_limit(config.max_connections + SPARE_SOCKETS + _SPARE_FILES)
     gc.freeze()  # The modules are here to stay.
-    with trio.open_signal_receiver(*_stop_signals()) as signals:
+    with trio.open_signal_receiver(*stop_signals()) as signals:
         async with trio.open_nursery() as nursery:
             async with run_node(config, listener, store) as node:
                 nursery.start_soon(
@@ -53,16 +54,6 @@ async def _run(config: Config, listener: socket.socket, store: Store) -> None:
                 nursery.start_soon(_ignore, signals)
             nursery.cancel_scope.cancel()
     _log.info("server.stopped")
-
-
-def _stop_signals() -> list[signal.Signals]:
-    """On Windows, another program asks for a stop with Ctrl-Break. Under nohup, SIGHUP stays ignored."""
-    return [
-        each
-        for each in signal.Signals
-        if each.name in ("SIGINT", "SIGTERM", "SIGBREAK")
-        or (each.name == "SIGHUP" and signal.getsignal(each) != signal.SIG_IGN)
-    ]
 
 
 async def _ignore(signals: AsyncIterator[int]) -> None:

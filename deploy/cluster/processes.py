@@ -5,14 +5,15 @@ import signal
 import socket
 import subprocess
 import sys
-import time
 from typing import Self
 
 import click
 import httpx
 
-START_S = 60
-STOP_S = 20
+from moguls.protocol import launcher
+from moguls.protocol.stop_signals import stop_signals
+
+ANSWER_S = 60
 
 
 def is_listening(port: int) -> bool:
@@ -23,7 +24,7 @@ def is_listening(port: int) -> bool:
 def is_serving(port: int) -> bool:
     """A node listens before it has opened its store, but answers only afterwards."""
     try:
-        return httpx.get(f"http://127.0.0.1:{port}/healthz", timeout=START_S, trust_env=False).is_success
+        return httpx.get(f"http://127.0.0.1:{port}/healthz", timeout=ANSWER_S, trust_env=False).is_success
     except httpx.HTTPError:
         return False
 
@@ -45,42 +46,28 @@ class Service:
         self.stop()
 
     def start(self) -> None:
-        # A session of its own keeps Ctrl-C from it, so that the services stop in order.
-        self.process = subprocess.Popen(
-            self._command,
-            env=os.environ | self._settings,
-            stdout=subprocess.DEVNULL if self._quiet else None,
-            start_new_session=True,
-        )
+        output = subprocess.DEVNULL if self._quiet else None
+        self.process = launcher.spawn(self._command, os.environ | self._settings, output)
         try:
-            deadline = time.monotonic() + START_S
-            while not is_serving(self.port):
-                if self.process.poll() is not None or time.monotonic() > deadline:
-                    raise click.ClickException(f"This did not start: {' '.join(self._command)}")
-                time.sleep(0.1)
+            if not launcher.becomes_ready(self.process, lambda: is_serving(self.port)):
+                raise click.ClickException(f"This did not start: {' '.join(self._command)}")
         except BaseException:
             self.stop()
             raise
 
     def stop(self) -> None:
-        self.process.terminate()
-        self.process.send_signal(signal.SIGCONT)  # In case someone has tried SIGSTOP on it.
-        try:
-            self.process.wait(STOP_S)
-        except subprocess.TimeoutExpired:
-            os.killpg(self.process.pid, signal.SIGKILL)
-            self.process.wait()
+        launcher.stop(self.process)
 
 
 def node(store: str, port: int, *flags: str, quiet: bool = False) -> Service:
     """The store goes in the environment, because anyone may read a command line."""
-    command = [sys.executable, "-m", "moguls.server", "serve", "--host=127.0.0.1", f"--port={port}", *flags]
+    command = [*launcher.SERVE, "--host=127.0.0.1", f"--port={port}", *flags]
     return Service(command, port, {"MOGULS_STORE": store}, quiet)
 
 
 def exit_on_signals() -> None:
     """Make the first signal unwind the stack, and keep later ones from cutting that short."""
-    signals = signal.SIGINT, signal.SIGTERM, signal.SIGHUP
+    signals = stop_signals()
 
     def leave(*_: object) -> None:
         for each in signals:

@@ -12,7 +12,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from moguls.loadtest.net.address import resolve
 from moguls.loadtest.plan import Plan
 from moguls.loadtest.results import Reading
-from moguls.loadtest.running.server_process import ServerProcess
+from moguls.protocol.launcher import ServerProcess
 
 _PROCESS_EVERY_S = 0.25
 _METRICS_EVERY_S = 1.0

@@ -14,8 +14,8 @@ from moguls.loadtest.play.driver import TableDriver
 from moguls.loadtest.results import Results
 from moguls.loadtest.running.generator import DriverFactory, Signal, generate
 from moguls.loadtest.running.monitor import Monitor
-from moguls.loadtest.running.server_process import ServerProcess
 from moguls.loadtest.tally import Problem
+from moguls.protocol.launcher import ServerProcess
 
 _TICK_S = 0.05
 _STRETCH_S = 1.0

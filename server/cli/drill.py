@@ -2,7 +2,6 @@
 
 import json
 import logging
-import signal
 import sys
 import time
 from functools import partial
@@ -10,6 +9,7 @@ from functools import partial
 import click
 import trio
 
+from moguls.protocol.stop_signals import stop_signals
 from moguls.server.drill import report
 from moguls.server.drill.checklist import Verdict
 from moguls.server.drill.course import Course
@@ -83,7 +83,7 @@ async def _drill(words: tuple[str, ...], port: int, as_json: bool, trace: bool) 
 
     verdicts: list[Verdict] = []
     course = Course(home, words, Trace(_aside if trace else None), tell)
-    with home.socket, trio.open_signal_receiver(signal.SIGINT, signal.SIGTERM) as signals:
+    with home.socket, trio.open_signal_receiver(*stop_signals()) as signals:
         if not words:
             _aside(f"Waiting for a client at {url_of(home)}")
         async with trio.open_nursery() as nursery:

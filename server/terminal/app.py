@@ -1,6 +1,5 @@
 """Puts the terminal client together, and ends it cleanly whatever ends it."""
 
-import signal
 from contextlib import AsyncExitStack, suppress
 
 import trio
@@ -8,6 +7,7 @@ from rich.console import Console
 
 from moguls.protocol import Client, Disconnected, Refusal, connect
 from moguls.protocol.errors import ErrorCode
+from moguls.protocol.stop_signals import stop_signals
 from moguls.server.terminal.dialogue import Dialogue
 from moguls.server.terminal.game import GRACE_ALONE_S, Plan, held_seat, play_game
 from moguls.server.terminal.keyboard import Keyboard, Quit
@@ -16,7 +16,6 @@ from moguls.server.terminal.narrator import Narrator
 from moguls.server.terminal.screen import Screen
 from moguls.server.terminal.words import explain
 
-_STOP_SIGNALS = [each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")]
 _READING_PACE_S = 0.4
 _LEAVE_WITHIN_S = 2
 _FAREWELL_WITHIN_S = 2
@@ -29,7 +28,7 @@ async def run(plan: Plan, url: str | None, port: int) -> str | None:
     keyboard = Keyboard()
     failure = None
     try:
-        with trio.open_signal_receiver(*_STOP_SIGNALS) as signals:
+        with trio.open_signal_receiver(*stop_signals()) as signals:
             async with trio.open_nursery() as nursery:
 
                 async def stop_on_signal() -> None:

@@ -1,13 +1,13 @@
 """A real `moguls serve` in a process of its own."""
 
 import json
-import os
 import signal
 import subprocess
-import sys
 import threading
 import urllib.error
 import urllib.request
+
+from moguls.protocol.launcher import SERVE, environment_without_settings, spawn
 
 TIMEOUT_S = 60
 QUICK = ("--store", "memory", "--bot-delay", "0", "--rate", "0", "--per-address", "0")
@@ -18,8 +18,7 @@ class ServerProcess:
 
     def __init__(self, *flags, env=None, defaults=QUICK):
         self.flags = [*defaults, *map(str, flags)]
-        self.env = {key: value for key, value in os.environ.items() if not key.startswith("MOGULS_")}
-        self.env |= env or {}
+        self.env = environment_without_settings() | (env or {})
         self.port = 0
         self.logs = []
         self._changed = threading.Condition()
@@ -42,8 +41,7 @@ class ServerProcess:
     def start(self):
         """Start it, on the same port as before if it has run."""
         seen = len(self.logs)
-        command = [sys.executable, "-m", "moguls.server", "serve", "--port", str(self.port), *self.flags]
-        self.process = subprocess.Popen(command, stdout=subprocess.PIPE, env=self.env)
+        self.process = spawn([*SERVE, "--port", str(self.port), *self.flags], self.env, subprocess.PIPE)
         self._reading = True
         self._reader = threading.Thread(target=self._read, daemon=True)
         self._reader.start()

@@ -20,8 +20,9 @@ from moguls.loadtest.greedy.process import GreedyProcess
 from moguls.loadtest.plan import Behaviour, CannotRun, Fault, Plan
 from moguls.loadtest.results import Results
 from moguls.loadtest.running.run import Run
-from moguls.loadtest.running.server_process import ServerProcess, serve_command, started
+from moguls.loadtest.running.server_process import serve_command, started
 from moguls.loadtest.tally import GreedyTally
+from moguls.protocol.launcher import ServerProcess
 
 _RAMP_S = 4  # Any shorter, and filling the tables would run on into the measurement, and raise every p99.
 
