@@ -4,6 +4,8 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
+from moguls.engine.unsafe_text import CONTROLS_AND_LINE_BREAKS
+
 MIN_PLAYERS = 2
 MAX_PLAYERS = 12
 MAX_SQUARES = 120
@@ -16,9 +18,10 @@ SquareNumber = Annotated[int, Meta(ge=0, lt=MAX_SQUARES)]
 Cash = Annotated[int, Meta(ge=0, le=MAX_CASH)]
 OfferId = Annotated[int, Meta(ge=0, le=2**31 - 1)]
 
+# Released clients may send direction overrides here, and stored games may hold them, so they are let through.
 # A look-ahead, because Python's `$` lets a final newline through and JSON Schema has no `\Z`.
 Remark = Annotated[
-    str, Meta(max_length=MAX_REMARK_CHARS, pattern=r"^(?![\s\S]*[\x00-\x1f\x7f-\x9f\u2028\u2029])")
+    str, Meta(max_length=MAX_REMARK_CHARS, pattern=rf"^(?![\s\S]*[{CONTROLS_AND_LINE_BREAKS}])")
 ]
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from moguls.engine import events
 from moguls.engine.actions import Side
 from moguls.engine.board import TOWER, Board
-from moguls.engine.reading import printable
+from moguls.engine.unsafe_text import printable
 
 _DECKS = {"headline": "Headline", "block_party": "Block Party"}
 _JAM_CAUSES = {"road_works": "Road Works", "doubles": "A third double", "card": "The card"}

@@ -10,19 +10,14 @@ from typing import Any, TypeVar
 import msgspec
 from msgspec import inspect
 
+from moguls.engine.unsafe_text import SURROGATES, printable
+
 T = TypeVar("T")
 
-# Control characters, line separators, marks that reorder text, and halves of surrogate pairs.
-UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _MAX_MESSAGE = 400
 _MAX_FIELDS = 200
 _BYTES_PER_OBJECT = 32  # An object costs far more memory than its two braces, so their number is limited too.
 _shape: Callable[[Any], inspect.Type] = cache(inspect.type_info)
-
-
-def printable(text: str) -> str:
-    """`text`, with whatever could steer a terminal or forge a line replaced."""
-    return UNSAFE.sub("\ufffd", text)
 
 
 class BadFile(ValueError):
@@ -136,7 +131,7 @@ def _tidy(value: Any, shape: inspect.Type, place: str) -> Any:
             return {printable(key): _tidy(each, item, _join(place, key)) for key, each in value.items()}
         case inspect.AnyType(), _:
             return value
-        case _, str() if re.search("[\ud800-\udfff]", value):
+        case _, str() if re.search(f"[{SURROGATES}]", value):
             raise BadFile(place, "the text has half of a Unicode surrogate pair")
     return value
 

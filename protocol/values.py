@@ -6,6 +6,8 @@ from typing import Annotated, Literal
 
 from msgspec import UNSET, Meta, Struct, UnsetType
 
+from moguls.engine.unsafe_text import UNSAFE
+
 MAX_MESSAGE_BYTES = 4096
 MAX_TOKEN_CHARS = 16_384
 MAX_HELLO_BYTES = MAX_TOKEN_CHARS + MAX_MESSAGE_BYTES  # Only where players sign in.
@@ -29,8 +31,6 @@ Name = Annotated[str, Meta(min_length=1, max_length=MAX_NAME_CHARS)]
 TurnSeconds = Annotated[int, Meta(ge=0, le=86_400)] | Annotated[float, Meta(ge=0, le=86_400)]
 GraceSeconds = Annotated[int, Meta(ge=0, le=2**53 - 1)] | Annotated[float, Meta(ge=0, le=2**53 - 1)]
 
-# Controls, line separators and direction overrides: each can make text pose as something else.
-_NOT_PLAIN = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 # Letters, symbols and unassigned code points that are drawn as nothing.
 _BLANK = re.compile("[\u115f\u1160\u2065\u2800\u3164\uffa0\ufff0-\ufff8\U0001d159\U000e0000-\U000e0fff]")
 _INKLESS_CATEGORIES = ("Zs", "Cf", "Mn", "Me")
@@ -42,7 +42,7 @@ def _is_visible(character: str) -> bool:
 
 def require_plain_text(field: str, text: str) -> None:
     """Raise ValueError unless `text` is one visible line."""
-    if found := _NOT_PLAIN.search(text):
+    if found := UNSAFE.search(text):
         raise ValueError(f"`{field}` contains the control character U+{ord(found[0]):04X}")
     if not any(map(_is_visible, text)):
         raise ValueError(f"`{field}` is blank")

@@ -13,7 +13,8 @@ from moguls.engine.board import wording
 from moguls.engine.board.model import Board, Card, District, Square
 from moguls.engine.board.schema import BoardFile, CardEntry, DistrictEntry, SquareEntry
 from moguls.engine.documents import DECKS, Deck
-from moguls.engine.reading import UNSAFE, BadFile, convert, read_json
+from moguls.engine.reading import BadFile, convert, read_json
+from moguls.engine.unsafe_text import UNSAFE
 
 MAX_BOARD_BYTES = 2**20
 

@@ -5,7 +5,8 @@ from typing import Annotated, Any
 from msgspec import Meta, Struct, field
 from msgspec.structs import asdict
 
-from moguls.engine.reading import BadFile, convert, printable, read_json
+from moguls.engine.reading import BadFile, convert, read_json
+from moguls.engine.unsafe_text import printable
 from moguls.loadtest.report.summary import UNKNOWN, Summary
 
 MAX_BYTES = 128 * 2**20

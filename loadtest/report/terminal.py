@@ -8,6 +8,7 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn
 from rich.text import Text
 
+from moguls.engine.unsafe_text import escaped
 from moguls.loadtest.report.baseline import comparison_rows
 from moguls.loadtest.report.summary import Summary, checks_made, headline_figures, provenance, verdict_line
 from moguls.loadtest.results import Point
@@ -71,13 +72,9 @@ def _waiting(waiting: Waiting) -> str:
     return f"{waiting.moves:,} waiting, oldest {waiting.oldest_s * 1000:,.0f} ms"
 
 
-def printable(text: str) -> str:
-    """Much of our text is the server's, so control characters are shown and not obeyed."""
-    return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)
-
-
 def say(text: str, style: str = "") -> None:
-    Console().print(Text(printable(text), style=style), soft_wrap=True)
+    """Much of our text is the server's, so control characters are shown and not obeyed."""
+    Console().print(Text(escaped(text), style=style), soft_wrap=True)
 
 
 def _say_table(rows: Sequence[Sequence[str]]) -> None:

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from moguls.engine.actions import MAX_PLAYERS, MIN_PLAYERS
 from moguls.engine.bots import LEVELS, Bot, make_bot
-from moguls.engine.reading import printable
+from moguls.engine.unsafe_text import printable
 from moguls.loadtest.simulate.baselines import BASELINES
 
 Maker = Callable[[int, int], Bot]

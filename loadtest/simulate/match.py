@@ -9,7 +9,7 @@ import msgspec
 
 from moguls.engine import Action, Board, Event, Game, Position, Refused, Rules, Seed, default_board
 from moguls.engine.bots import Bot
-from moguls.engine.reading import printable
+from moguls.engine.unsafe_text import printable
 from moguls.loadtest.simulate.lineup import BUILT_IN, BadBot, Maker, describe, find_maker
 
 ROUND_CAP = 500

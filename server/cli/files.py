@@ -9,7 +9,7 @@ import click
 
 from moguls.engine import BadFile, Board, default_board, parse_board
 from moguls.engine.board.loading import MAX_BOARD_BYTES
-from moguls.engine.reading import printable
+from moguls.engine.unsafe_text import printable
 
 board_option = click.option(
     "--board",

@@ -4,7 +4,7 @@ from contextlib import closing
 
 import click
 
-from moguls.engine.reading import printable
+from moguls.engine.unsafe_text import printable
 from moguls.server.cli.reading.position import NoSuchMove, as_document, as_rows, look_up
 from moguls.server.observe.writing.formats import as_json
 from moguls.server.store.interface import StoreError

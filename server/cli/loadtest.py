@@ -12,6 +12,7 @@ import jwt
 from click.core import ParameterSource
 
 from moguls.engine import BadFile
+from moguls.engine.unsafe_text import printable
 from moguls.loadtest.plan import Behaviour, CannotRun, Fault, Plan
 from moguls.loadtest.report import baseline, html, terminal
 from moguls.loadtest.report.verdict import Thresholds
@@ -58,7 +59,7 @@ def _read_baseline(path: Path, *reports: Path | None) -> baseline.Report:
             raise BadFile("", "this run's report would overwrite it, even if the run failed")
         return baseline.parse(read_file(path, baseline.MAX_BYTES))
     except BadFile as error:
-        cause = f"{terminal.printable(str(path))}: {error}"
+        cause = f"{printable(str(path))}: {error}"
         raise click.BadParameter(cause, param_hint="'--baseline'") from None
 
 
@@ -147,7 +148,7 @@ def command(
     try:
         trial = (run_search if search else run_trial)(plan, Thresholds(max_p99, max_stall, min_rate), store)
     except CannotRun as error:
-        raise click.ClickException(terminal.printable(str(error))) from error
+        raise click.ClickException(printable(str(error))) from error
     if earlier is not None:
         baseline.compare(trial.summary, earlier, max_regression)
     terminal.show(trial.summary, trial.replay_command)

@@ -7,10 +7,11 @@ from contextlib import ExitStack
 
 import click
 
+from moguls.engine.unsafe_text import escaped
 from moguls.server.cli.reading.source import LogLine, Source
 from moguls.server.cli.reading.summary import summarise
 from moguls.server.cli.reading.timeline import Timeline, tell
-from moguls.server.observe.writing.formats import as_json, escaped
+from moguls.server.observe.writing.formats import as_json
 
 
 @click.command("logs")

@@ -11,7 +11,7 @@ import click
 import trio
 from click.core import ParameterSource
 
-from moguls.engine.reading import printable
+from moguls.engine.unsafe_text import printable
 from moguls.protocol.values import (
     MAX_NAME_CHARS,
     MAX_PLAYERS,

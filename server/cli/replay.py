@@ -6,8 +6,8 @@ import click
 import msgspec
 
 from moguls.engine.narration import narrate
-from moguls.engine.reading import printable
 from moguls.engine.records import Record, Step, parse_record, replay
+from moguls.engine.unsafe_text import printable
 from moguls.server.cli.files import blaming, board_option, load_board
 from moguls.server.cli.records import read_record
 

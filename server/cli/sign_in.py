@@ -11,6 +11,7 @@ from cryptography import x509
 from cryptography.exceptions import UnsupportedAlgorithm
 from cryptography.hazmat.primitives.serialization import load_der_public_key
 
+from moguls.engine.unsafe_text import SURROGATES
 from moguls.server.cli.values import KeyFile
 from moguls.server.config import SignIn
 from moguls.server.gateway.keys import keys_in
@@ -73,7 +74,7 @@ def _check(which: str, text: str, algorithm: str) -> None:
 def _objection(key: str, shared: bool) -> str | None:
     if not key:
         return "is empty"
-    if re.search("[\ud800-\udfff]", key):
+    if re.search(f"[{SURROGATES}]", key):
         return "is not UTF-8 text"
     if "PRIVATE KEY-----" in key:
         return "is a private one. The server needs only the public key"

@@ -13,7 +13,7 @@ from rich.progress import MofNCompleteColumn, Progress
 from rich.table import Column, Table
 
 from moguls.engine import Rules
-from moguls.engine.reading import printable
+from moguls.engine.unsafe_text import printable
 from moguls.loadtest.simulate.lineup import BUILT_IN, BadBot, parse_lineup
 from moguls.loadtest.simulate.match import ROUND_CAP, Setup
 from moguls.loadtest.simulate.report import render

@@ -2,8 +2,8 @@
 
 import click
 
-from moguls.engine.reading import printable
 from moguls.engine.records import Record, verify_record
+from moguls.engine.unsafe_text import printable
 from moguls.server.cli.files import blaming
 from moguls.server.cli.records import DOWNLOAD_TIMEOUT_S, read_record
 

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple, cast
 from msgspec import UNSET, structs
 
 from moguls.engine import Action, BadFile, Board, Rules
-from moguls.engine.reading import printable
 from moguls.engine.records import Record, parse_record, replay
 from moguls.engine.records.scenarios import shipped_scenarios
+from moguls.engine.unsafe_text import printable
 from moguls.protocol.errors import ErrorCode
 from moguls.protocol.normalising import is_null, normalise
 from moguls.protocol.scripted_record import ScriptedRecord

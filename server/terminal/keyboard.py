@@ -5,7 +5,7 @@ import sys
 
 import trio
 
-from moguls.engine.reading import printable
+from moguls.engine.unsafe_text import printable
 from moguls.server.terminal.pasted import unmarked
 
 _MAX_LINE_BYTES = 4096

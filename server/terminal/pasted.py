@@ -4,9 +4,10 @@ import re
 from typing import NamedTuple
 from urllib.parse import parse_qsl
 
+from moguls.engine.unsafe_text import DIRECTION_OVERRIDES
 from moguls.protocol.client.connection import check_url
 
-_HIDDEN_MARKS = re.compile("[\u061c\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]")
+_HIDDEN_MARKS = re.compile(f"[{DIRECTION_OVERRIDES}\u061c\u200b\u200e\u200f\ufeff]")
 _TABLE_ID = re.compile(r"\W*([0-9A-Za-z]{1,64})\W*")
 
 

@@ -5,7 +5,7 @@ import re
 from rich.console import Console, RenderableType
 from rich.text import Text
 
-from moguls.engine.reading import printable
+from moguls.engine.unsafe_text import printable
 
 
 def plain(text: str, style: str = "") -> Text:

@@ -81,7 +81,7 @@ def test_a_servers_text_stays_text_in_the_page_and_the_terminal(capsys):
     assert "<script>" not in page
     assert "<b>" not in page
     terminal.show(summary, lambda table, seq: table)
-    assert r"<script>\x1b[2J[bold]" in capsys.readouterr().out
+    assert r"<script>\u001b[2J[bold]" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize("points", [[], [(0, 0)], [(1, 1e-9), (2, 3e12)]])

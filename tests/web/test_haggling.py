@@ -193,7 +193,7 @@ def test_a_declined_offer_comes_back_only_on_request(new_tab, server):
     tab = new_tab()
     fake = FakeTable(tab, server, TWO_DEEDS_EACH)
     offer_for_kiln_yard(tab, "50")
-    fake.move(1, {"type": "decline", "offer": 1, "reason": MARKUP})
+    fake.move(1, {"type": "decline", "offer": 1, "reason": f"\N{RIGHT-TO-LEFT OVERRIDE}{MARKUP}"})
     tab.is_told(f"Bo declined the offer: “{MARKUP}”")
     tab.press("Trade")
     expect(tab.dialog.get_by_label("Kiln Yard")).not_to_be_checked()

@@ -7,9 +7,9 @@ from typing import Any
 
 from msgspec import Struct, field
 
+from moguls.engine.unsafe_text import escaped
 from moguls.server.cli.reading.source import LogLine
 from moguls.server.cli.reading.spell_list import SlowSpell, SpellList, spell_rows
-from moguls.server.observe.writing.formats import escaped
 
 KINDS_KEPT = 100  # Past this many, a new kind of anything is counted as "other".
 LISTED = 10

@@ -4,10 +4,11 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from moguls.engine.unsafe_text import escaped
 from moguls.server.cli.reading.player_story import PlayerStory, ending
 from moguls.server.cli.reading.source import LogLine
 from moguls.server.cli.reading.spells import Spell, SpellFinder, in_words
-from moguls.server.observe.writing.formats import as_pairs, escaped, traceback_rows
+from moguls.server.observe.writing.formats import as_pairs, traceback_rows
 
 _FOLLOWED_PLAYERS = 200  # A name may be shared by any number. The latest to have it are followed.
 _CAUSE_FOLLOWS_S = 5.0  # The line that names the cause of a slow move may come this much after it.

@@ -7,6 +7,7 @@ from typing import Annotated, get_args
 
 from msgspec import Meta, Struct
 
+from moguls.engine.unsafe_text import UNSAFE
 from moguls.protocol.errors import ErrorCode
 from moguls.protocol.values import Id, Status, require_plain_text
 from moguls.server.http.admin.answers import (
@@ -37,7 +38,7 @@ class Search(Struct):
 
     def __post_init__(self) -> None:
         self.q, self.status = self.q.strip(), self.status.lower()
-        if self.status not in _STATUSES or not self.q.replace("\u200d", "").isprintable():
+        if self.status not in _STATUSES or UNSAFE.search(self.q):
             raise Failure(400, "bad_request", "`status` is lobby, running or finished; `q` is plain text.")
         if link := _TABLE_IN_A_LINK.search(self.q):
             self.q = link[1]

@@ -7,20 +7,16 @@ from typing import Any
 
 import msgspec
 
+from moguls.engine.unsafe_text import escaped
+
 Line = Mapping[str, Any]
 
-# Controls, line separators, marks that reorder text, and halves of surrogate pairs.
-_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _ONE_WORD = re.compile(r"[\w.:/@+-]+", re.ASCII)
 _HEAD = ("timestamp", "level", "event", "exception")
 _DIM, _BOLD = "2", "1"
 _LEVEL_COLOURS = {"debug": _DIM, "info": "32", "warning": "33", "error": "1;31"}
 
 _encode = msgspec.json.Encoder(enc_hook=str).encode
-
-
-def escaped(text: str) -> str:
-    return _UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
 
 
 def as_json(value: object) -> bytes:

@@ -1,7 +1,7 @@
 /** Events in words. The past tense reads the same for "You" as for a name. */
 
 import { isMuted } from "../app/muting.js";
-import { isolated, listed, money, plural } from "../ui/words.js";
+import { isolated, listed, money, plainLine, plural } from "../ui/words.js";
 
 /** @import { Cast, DrawnCard, GameEvent, Line, Move, Party, Side, Update } from "../types.js" */
 /** @typedef {Update["cause"]} Cause Why the server made a move for someone. */
@@ -81,7 +81,7 @@ function payment(cast, { payer, payee, amount, reason, square }) {
 
 /** The reason given for a decline, in quotes. @type {(cast: Cast, event: GameEvent & { type: "declined" }) => string} */
 export const remark = ({ seats }, { seat, reason }) =>
-  reason && !isMuted(seats[seat].player) ? `“${isolated(reason)}”` : "";
+  reason && !isMuted(seats[seat].player) ? `“${isolated(plainLine(reason))}”` : "";
 
 /** @type {(cast: Cast, event: GameEvent & { type: "declined" }) => string} */
 function refusal(cast, event) {

@@ -1,3 +1,5 @@
+from urllib.parse import quote
+
 import pytest
 import trio
 
@@ -67,6 +69,12 @@ async def test_a_table_is_found_by_id_player_name_or_status(world):
     assert await found(world, "q=bob+t&status=lobby") == []
     await bob.reset()
     assert await found(world, f"q={bob.player}") == [game]
+
+
+@pytest.mark.parametrize("name", ["می\u200cشل", "Ann\u200f!", "Jo\u00a0Ann"], ids=ascii)
+async def test_any_name_that_a_player_may_have_can_be_searched_for(world, name):
+    table = await gather([await world.player(name)])
+    assert await found(world, f"q={quote(name)}") == [table]
 
 
 async def test_a_lobby_is_shown_without_a_snapshot(world):

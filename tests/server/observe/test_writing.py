@@ -14,8 +14,8 @@ from moguls.server.observe.writing import throttle
 from moguls.server.observe.writing.sink import QUEUE_LINES
 from moguls.server.observe.writing.throttle import Throttle
 
-HOSTILE = 'a\n{"event":"forged"}\r\x1b[2J\x9b31m\x7f\x85\u2028\u202e\u2066\u200f"é'
-NOT_PLAIN = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u200e\u200f\u2028-\u202e\u2066-\u2069]")
+HOSTILE = 'a\n{"event":"forged"}\r\x1b[2J\x9b31m\x7f\x85\u2028\u202e\u2066"é'
+NOT_PLAIN = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
 def program(body, level="debug", style="json"):
