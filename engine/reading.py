@@ -42,25 +42,19 @@ class OutOfRange(BadFile):
 
 
 def read_json(data: bytes, max_bytes: int) -> Any:
-    """Parse UTF-8, UTF-16 or UTF-32, with or without a byte order mark."""
+    """Parse a file's bytes, or raise `BadFile`."""
     if len(data) > max_bytes:
         raise BadFile("", f"the file is larger than the limit of {max_bytes // 2**20} MB")
-    encoding = json.detect_encoding(data)
     try:
-        text = data.decode(encoding)
+        return json.loads(data, cls=_LimitedDecoder, max_objects=max_bytes // _BYTES_PER_OBJECT)
     except UnicodeDecodeError as error:
-        line = data[: error.start].decode(encoding, "replace").count("\n") + 1
+        line = error.object[: error.start].decode(error.encoding, "replace").count("\n") + 1
         raise BadFile(f"line {line}", "this is not UTF-8 or UTF-16 text; save the file as UTF-8") from None
-    if not text.strip():
-        raise BadFile("", "the file is empty")
-    if max(text.count("{"), text.count("[")) > (most := max_bytes // _BYTES_PER_OBJECT):
-        raise BadFile("", f"the file has more than the limit of {most:,} objects or lists")
-    try:
-        return json.loads(re.sub(r"\r\n?", "\n", text), object_pairs_hook=_object)
     except json.JSONDecodeError as error:
-        raise BadFile(
-            f"line {error.lineno}, column {error.colno}", f"not valid JSON ({_slip(error)})"
-        ) from None
+        if not error.doc.strip():
+            raise BadFile("", "the file is empty") from None
+        cause = error.msg.removesuffix(" at").removesuffix(" starting")  # The place is given in front.
+        raise BadFile(f"line {error.lineno}, column {error.colno}", f"not valid JSON ({cause})") from None
     except RecursionError:
         raise BadFile("", "lists or objects are nested too deeply") from None
     except BadFile:
@@ -69,14 +63,17 @@ def read_json(data: bytes, max_bytes: int) -> Any:
         raise BadFile("", "a number has too many digits") from None
 
 
-def _slip(error: json.JSONDecodeError) -> str:
-    before, after = error.doc[: error.pos].rstrip(), error.doc[error.pos : error.pos + 2]
-    if after.startswith(("//", "/*", "#")):
-        return "it has no comments"
-    if before.endswith(",") and after.startswith(("]", "}")):
-        return "no comma may follow the last item"
-    cause = error.msg.removesuffix(" at").removesuffix(" starting")
-    return cause[0].lower() + cause[1:]
+class _LimitedDecoder(json.JSONDecoder):
+    """Counts brackets in the decoded text: in UTF-16, their bytes are also part of other characters."""
+
+    def __init__(self, max_objects: int) -> None:
+        super().__init__(object_pairs_hook=_object)
+        self._max_objects = max_objects
+
+    def raw_decode(self, s: str, idx: int = 0) -> tuple[Any, int]:
+        if max(s.count("{"), s.count("[")) > self._max_objects:
+            raise BadFile("", f"the file has more than the limit of {self._max_objects:,} objects or lists")
+        return super().raw_decode(s, idx)
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -30,4 +30,4 @@ def load_test(urls: Iterable[str], *flags: str) -> Iterator[dict[str, Any]]:
                 tester.kill()
         if not report.exists():
             raise RuntimeError(f"The load tester gave no results: {output}")
-        results |= json.loads(report.read_text())
+        results |= json.loads(report.read_bytes())
