@@ -2,91 +2,73 @@
 
 import functools
 import json
-import shutil
-import subprocess
+import sys
 import tempfile
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
-from moguls.loadtest.bench import dialects
+from moguls.loadtest.bench import dialects, tools
 from moguls.loadtest.bench.peer_table import PeerTable
-from moguls.loadtest.plan import CannotRun, Plan
+from moguls.loadtest.plan import Plan
 from moguls.loadtest.play.driver import TableDriver
-from moguls.loadtest.report import terminal
-from moguls.loadtest.results import Results
 from moguls.loadtest.running import preflight
 from moguls.loadtest.running.generator import DriverFactory
-from moguls.loadtest.running.run import Run
-from moguls.loadtest.running.server_process import serve_command, started
+from moguls.loadtest.running.server_process import ServerProcess, serve_command, started
 
-_PEERS_FOLDER = Path(__file__).parent / "peers"
 # Not the system's temporary folder, which may be in memory and so make fsync free.
-SCRATCH = Path(__file__).resolve().parents[2] / "build"
+SCRATCH = tools.ROOT / "build"
 
 
 @dataclass(frozen=True)
-class Moguls:
+class Contender:
+    """`command` is given the plan and an empty folder for the server's files."""
+
     name: str
-    durable: bool
+    kind: DriverFactory
+    command: Callable[[Plan, Path], list[str]]
 
-    @property
-    def label(self) -> str:
-        return self.name
-
-    @property
-    def kind(self) -> DriverFactory:
-        return TableDriver
-
-    def command(self, plan: Plan, folder: Path) -> list[str]:
-        return serve_command(plan, str(folder / "moguls.db") if self.durable else "memory")
-
-
-@dataclass(frozen=True)
-class Peer:
-    name: str
-    package: str
-    script: str
-    dialect: type[dialects.Dialect]
-
-    @property
-    def label(self) -> str:
-        pinned = json.loads((_PEERS_FOLDER / "package.json").read_text())["dependencies"]
-        return f"{self.name} {pinned[self.package]}"
-
-    @property
-    def kind(self) -> DriverFactory:
-        return functools.partial(PeerTable, self.dialect)
-
-    def command(self, plan: Plan, folder: Path) -> list[str]:
-        return ["env", "NODE_ENV=production", "node", str(_PEERS_FOLDER / self.script)]
+    @contextmanager
+    def serving(self, plan: Plan) -> Iterator[ServerProcess]:
+        """A fresh server process."""
+        preflight.raise_file_limit(plan, with_server=True)
+        SCRATCH.mkdir(exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix="bench-", dir=SCRATCH) as name:
+            command = self.command(plan, Path(name))
+            with started(command, Path(name, "server.log"), {"NODE_ENV": "production"}) as server:
+                yield server
 
 
-Contender = Moguls | Peer
+def moguls(python: tools.Python, durable: bool) -> Contender:
+    def command(plan: Plan, folder: Path) -> list[str]:
+        _, *arguments = serve_command(plan, str(folder / "moguls.db") if durable else "memory")
+        return [str(python.executable), *arguments]
 
-MEMORY = Moguls("Moguls, memory", durable=False)
-SQLITE = Moguls("Moguls, SQLite", durable=True)
-COLYSEUS = Peer("Colyseus", "@colyseus/core", "colyseus.js", dialects.Colyseus)
-BOARDGAME_IO = Peer("boardgame.io", "boardgame.io", "boardgameio.js", dialects.BoardgameIo)
-RELAY = Peer("Node ws", "ws", "ws.js", dialects.Relay)
-EVERYONE: tuple[Contender, ...] = (MEMORY, SQLITE, COLYSEUS, BOARDGAME_IO, RELAY)
-
-
-def install_peers() -> None:
-    if not (shutil.which("node") and shutil.which("npm")):
-        raise CannotRun("The peers need Node.js 20 or later, with npm.")
-    command = ["npm", "ci", "--ignore-scripts", "--no-audit", "--no-fund"]
-    if (done := subprocess.run(command, cwd=_PEERS_FOLDER, capture_output=True, text=True)).returncode:
-        raise CannotRun(f"`npm ci` failed in {_PEERS_FOLDER}: {done.stderr.strip()}")
+    code = f"Moguls at {python.commit}" if python.commit else "Moguls"
+    return Contender(
+        f"{code}, {'SQLite' if durable else 'memory'}, Python {python.version}", TableDriver, command
+    )
 
 
-def measure(contender: Contender, plan: Plan) -> Results:
-    """One run against a fresh server process."""
-    preflight.raise_file_limit(plan, with_server=True)
-    SCRATCH.mkdir(exist_ok=True)
-    with (
-        tempfile.TemporaryDirectory(prefix="bench-", dir=SCRATCH) as folder,
-        started(contender.command(plan, Path(folder)), Path(folder) / "server.log") as server,
-    ):
-        run = Run(replace(plan, urls=(server.url,)), server, contender.kind)
-        with terminal.live_progress(run) as watch:
-            return run.play(watch)
+class Peers:
+    def __init__(self, node: Path) -> None:
+        def script(name: str) -> Callable[[Plan, Path], list[str]]:
+            return lambda plan, folder: [str(node), str(tools.PEERS / name)]
+
+        def workerd(plan: Plan, folder: Path) -> list[str]:
+            return [sys.executable, "-m", "moguls.loadtest.bench.workerd", tools.workerd(node), str(folder)]
+
+        self.colyseus = _peer("Colyseus", "@colyseus/core", dialects.Colyseus, script("colyseus.js"))
+        self.boardgame_io = _peer(
+            "boardgame.io", "boardgame.io", dialects.BoardgameIo, script("boardgameio.js")
+        )
+        self.ws = _peer("Node.js ws", "ws", dialects.Relay, script("ws.js"))
+        self.durable_objects = _peer("Durable Objects on workerd", "workerd", dialects.Relay, workerd)
+
+
+def _peer(
+    name: str, package: str, dialect: type[dialects.Dialect], command: Callable[[Plan, Path], list[str]]
+) -> Contender:
+    pinned = json.loads((tools.PEERS / "package.json").read_bytes())["dependencies"]
+    return Contender(f"{name} {pinned[package]}", functools.partial(PeerTable, dialect), command)

@@ -2,12 +2,11 @@
 
 import signal
 import statistics
-import sys
 
 import click
-import psutil
 
 from moguls.loadtest.bench.contenders import SCRATCH
+from moguls.loadtest.bench.cores import two_cores
 from moguls.loadtest.bench.greedy import long_game
 from moguls.loadtest.bench.greedy.measuring import Bench
 from moguls.loadtest.bench.greedy.rows import HEADINGS, Row
@@ -32,19 +31,15 @@ def command(names: tuple[str, ...], seconds: int, store: str, tables: int, no_la
 
     `all` is all of them at once. It exits with 1 if a target is missed.
     """
-    cores = psutil.Process().cpu_affinity() if sys.platform == "linux" else []
-    if len(cores) < 2:
-        raise click.ClickException("This benchmark needs Linux and two cores.")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     SCRATCH.mkdir(exist_ok=True)
     try:
+        cores = two_cores()
         preflight.raise_file_limit(Plan(tables=tables, faults=(Fault.GREEDY,)), with_server=True)
         names, durable = names or tuple(_CHOICES), store == "sqlite"
         needs_game = durable and any(NEED_A_GAME.intersection(_CHOICES[name]) for name in names)
         game = long_game.prepare() if needs_game else None
-        rows, quiet = _measure(
-            Bench(durable, seconds, tables, cores[0], cores[-1], game), names, not no_latency
-        )
+        rows, quiet = _measure(Bench(durable, seconds, tables, cores, game), names, not no_latency)
     except CannotRun as error:
         raise click.ClickException(str(error)) from error
     quiet_ms = statistics.median_low(quiet) if quiet else 0

@@ -7,14 +7,13 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
-import psutil
-
 from moguls.loadtest.bench.contenders import SCRATCH
+from moguls.loadtest.bench.cores import Cores, cpu_s
 from moguls.loadtest.bench.greedy.long_game import STORE, LongGame
 from moguls.loadtest.greedy.process import GreedyProcess
 from moguls.loadtest.plan import Behaviour, CannotRun, Fault, Plan
@@ -42,8 +41,7 @@ class Bench:
     durable: bool
     seconds: float
     tables: int
-    server_core: int
-    client_core: int
+    cores: Cores
     long_game: LongGame | None
 
     def costs(self, behaviours: tuple[Behaviour, ...]) -> tuple[Cost, Cost]:
@@ -55,19 +53,19 @@ class Bench:
                 stack.enter_context(GreedyProcess(replace(plan, urls=(server.url,))))
                 for plan, server in zip(plans, servers, strict=True)
             ]
-            before = [(_cpu_s(server), _memory_mb(server, "VmRSS")) for server in servers]
-            with self._pinned(*servers):
+            before = [(cpu_s(server), _memory_mb(server, "VmRSS")) for server in servers]
+            with self.cores.pinned(*servers):
                 for client in clients:
                     client.begin()
                 time.sleep(self.seconds)
-                after = [(_cpu_s(server), _memory_mb(server, "VmHWM")) for server in servers]
+                after = [(cpu_s(server), _memory_mb(server, "VmHWM")) for server in servers]
             for client in clients:
                 client.stop()
             found = []
-            for client, (cpu_s, idle_mb), (end_cpu_s, peak_mb) in zip(clients, before, after, strict=True):
+            for client, (idle_s, idle_mb), (end_s, peak_mb) in zip(clients, before, after, strict=True):
                 if (tally := client.tally()) is None:
                     raise CannotRun("The greedy client's process died.")
-                found.append(Cost((end_cpu_s - cpu_s) / self.seconds, peak_mb - idle_mb, tally))
+                found.append(Cost((end_s - idle_s) / self.seconds, peak_mb - idle_mb, tally))
         return found[0], found[1]
 
     def others(self, behaviours: tuple[Behaviour, ...]) -> Results:
@@ -82,7 +80,7 @@ class Bench:
                 if not pinned and run.greedy:
                     pinned = True
                     _give_way(run.greedy)
-                    stack.enter_context(self._pinned(server))
+                    stack.enter_context(self.cores.pinned(server))
 
             return run.play(pin_once)
 
@@ -109,34 +107,11 @@ class Bench:
             with started(serve_command(plan, store), Path(name, "server.log")) as server:
                 yield server
 
-    @contextmanager
-    def _pinned(self, *servers: ServerProcess) -> Iterator[None]:
-        """Only while measuring, since processes start and stop sooner with both cores."""
-        us = psutil.Process()
-        allowed, server_pids = us.cpu_affinity(), {server.pid for server in servers}
-        for process in (us, *us.children()):
-            _pin(process, [self.server_core if process.pid in server_pids else self.client_core])
-        try:
-            yield
-        finally:
-            _pin(us, allowed)
-
-
-def _pin(process: psutil.Process, cores: list[int]) -> None:
-    for thread in process.threads():
-        with suppress(psutil.NoSuchProcess):
-            psutil.Process(thread.id).cpu_affinity(cores)
-
 
 def _give_way(client: GreedyProcess) -> None:
     """It shares a core with the generator, and must not hold that up."""
     if sys.platform == "linux":
         os.sched_setscheduler(client.pid or 0, os.SCHED_IDLE, os.sched_param(0))
-
-
-def _cpu_s(server: ServerProcess) -> float:
-    times = psutil.Process(server.pid).cpu_times()
-    return times.user + times.system
 
 
 def _memory_mb(server: ServerProcess, field: str) -> float:

@@ -1,7 +1,8 @@
 // A boardgame.io game with its in-memory store, sending JSON patches, with undo turned off.
 
 const { Server, Origins } = require("boardgame.io/server");
-const { opening, move, port, announce } = require("./game");
+const { opening, move } = require("./game");
+const { port, announce } = require("./listening");
 
 const game = {
   name: "table",

@@ -5,7 +5,8 @@ const { createServer } = require("node:http");
 const { Room, Server } = require("@colyseus/core");
 const { schema } = require("@colyseus/schema");
 const { WebSocketTransport } = require("@colyseus/ws-transport");
-const { SEATS, opening, move, port, announce } = require("./game");
+const { SEATS, opening, move } = require("./game");
+const { port, announce } = require("./listening");
 
 const Player = schema({ cash: "int32", at: "uint8" });
 const State = schema({ seq: "uint32", turn: "uint8", dice: ["uint8"], players: [Player], told: "string" });

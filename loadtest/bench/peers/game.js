@@ -31,8 +31,11 @@ function move(state, seat, roll = die) {
   };
 }
 
-const port = Number(process.argv[process.argv.indexOf("--port") + 1]);
-const announce = (server) =>
-  console.log(JSON.stringify({ event: "server.listening", port: server.address().port }));
+// For the servers that have no format of their own for an update.
+function moveAsJson(state, seat, seq, id) {
+  const told = move(state, seat);
+  const patch = { turn: state.turn, players: { [seat]: state.players[seat] } };
+  return JSON.stringify({ type: "update", seq, id, patch, ...told });
+}
 
-module.exports = { SEATS, opening, move, port, announce };
+module.exports = { SEATS, opening, move, moveAsJson };

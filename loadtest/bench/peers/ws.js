@@ -1,7 +1,8 @@
 // The floor: bare `ws`, one JSON message in and the same bytes out to each seat.
 
 const { WebSocketServer } = require("ws");
-const { opening, move, port, announce } = require("./game");
+const { opening, moveAsJson } = require("./game");
+const { port, announce } = require("./listening");
 
 const tables = new Map();
 const server = new WebSocketServer({ host: "127.0.0.1", port }, () => announce(server));
@@ -18,9 +19,7 @@ server.on("connection", (socket, request) => {
     const { id } = JSON.parse(data);
     const { state } = table;
     if (seat !== state.turn) return;
-    const told = move(state, seat);
-    const patch = { turn: state.turn, players: { [seat]: state.players[seat] } };
-    const update = Buffer.from(JSON.stringify({ type: "update", seq: ++table.seq, id, patch, ...told }));
+    const update = Buffer.from(moveAsJson(state, seat, ++table.seq, id));
     for (const each of table.sockets) each.send(update, { binary: false });
   });
 });
