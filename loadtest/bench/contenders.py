@@ -15,7 +15,8 @@ from moguls.loadtest.plan import Plan
 from moguls.loadtest.play.driver import TableDriver
 from moguls.loadtest.running import preflight
 from moguls.loadtest.running.generator import DriverFactory
-from moguls.loadtest.running.server_process import ServerProcess, serve_command, started
+from moguls.loadtest.running.server_process import serve_command, started
+from moguls.protocol.launcher import ServerProcess
 
 # Not the system's temporary folder, which may be in memory and so make fsync free.
 SCRATCH = tools.ROOT / "build"

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import psutil
 
 from moguls.loadtest.plan import CannotRun
-from moguls.loadtest.running.server_process import ServerProcess
+from moguls.protocol.launcher import ServerProcess
 
 
 class Cores(NamedTuple):

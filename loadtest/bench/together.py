@@ -21,7 +21,7 @@ from moguls.loadtest.bench.cores import Cores, cpu_s
 from moguls.loadtest.plan import CannotRun, Plan
 from moguls.loadtest.results import Results
 from moguls.loadtest.running.run import Run
-from moguls.loadtest.running.server_process import ServerProcess
+from moguls.protocol.launcher import ServerProcess
 
 _POLL_S = 0.1
 

@@ -51,7 +51,9 @@ def run(request: Request) -> Findings:
         replace(plan, rounds=0, audit_every=0)
         for plan in (
             request.plan(150, think_s=0, ramp_s=2, duration_s=9 if request.quick else 5),
-            request.plan(1000, think_s=2.5, ramp_s=8, duration_s=9 if request.quick else 18),
+            request.plan(200, think_s=0.5, ramp_s=2, duration_s=9)
+            if request.quick
+            else request.plan(1000, think_s=2.5, ramp_s=15, duration_s=18),
         )
     )
     by_python = [
