@@ -4,7 +4,7 @@ import { Connection } from "./connection.js";
 import { Credentials } from "./credentials.js";
 import { Explainer } from "./explainer.js";
 import { MogulsError, Requests } from "./requests.js";
-import { applyPatch, checksum } from "./state.js";
+import { agrees, gameAfter, gameFrom } from "./state.js";
 
 /** @import * as api from "./index.js" */
 
@@ -14,13 +14,6 @@ const DISMISSALS = {
   banned: "You have been banned from this server.",
   erased: "The operator has erased all that the server knew of you.",
 };
-
-/** @param {api.Deadline} [deadline] */
-function localDeadline(deadline) {
-  if (!deadline) return undefined;
-  const { in_ms, ...rest } = deadline;
-  return { ...rest, at: Date.now() + in_ms };
-}
 
 export class Session {
   /** @type {api.Status} */
@@ -239,23 +232,17 @@ export class Session {
         if (message.table !== this.table?.table) this.game = undefined;
         this.table = message;
         break;
-      case "snapshot": {
-        const { table, seq, seat, board, state, legal, deadline, last_id: lastId = 0 } = message;
-        this.game = { table, seq, seat, board, state, legal, lastId, deadline: localDeadline(deadline) };
+      case "snapshot":
+        this.game = gameFrom(message);
         this.#syncing = false;
         break;
-      }
       case "update":
         return this.#update(message);
       case "explanation":
         this.explainer.explained(message);
         break;
       case "pong":
-        if (this.game && message.seq !== undefined) {
-          if (message.seq !== this.game.seq || message.checksum !== checksum(this.game.state)) {
-            this.connection.send({ type: "sync" });
-          }
-        }
+        if (this.game && !agrees(this.game, message)) this.connection.send({ type: "sync" });
         break;
       case "left":
         this.table = this.game = this.paused = undefined;
@@ -328,18 +315,16 @@ export class Session {
   }
 
   /** @param {api.Update} update */
-  #update({ seq, seat, id, patch, legal, deadline }) {
+  #update(update) {
     const { game } = this;
-    if (!game || seq <= game.seq) return false;
-    if (seq > game.seq + 1) {
+    if (!game || update.seq <= game.seq) return false;
+    if (update.seq > game.seq + 1) {
       // Should this be lost, the next `pong` asks again.
       if (!this.#syncing) this.connection.send({ type: "sync" });
       this.#syncing = true;
       return false;
     }
-    const state = applyPatch(game.state, patch);
-    const lastId = seat === game.seat && id !== undefined ? id : game.lastId;
-    this.game = { ...game, seq, state, legal, lastId, deadline: localDeadline(deadline) };
+    this.game = gameAfter(game, update);
     return true;
   }
 

@@ -1,4 +1,6 @@
-/** Keeping a copy of the state: merge patches, and the checksum that proves the copy right. */
+/** Keeping a copy of the game: snapshots, merge patches, and the checksum that proves the copy right. */
+
+/** @import * as api from "./index.js" */
 
 /**
  * @param {unknown} value
@@ -6,7 +8,7 @@
  */
 const isMap = (value) => typeof value === "object" && value !== null && !Array.isArray(value);
 
-/** @type {typeof import("./index.js").applyPatch} */
+/** @type {typeof api.applyPatch} */
 export function applyPatch(target, patch) {
   if (!isMap(patch)) return /** @type {any} */ (patch);
   const merged = new Map(Object.entries(isMap(target) ? target : {}));
@@ -29,7 +31,7 @@ function canonical(value) {
   return `{${keys.map((key) => `${JSON.stringify(key)}:${canonical(value[key])}`).join(",")}}`;
 }
 
-/** @type {typeof import("./index.js").checksum} */
+/** @type {typeof api.checksum} */
 export function checksum(state) {
   let crc = ~0;
   for (const byte of new TextEncoder().encode(canonical(state))) {
@@ -38,3 +40,26 @@ export function checksum(state) {
   }
   return ~crc >>> 0;
 }
+
+/** @param {api.Deadline} [deadline] */
+function localDeadline(deadline) {
+  if (!deadline) return undefined;
+  const { in_ms, ...rest } = deadline;
+  return { ...rest, at: Date.now() + in_ms };
+}
+
+/** @type {(snapshot: api.Snapshot) => api.Game} */
+export function gameFrom({ table, seq, seat, board, state, legal, deadline, last_id: lastId = 0 }) {
+  return { table, seq, seat, board, state, legal, lastId, deadline: localDeadline(deadline) };
+}
+
+/** @type {(game: api.Game, update: api.Update) => api.Game} */
+export function gameAfter(game, { seq, seat, id, patch, legal, deadline }) {
+  const state = applyPatch(game.state, patch);
+  const lastId = seat === game.seat && id !== undefined ? id : game.lastId;
+  return { ...game, seq, state, legal, lastId, deadline: localDeadline(deadline) };
+}
+
+/** False if the `pong` shows that our copy is behind or wrong. @type {(game: api.Game, pong: api.Pong) => boolean} */
+export const agrees = (game, pong) =>
+  pong.seq === undefined || (pong.seq === game.seq && pong.checksum === checksum(game.state));
