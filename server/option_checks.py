@@ -5,6 +5,7 @@ import re
 from urllib.parse import urlsplit
 
 _LEAST_TOKEN_CHARS = 16
+LEAST_HS256_BYTES = 32  # RFC 7518 asks for a secret as long as the hash.
 
 
 def number(value: str | float) -> float:

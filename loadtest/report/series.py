@@ -1,14 +1,15 @@
 """A run over time, as `--json` writes it."""
 
 import itertools
+from collections.abc import Sequence
 from typing import Any
 
-from moguls.loadtest.results import Results
+from moguls.loadtest.results import Point, Results
 
 _CPU_SPAN_S = 0.9
 
 
-def timeline(results: Results) -> list[dict[str, Any]]:
+def timeline(points: Sequence[Point]) -> list[dict[str, Any]]:
     return [
         {
             "at_s": round(point.at, 2),
@@ -20,7 +21,7 @@ def timeline(results: Results) -> list[dict[str, Any]]:
             "connections": point.connections,
             "generator_cpu_cores": round(point.generator_cpu, 3),
         }
-        for point in results.timeline
+        for point in points
     ]
 
 

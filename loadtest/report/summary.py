@@ -80,7 +80,7 @@ def summarise(results: Results, thresholds: Thresholds, server_versions: Sequenc
             for problem in results.problems
         ],
         "notes": notes(results),
-        "timeline": series.timeline(results),
+        "timeline": series.timeline(results.timeline),
         "server_timeline": series.server_timeline(results),
     }
 

@@ -3,12 +3,14 @@
 import contextlib
 import math
 from collections.abc import Callable, Iterator, Sequence
+from statistics import fmean
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn
 from rich.text import Text
 
 from moguls.engine.unsafe_text import escaped
+from moguls.loadtest.report import series
 from moguls.loadtest.report.baseline import comparison_rows
 from moguls.loadtest.report.summary import Summary, checks_made, headline_figures, provenance, verdict_line
 from moguls.loadtest.results import Point
@@ -54,18 +56,22 @@ def _plain_lines(console: Console) -> Callable[[Run], None]:
 
 
 def _status(run: Run, points: list[Point]) -> str:
-    """With the mean rate of `points`, and their worst p99."""
     results = run.results
     parts = [f"{run.elapsed_s:.0f} s"]
     if run.is_stopping:
         parts.append("last checks")
     elif points:
-        rate = sum(point.commands_per_s for point in points) / len(points)
-        p99_ms = max(point.p99_ms or 0 for point in points)
-        parts += [f"{points[-1].connections:,} conns", f"{rate:,.0f}/s"]
-        parts.append(f"p99 {p99_ms:,.1f} ms" if p99_ms else "no moves")
+        rate, p99 = _mean_rate_and_worst_p99(series.timeline(points))
+        parts += [f"{points[-1].connections:,} conns", f"{rate}/s", f"p99 {p99}" if p99 else "no moves"]
     parts += [f"{len(results.finished):,} games", f"{results.problem_counts.total():,} problems"]
     return "  ".join(parts)
+
+
+def _mean_rate_and_worst_p99(points: list[Summary]) -> tuple[str, str | None]:
+    """There is no p99 if no move was timed."""
+    rate = fmean(point["commands_per_s"] for point in points)
+    p99_ms = max(point["p99_ms"] or 0 for point in points)
+    return f"{rate:,.0f}", f"{p99_ms:,.1f} ms" if p99_ms else None
 
 
 def _waiting(waiting: Waiting) -> str:
@@ -90,12 +96,12 @@ def _timeline_rows(timeline: list[Summary]) -> list[list[str]]:
     stride = math.ceil(len(timeline) / _TIMELINE_ROWS)
     for start in range(0, len(timeline), stride):
         points = timeline[start : start + stride]
-        p99_ms = max(point["p99_ms"] or 0 for point in points)
+        rate, p99 = _mean_rate_and_worst_p99(points)
         rows.append(
             [
                 f"{points[-1]['at_s']:,.0f} s",
-                f"{sum(point['commands_per_s'] for point in points) / len(points):,.0f}",
-                f"{p99_ms:,.1f} ms" if p99_ms else "no moves",
+                rate,
+                p99 or "no moves",
                 f"{max(point['waiting'] for point in points):,}",
                 f"{max(point['oldest_waiting_ms'] for point in points):,.0f} ms",
             ]

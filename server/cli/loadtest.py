@@ -20,13 +20,13 @@ from moguls.loadtest.sign_in import SignIn
 from moguls.loadtest.trials import run_search, run_trial
 from moguls.protocol.values import MAX_PLAYERS
 from moguls.server.cli.files import read_file, report_option
+from moguls.server.option_checks import LEAST_HS256_BYTES
 
 _Decorator = Callable[[Callable[..., None]], Callable[..., None]]
 
 _DEFAULT = Plan()
 _OWN_SERVER_GRACE_S = 10
 _OWN_SERVER_GRACE_PER_CONNECTION_S = 0.005
-_LEAST_SECRET_BYTES = 32
 _COME_BACK_FAULTS = {Fault.RESET, Fault.SILENT, Fault.STORM, Fault.KILL}
 
 
@@ -173,10 +173,8 @@ def _sign_in(key: str | None, audience: str | None, issuer: str | None) -> SignI
         raise click.UsageError('--jwt-key takes the secret itself, not its file: --jwt-key "$(cat FILE)".')
     sign_in = SignIn(key, audience, issuer)
     try:
-        if len(key.encode()) < _LEAST_SECRET_BYTES:
-            raise click.UsageError(
-                f"That JWT key is too short. It needs at least {_LEAST_SECRET_BYTES} bytes."
-            )
+        if len(key.encode()) < LEAST_HS256_BYTES:
+            raise click.UsageError(f"That JWT key is too short. It needs at least {LEAST_HS256_BYTES} bytes.")
         sign_in.token("anyone")
     except (jwt.InvalidKeyError, UnicodeError):
         raise click.UsageError(

@@ -15,8 +15,8 @@ from moguls.engine.unsafe_text import SURROGATES
 from moguls.server.cli.values import KeyFile
 from moguls.server.config import SignIn
 from moguls.server.gateway.keys import keys_in
+from moguls.server.option_checks import LEAST_HS256_BYTES
 
-_LEAST_SECRET_BYTES = 32
 _URL = re.compile(r"(?i)://|(https?|file):/|^[\w.-]+(\.[a-z]{2,}|\.\d+|:\d+)/|^[\w.-]+\.(com|net|org|io)$")
 _FILE_NAME = re.compile(r"(?i)(~\w*|\.\.?|[a-z]:|[$%][{}\w%]+)[/\\].*|.*\.(pem|key|pub|txt|json|crt|cer|der)")
 _PATH = re.compile(r"[\w.@-]*([/\\][\w.@-]*)+")
@@ -58,9 +58,9 @@ def sign_in(
 def _check(which: str, text: str, algorithm: str) -> None:
     if cause := _objection(text.strip().strip("'\""), shared=algorithm == "HS256"):
         raise click.UsageError(f"{which} {cause}.")
-    if algorithm == "HS256" and len(text.encode()) < _LEAST_SECRET_BYTES:
+    if algorithm == "HS256" and len(text.encode()) < LEAST_HS256_BYTES:
         raise click.UsageError(
-            f"{which} is too short. For HS256 it needs at least {_LEAST_SECRET_BYTES} bytes."
+            f"{which} is too short. For HS256 it needs at least {LEAST_HS256_BYTES} bytes."
         )
     keys = keys_in(text, algorithm)
     if not any(keys):

@@ -49,7 +49,7 @@ def test_a_stall_that_is_over_still_shows_in_the_timeline_and_in_the_next_plain_
     first, second = capsys.readouterr().err.splitlines()
     assert first.endswith("7 waiting, oldest 1,400 ms")
     assert second.endswith("0 waiting, oldest 0 ms")
-    (point,) = series.timeline(run.results)
+    (point,) = series.timeline(run.results.timeline)
     assert (point["waiting"], point["oldest_waiting_ms"]) == (7, 1400)
 
 
