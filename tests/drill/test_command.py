@@ -96,7 +96,7 @@ def test_wrong_handshakes_and_frames_get_the_real_servers_answers():
     assert "Traceback" not in trace
 
 
-@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_an_interruption_leaves_no_process_and_no_file(how, tmp_path):
     env = os.environ | {"TMPDIR": str(tmp_path)}
     with started("--json", "--", sys.executable, "-c", STUBBORN, "{url}", env=env) as process:
