@@ -24,10 +24,10 @@ from moguls.server.table.saved.formats import Unreadable
 )
 @click.option("--json", "as_data", is_flag=True, help="Print JSON.")
 def command(table: str, seq: int | None, store: str, as_data: bool) -> None:
-    """Show TABLE after move SEQ, or as it stands, and the move that led there.
+    """Show a stored game as it was after any move.
 
-    Both are in the table's log lines. It only reads, so the server may be running, and it shows no more
-    than a spectator sees.
+    TABLE is the table's id, and SEQ is the move's number; both appear in the log. Without SEQ, it shows the
+    latest move. It is safe to run while the server is running, and shows no more than a spectator sees.
     """
     table = table.strip().lower()
     if store == "memory":

@@ -64,18 +64,29 @@ def _read_baseline(path: Path, *reports: Path | None) -> baseline.Report:
 
 
 @click.command("loadtest")
-@click.option("--url", "urls", multiple=True, metavar="URL", help="The server; repeat for a cluster's nodes.")
-@click.option("--store", metavar="STORE", help="Store of the server it starts.  [default: a temporary file]")
+@click.option(
+    "--url", "urls", multiple=True, metavar="URL", help="The server to test. Repeat it for a cluster's nodes."
+)
+@click.option(
+    "--store", metavar="STORE", help="The store of the test's own server.  [default: a temporary file]"
+)
 @_plan_option("--tables", "tables", click.IntRange(min=1), "Tables in play at once.")
 @_plan_option("--players", "players", click.IntRange(2, MAX_PLAYERS), "Players at each table.")
 @_plan_option("--spectators", "spectators", click.IntRange(min=0), "Spectators at each table.")
 @_plan_option("--duration", "duration_s", _Amount(above_zero=True), "Seconds to measure, after the ramp-up.")
-@_plan_option("--think", "think_s", _Amount(), "Mean seconds between a table's moves; 0 for flat out.")
-@_plan_option("--ramp", "ramp_s", _Amount(), "Seconds to open the tables.  [default: 1 per 200 connections]")
+@_plan_option("--think", "think_s", _Amount(), "Mean seconds between a table's moves; 0 for no pause.")
+@_plan_option(
+    "--ramp", "ramp_s", _Amount(), "Seconds over which the tables open.  [default: 1 per 200 connections]"
+)
 @_plan_option("--rounds", "rounds", click.IntRange(0, 10_000), "Round limit of each game; 0 for none.")
 @_plan_option("--encoding", "encoding", click.Choice(["cbor", "json", "both"], False), "Wire encoding.")
-@_plan_option("--processes", "processes", click.IntRange(1, 256), "Generator processes.")
-@_plan_option("--audit", "audit_every", click.IntRange(min=0), "Compare states every N moves; 0: at the end.")
+@_plan_option("--processes", "processes", click.IntRange(1, 256), "Processes that generate the load.")
+@_plan_option(
+    "--audit",
+    "audit_every",
+    click.IntRange(min=0),
+    "Check the state against the server's checksum every this many moves; 0 for only at a game's end.",
+)
 @click.option(
     "--fault",
     "faults",
@@ -87,18 +98,30 @@ def _read_baseline(path: Path, *reports: Path | None) -> baseline.Report:
     "--greedy",
     multiple=True,
     type=click.Choice([behaviour.value for behaviour in Behaviour], case_sensitive=False),
-    help="Inject the fault `greedy` with only this behaviour; repeat for several.",
+    help="Add a greedy client with only this behaviour; repeat for several.",
 )
 @_plan_option("--fault-every", "fault_every_s", _Amount(above_zero=True), "Mean seconds between faults.")
-@click.option("--grace", type=_Amount(), help="The server's grace in seconds.  [default: 60 with --url]")
-@_plan_option("--heartbeat", "heartbeat_s", _Amount(above_zero=True), "Its ping interval plus pong timeout.")
-@_plan_option("--patience", "patience_s", _Amount(above_zero=True), "Seconds until a stall is an error.")
+@click.option(
+    "--grace", type=_Amount(), help="The server's grace period in seconds.  [default: 60 with --url]"
+)
+@_plan_option(
+    "--heartbeat",
+    "heartbeat_s",
+    _Amount(above_zero=True),
+    "The server's --ping-interval plus --pong-timeout.",
+)
+@_plan_option(
+    "--patience",
+    "patience_s",
+    _Amount(above_zero=True),
+    "Seconds that a table may stall before that is an error.",
+)
 @click.option(
     "--metrics-token", envvar="MOGULS_METRICS_TOKEN", help="Bearer token for the server's /metrics."
 )
 @_jwt_option("key", "Sign the players in with this HS256 secret.")
-@_jwt_option("audience", "The `aud` of their tokens.")
-@_jwt_option("issuer", "The `iss` of their tokens.")
+@_jwt_option("audience", "The `aud` claim of the players' tokens.")
+@_jwt_option("issuer", "The `iss` claim of the players' tokens.")
 @click.option("--max-p99", type=_Amount(), help="Fail if p99 latency is over this many ms.")
 @click.option("--max-stall", type=_Amount(), help="Fail if any table waits over this many ms for a move.")
 @click.option("--min-rate", type=_Amount(), help="Fail below this many commands a second.")
@@ -107,10 +130,14 @@ def _read_baseline(path: Path, *reports: Path | None) -> baseline.Report:
     "baseline_path",
     type=click.Path(path_type=Path),
     metavar="FILE",
-    help="Compare with this earlier --json.",
+    help="Compare with this earlier --json report.",
 )
-@click.option("--max-regression", type=_Amount(), help="Fail if over this many percent worse than it.")
-@click.option("--search", is_flag=True, help="Find the most tables that hold --max-p99, from --tables on.")
+@click.option(
+    "--max-regression", type=_Amount(), help="Fail if more than this many percent worse than --baseline."
+)
+@click.option(
+    "--search", is_flag=True, help="Find the most tables that meet --max-p99, starting at --tables."
+)
 @report_option("--json", "json_path", "Write the results as JSON.")
 @report_option("--html", "html_path", "Write a one-file report with charts.")
 def command(
@@ -131,9 +158,10 @@ def command(
     html_path: Path | None,
     **fields: Any,
 ) -> None:
-    """Play many real games against a server, check all it says, and measure it.
+    """Measure a server under load, and check its messages.
 
-    Without --url it starts a server of its own. It exits with 1 on an error, a desync or a missed threshold.
+    Simulated players play whole games. Without --url, the test starts its own server. It exits with 1 if the
+    server fails, sends something incorrect or misses a threshold.
     """
     earlier = _read_baseline(baseline_path, json_path, html_path) if baseline_path else None
     fields["sign_in"] = _sign_in(jwt_key, jwt_audience, jwt_issuer)

@@ -16,14 +16,14 @@ from moguls.server.observe.writing.formats import as_json
 
 @click.command("logs")
 @click.argument("files", nargs=-1, metavar="[FILE]...")
-@click.option("--table", metavar="ID", help="Tell this table's story.")
-@click.option("--player", metavar="ID_OR_NAME", help="Tell this player's story.")
+@click.option("--table", metavar="ID", help="Show this table's timeline.")
+@click.option("--player", metavar="ID_OR_NAME", help="Show this player's timeline.")
 @click.option("--json", "as_data", is_flag=True, help="Print JSON.")
 def command(files: tuple[str, ...], table: str | None, player: str | None, as_data: bool) -> None:
-    """Summarise a server's log with its slow spells, or follow one table or player through it.
+    """Summarise a server's log, or follow one table or player.
 
     Reads standard input if there is no FILE. Several files, such as those of several nodes, are merged by
-    time. Prefixes from journald or docker, gzip, and other programs' lines do no harm.
+    time. Files may be gzipped. Prefixes from journald or Docker, and other programs' lines, are ignored.
     """
     if not files and sys.stdin.isatty():
         raise click.UsageError("Name a log file, or pipe a log in.")

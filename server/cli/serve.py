@@ -56,64 +56,94 @@ def _refuse_empty_variables() -> None:
 
 @click.command("serve", cls=CommandWithoutServiceLinks)
 @_option("host", "host", "The address to listen on.")
-@_option("port", "port", "The port; 0 picks a free one.", click.IntRange(0, 65535))
+@_option("port", "port", "The port to listen on; 0 picks a free one.", click.IntRange(0, 65535))
 @_option("store", "store", "An SQLite file, `memory`, or a postgresql:// URL.")
 @_option("advertise", "advertise", "The ws:// or wss:// URL at which clients reach this node.", values.WS_URL)
 @board_option
-@_option("dev", "dev", "Let clients stage any situation, with a scenario in `create`.", bool, is_flag=True)
-@_option("grace", "grace_s", "How long a lost player's seat is kept.", values.SECONDS)
+@_option("dev", "dev", "Let any client start a game from a scenario. For development.", bool, is_flag=True)
+@_option("grace", "grace_s", "How long a disconnected player has to reconnect.", values.SECONDS)
 @_option(
     "max-grace",
     "max_grace_s",
-    "The longest that a table may ask for; a day, or 0 with --grace 0.",
+    "The longest grace period that a table may choose. By default a day, or 0 with --grace 0.",
     values.SECONDS,
 )
 @_option("bot-delay", "bot_delay_s", "The pause before each move of a bot.", values.SECONDS)
 @_option("ping-interval", "ping_interval_s", "Ping a client that is silent this long.", values.SOME_SECONDS)
-@_option("pong-timeout", "pong_timeout_s", "Drop it after this much more.", values.SOME_SECONDS)
-@_option("keep-days", "keep_days", "How long finished games stay in the store.", values.NUMBER)
+@_option("pong-timeout", "pong_timeout_s", "How long to wait for a reply to a ping.", values.SOME_SECONDS)
+@_option("keep-days", "keep_days", "Days for which finished games are kept.", values.NUMBER)
 @_option(
     "min-free-mb",
     "min_free_mb",
-    "Refuse new tables with less free on an SQLite store's disk; 250, or a tenth of a small disk.",
+    "Refuse new tables and guests when an SQLite store's disk has less free space than this. "
+    "By default 250, or a tenth of a disk under 2.5 GB.",
     values.NUMBER,
 )
-@_option("max-store-mb", "max_store_mb", "Refuse new tables at this size; 0 for no limit.", values.NUMBER)
-@_option("rate", "rate", "Messages a second for a connection; 0 for no limit.", values.NUMBER)
 @_option(
-    "per-address", "per_address", "Connections for an address; 0 lifts every limit by address.", values.COUNT
+    "max-store-mb",
+    "max_store_mb",
+    "Refuse new tables and guests when the store reaches this size; 0 for no limit.",
+    values.NUMBER,
 )
-@_option("max-connections", "max_connections", "WebSockets in all.", values.LIMIT)
-@_option("max-tables", "max_tables", "Tables in all.", values.LIMIT)
-@_option("max-guests", "max_guests", "Guests in the store; unused ones make room.", values.LIMIT)
-@_option("max-spectators", "max_spectators", "Spectators at one table.", values.COUNT)
-@_option("max-lag", "max_lag_s", "Refuse new tables while running this late; 0 never does.", values.SECONDS)
-@_option("origin", "origins", "Let only pages from here, and our own, connect.", values.ORIGIN, multiple=True)
-@_option("trusted-proxy", "trusted_proxies", "Believe its X-Forwarded-For.", values.NETWORK, multiple=True)
-@_option("jwt-key", "jwt_key", "Require a JWT, checked with this secret or PEM public key.", metavar="KEY")
+@_option("rate", "rate", "Messages a second from one connection; 0 for no limit.", values.NUMBER)
+@_option(
+    "per-address",
+    "per_address",
+    "The most WebSockets from one IP address. Its other limits scale with this, and 0 removes them all.",
+    values.COUNT,
+)
+@_option("max-connections", "max_connections", "The most WebSockets on this node.", values.LIMIT)
+@_option("max-tables", "max_tables", "The most tables on this node.", values.LIMIT)
+@_option("max-guests", "max_guests", "The most guests stored; new ones replace unused ones.", values.LIMIT)
+@_option("max-spectators", "max_spectators", "The most spectators at one table.", values.COUNT)
+@_option(
+    "max-lag",
+    "max_lag_s",
+    "Refuse new tables while the event loop lags by more than this; 0 for no limit.",
+    values.SECONDS,
+)
+@_option(
+    "origin",
+    "origins",
+    "Allow only web pages from this origin, and the server's own. Can be repeated.",
+    values.ORIGIN,
+    multiple=True,
+)
+@_option(
+    "trusted-proxy",
+    "trusted_proxies",
+    "Trust the X-Forwarded-For header from this address or network. Can be repeated.",
+    values.NETWORK,
+    multiple=True,
+)
+@_option("jwt-key", "jwt_key", "Require JWTs, verified with this secret or PEM public key.", metavar="KEY")
 @_option(
     "jwt-key-file",
     "jwt_key_file",
-    "The same, from a file; repeat it for more.",
+    "Like --jwt-key, but read the keys from a file. Can be repeated.",
     values.KEY_FILE,
     multiple=True,
 )
-@_option("jwks-url", "jwks_url", "Require a JWT, checked with the keys published here.", values.JWKS_URL)
+@_option("jwks-url", "jwks_url", "Require JWTs, verified with the keys at this URL.", values.JWKS_URL)
 @_option(
     "jwt-algorithm",
     "jwt_algorithm",
-    "The one accepted; HS256 if not given, or any with --jwks-url.",
+    "The only JWT algorithm to accept. By default HS256, or each key's own with --jwks-url.",
     values.ALGORITHM,
 )
-@_option("jwt-audience", "jwt_audience", "The `aud` that a JWT must have.")
-@_option("jwt-issuer", "jwt_issuer", "The `iss` that a JWT must have.")
-@_option("webhook-url", "webhook_url", "Post each finished game's result here.", metavar="URL")
-@_option("webhook-secret", "webhook_secret", "The whsec_… secret that signs those.", metavar="SECRET")
-@_option("admin-token", "admin_token", "Turn /admin on, for those who have this.", values.TOKEN)
+@_option("jwt-audience", "jwt_audience", "The `aud` claim that a JWT must have.")
+@_option("jwt-issuer", "jwt_issuer", "The `iss` claim that a JWT must have.")
+@_option("webhook-url", "webhook_url", "Post each finished game's result to this URL.", metavar="URL")
+@_option("webhook-secret", "webhook_secret", "The whsec_… secret that signs webhooks.", metavar="SECRET")
+@_option("admin-token", "admin_token", "Enable /admin, and require this token for it.", values.TOKEN)
 @_option("metrics-token", "metrics_token", "The bearer token for /metrics.", values.TOKEN)
-@_option("log-level", "log_level", "The least that is logged.", values.LOG_LEVEL, default="info")
+@_option("log-level", "log_level", "The lowest level that is logged.", values.LOG_LEVEL, default="info")
 @_option(
-    "log-format", "log_format", "`auto` is JSON, unless on a terminal.", values.LOG_FORMAT, default="auto"
+    "log-format",
+    "log_format",
+    "`auto` picks console on a terminal, and json elsewhere.",
+    values.LOG_FORMAT,
+    default="auto",
 )
 def command(
     board: Path | None,

@@ -14,16 +14,16 @@ from moguls.server.store.sqlite.backup import back_up
 
 @click.group()
 def command() -> None:
-    """Back up or compact an SQLite store, or copy it into PostgreSQL."""
+    """Back up an SQLite store, compact it, or copy it to PostgreSQL."""
 
 
 @command.command()
 @click.argument("sqlite_file")
 @click.argument("backup_file")
 def backup(sqlite_file: str, backup_file: str) -> None:
-    """Copy SQLITE_FILE to the new BACKUP_FILE, even while a server is using it.
+    """Back up an SQLite store, even while a server is using it.
 
-    The backup is itself a store: `moguls serve --store BACKUP_FILE` restores it.
+    BACKUP_FILE must not exist yet. The backup is itself a store: `moguls serve --store BACKUP_FILE` runs it.
     """
     try:
         if postgres_url(sqlite_file) or postgres_url(backup_file):
@@ -37,9 +37,10 @@ def backup(sqlite_file: str, backup_file: str) -> None:
 @command.command()
 @click.argument("sqlite_file")
 def compact(sqlite_file: str) -> None:
-    """Give the unused space in SQLITE_FILE back to the disk, and let servers do so from now on.
+    """Return an SQLite store's unused space to the disk.
 
-    Only a file that an earlier release began needs this, and only once. Stop its server first.
+    Only a file created by an earlier release needs this, and only once: afterwards the server frees space
+    by itself. Stop the server first.
     """
     path = Path(sqlite_file)
     try:
@@ -58,9 +59,9 @@ def compact(sqlite_file: str) -> None:
 @click.argument("sqlite_file")
 @click.argument("url", metavar="POSTGRES_URL")
 def copy(sqlite_file: str, url: str) -> None:
-    """Copy all tables and players into PostgreSQL, running games included.
+    """Copy an SQLite store to PostgreSQL, including running games.
 
-    Stop the server that uses SQLITE_FILE first. The file is left as it was.
+    First stop the server that uses SQLITE_FILE. The file is not changed.
     """
     try:
         target = postgres_url(url)
