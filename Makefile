@@ -31,7 +31,7 @@ lint: .venv/dev node_modules
 	$(BIN)/lint-imports
 	npm run check
 
-bench: .venv/dev  ## Measure against the peers, and rewrite the table in docs/performance.md
+bench: .venv/dev  ## Measure against the peers, and rewrite docs/performance.md; ARGS=--quick only prints
 	$(BIN)/python -m moguls.loadtest.bench $(ARGS)
 
 greedy: .venv/dev  ## Measure what one greedy address costs; ARGS="sync all --seconds 20" chooses

@@ -11,11 +11,11 @@ import psutil
 from moguls.loadtest.bench import tools
 from moguls.loadtest.bench.findings import Findings, Request, render
 from moguls.loadtest.bench.markdown import with_results
-from moguls.loadtest.bench.parts import churn, peers, scale
+from moguls.loadtest.bench.parts import churn, peers, records, scale
 from moguls.loadtest.charts import sheet
 from moguls.loadtest.plan import CannotRun
 
-_PARTS = {"peers": peers.run, "scale": scale.run, "churn": churn.run}
+_PARTS = {"peers": peers.run, "scale": scale.run, "records": records.run, "churn": churn.run}
 _PYTHONS = {"current": tools.current_python, "own": tools.own_python}
 _DOCS = tools.ROOT / "docs" / "performance.md"
 _SHARE = click.FloatRange(0, 1, min_open=True)

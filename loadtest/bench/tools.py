@@ -42,6 +42,8 @@ def own_python() -> Python:
 
 def current_python() -> Python:
     """conda-forge builds it with profile-guided optimisation."""
+    if not has_micromamba():
+        raise CannotRun("Fetching a current Python needs micromamba. Install it, or use --python own.")
     base = _from_conda("python", _CURRENT_PYTHON) / "python"
     version = _run(base, "--version").split()[1]
     folder = _TOOLS / f"working-tree-{version}"

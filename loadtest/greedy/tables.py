@@ -22,6 +22,7 @@ _OFFERS_PER_TURN = 50
 _STALLING = ("withdraw", "pay", "pass", "roll", "end_turn", "bankrupt")
 
 Scene = Callable[[Sequence[Client]], Awaitable[None]]
+Chooser = Callable[[State, Legal], tuple[int, Message] | None]
 
 
 async def for_each(clients: Sequence[Client], work: Callable[[Client], Awaitable[object]]) -> None:
@@ -84,9 +85,9 @@ class Game:
     async def start(cls, seats: Sequence[Client]) -> "Game":
         return cls(seats, (await seats[0].ask({"type": "start"}))["snapshot"])
 
-    async def play(self, most_moves: float = float("inf")) -> None:
+    async def play(self, most_moves: float = float("inf"), choose: Chooser = moves.choose) -> None:
         """Ordinary moves, as fast as they are allowed."""
-        while self._seq < most_moves and (choice := moves.choose(self._state, self._legal)):
+        while self._seq < most_moves and (choice := choose(self._state, self._legal)):
             await self._move(*choice)
 
     async def drag_out(self, least_moves: int) -> None:

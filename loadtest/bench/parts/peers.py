@@ -90,7 +90,7 @@ def run(request: Request) -> Findings:
         f"ran on version {tools.node_version(node)}. The next table shows which servers shared the core."
     )
     return Findings(
-        _targets(by_python, commit),
+        targets(by_python, commit),
         [method, _details(flat_groups + paced_groups)],
         [
             bar_chart(f"CPU per command {how}, with Colyseus as 1", _beside(groups, peers.colyseus))
@@ -109,7 +109,7 @@ def _groups(python: tools.Python, earlier: tools.Python, peers: Peers, flat: Pla
     )
 
 
-def _targets(by_python: list[Groups], commit: str) -> list[Target]:
+def targets(by_python: list[Groups], commit: str) -> list[Target]:
     def row(what: str, ratios: Callable[[Groups], list[float]], most: float | None = None) -> Target:
         figures = [judge(ratios(each), most=most) for each in by_python]
         return Target(what, f"at most {most}" if most else "none", figures)
