@@ -1,4 +1,5 @@
 import signal
+import socket
 
 import pytest
 
@@ -18,3 +19,11 @@ def pytest_sessionfinish(session):
     skipped = session.config.pluginmanager.get_plugin("terminalreporter").stats.get("skipped")
     if skipped and session.config.getoption("--fail-on-skip"):
         session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+
+@pytest.fixture
+def silent_port():
+    """A port that refuses connections, and that nothing else can take."""
+    with socket.socket() as ours:
+        ours.bind(("127.0.0.1", 0))
+        yield str(ours.getsockname()[1])

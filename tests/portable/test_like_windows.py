@@ -4,7 +4,6 @@ import fcntl
 import json
 import ntpath
 import os
-import socket
 import subprocess
 import sys
 from contextlib import closing
@@ -45,13 +44,6 @@ def python(tmp_path):
 @pytest.fixture
 def moguls(python):
     return lambda *arguments, **more: python("-m", "moguls.server", *arguments, **more)
-
-
-@pytest.fixture
-def silent_port():
-    with socket.socket() as ours:
-        ours.bind(("127.0.0.1", 0))
-        yield ours.getsockname()[1]
 
 
 @pytest.mark.parametrize("code", ["import fcntl", "import os; os.geteuid", "from signal import SIGHUP"])

@@ -9,14 +9,8 @@ import trio
 from moguls.engine.records import verify_record
 from moguls.protocol.checksum import checksum
 from tests.support.games import begin, play_to_the_end
-from tests.support.peer import Peer
+from tests.support.peer import Peer, greeted
 from tests.support.process import ServerProcess
-
-
-async def greeted(server, encoding="cbor", name="Ann"):
-    peer = await Peer.dial(server.port, encoding)
-    await peer.ask("hello", "welcome", name=name)
-    return peer
 
 
 @pytest.mark.parametrize(
@@ -26,7 +20,7 @@ async def greeted(server, encoding="cbor", name="Ann"):
 )
 async def test_a_game_is_played_to_its_end_and_its_record_verifies(encodings, bots, tmp_path):
     with ServerProcess("--store", tmp_path / "games.db") as server:
-        peers = [await greeted(server, encoding, f"P{n}") for n, encoding in enumerate(encodings)]
+        peers = [await greeted(server.port, encoding, name=f"P{n}") for n, encoding in enumerate(encodings)]
         await begin(peers, bots, round_limit=12, start_cash=1000)
         table = peers[0].table["table"]
         assert server.get(f"/records/{table}")[0] == 409
@@ -52,7 +46,9 @@ async def test_a_game_is_played_to_its_end_and_its_record_verifies(encodings, bo
 @pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGINT])
 async def test_a_stop_sends_1012_and_costs_no_seat_even_with_no_grace(how, tmp_path):
     with ServerProcess("--store", tmp_path / "games.db", "--grace", 0) as server:
-        first, second = await begin([await greeted(server), await greeted(server, "json")])
+        first, second = await begin(
+            [await greeted(server.port, name="Ann"), await greeted(server.port, "json", name="Ann")]
+        )
         await first.act("roll")
         assert await trio.to_thread.run_sync(server.stop, how) == 0
         assert [await first.close_code(), await second.close_code()] == [1012, 1012]

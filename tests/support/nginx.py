@@ -4,7 +4,7 @@ import socket
 import subprocess
 from contextlib import contextmanager
 
-from tests.server.cluster.nodes import eventually
+from tests.support.waiting import eventually
 
 AROUND = """
     pid nginx.pid; error_log stderr; events {}

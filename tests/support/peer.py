@@ -169,3 +169,10 @@ class Peer:
         if isinstance(self.stream, trio.SocketStream):
             self.stream.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
         await self.stream.aclose()
+
+
+async def greeted(port, encoding="cbor", **hello):
+    """A peer of the real server at `port`, once it has been welcomed."""
+    peer = await Peer.dial(port, encoding)
+    await peer.ask("hello", "welcome", **hello)
+    return peer

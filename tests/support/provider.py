@@ -3,7 +3,6 @@
 import datetime
 import json
 import threading
-import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import jwt
@@ -13,6 +12,7 @@ from cryptography.hazmat.primitives.asymmetric import ec, ed25519, rsa
 from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
 
 from moguls.server.config import SignIn
+from tests.support.tokens import signed, without_nones
 
 
 def new_key(algorithm):
@@ -75,17 +75,18 @@ class Provider:
         self.keys[self.kid] = new_key(self.algorithm)
         self.published = [*self.published, self.kid] if keep_old else [self.kid]
 
-    def token(self, sub="user-7", *, lasts_s=600, header=None, **claims):
+    def token(self, sub="user-7", *, header=None, **claims):
         """A claim or a field of the header that is None is left out."""
-        now = int(time.time())
-        claims = {"iss": self.issuer, "aud": self.audience, "sub": sub, "exp": now + lasts_s, **claims}
+        claims = {"iss": self.issuer, "aud": self.audience, **claims}
         header = {"kid": self.kid, **(header or {})}
-        return jwt.encode(_present(claims), self.keys[self.kid], self.algorithm, _present(header))
+        return signed(sub, key=self.keys[self.kid], algorithm=self.algorithm, header=header, **claims)
 
     def jwk(self, kid=None, **fields):
         public = self.keys[kid := kid or self.kid].public_key()
         jwk = jwt.get_algorithm_by_name(self.algorithm).to_jwk(public, as_dict=True)
-        return _present({**jwk, "kid": kid, "use": "sig", "alg": self.algorithm, "key_ops": None, **fields})
+        return without_nones(
+            {**jwk, "kid": kid, "use": "sig", "alg": self.algorithm, "key_ops": None, **fields}
+        )
 
     def answer(self):
         """The status and the body for one request."""
@@ -95,10 +96,6 @@ class Provider:
             return 503, b"Back soon."
         body = {"keys": [self.jwk(kid) for kid in self.published]} if self.body is None else self.body
         return 200, body if isinstance(body, bytes) else json.dumps(body).encode()
-
-
-def _present(fields):
-    return {name: value for name, value in fields.items() if value is not None}
 
 
 class _Handler(BaseHTTPRequestHandler):

@@ -4,10 +4,7 @@ import base64
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-import trio
 from standardwebhooks import Webhook
-
-from tests.support.peer import PATIENCE_S
 
 SECRET = "whsec_" + base64.b64encode(b"a secret for the tests' webhooks").decode()
 
@@ -55,9 +52,3 @@ class _Handler(BaseHTTPRequestHandler):
 
     def log_message(self, *_):
         pass
-
-
-async def until(condition):
-    with trio.fail_after(PATIENCE_S):
-        while not condition():  # noqa: ASYNC110 (another thread or process makes it true)
-            await trio.sleep(0.05)

@@ -1,12 +1,10 @@
 """Links, tabs, sign-in, spectators and finished games, against a real server."""
 
-import time
-
-import jwt
 import pytest
 from playwright.sync_api import expect
 
 from tests.support.process import ServerProcess
+from tests.support.tokens import KEY, signed
 from tests.web.browsers import in_both_browsers
 
 pytestmark = in_both_browsers
@@ -134,9 +132,8 @@ def test_a_bad_sign_in_link_costs_a_guest_nothing(new_tab, server, token, from_e
 
 
 def test_an_operators_token_signs_in_and_leaves_the_address_bar(new_tab):
-    key = "a key for this test, and long enough for HS256"
-    token = jwt.encode({"sub": "7", "name": "Grace", "exp": time.time() + 3600}, key)
-    with ServerProcess("--jwt-key", key) as server:
+    token = signed("7", name="Grace")
+    with ServerProcess("--jwt-key", KEY) as server:
         tab = new_tab().arrive(server.http_url, "Anyone")
         tab.sees("Sign in to play")
         tab.page.goto(f"{server.http_url}/#token={token}")

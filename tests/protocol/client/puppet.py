@@ -129,3 +129,7 @@ class Puppet:
             request = await wrap_server_stream(reader, stream)
             socket = await request.accept(subprotocol="moguls.v1.json")
             self._ring.send_nowait(Call(url, socket, reader.cancel_scope))
+
+
+async def stay(client):
+    await client.wait_until(lambda: False)

@@ -5,7 +5,7 @@ import trio
 import trio.lowlevel
 
 from moguls.protocol import Disconnected, Refusal, connect
-from tests.protocol.client.puppet import HOME
+from tests.protocol.client.puppet import HOME, stay
 from tests.protocol.client.test_requests import SEEDED
 from tests.protocol.samples import SNAPSHOT, TABLE
 
@@ -14,10 +14,6 @@ OTHER = "ws://other.test/ws"
 
 async def do_nothing(*_):
     pass
-
-
-async def stay(client):
-    await client.wait_until(lambda: False)
 
 
 async def outlast_a_drop(client):

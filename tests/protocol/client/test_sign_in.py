@@ -5,7 +5,7 @@ import trio
 
 from moguls.protocol import Disconnected, Refusal
 from moguls.protocol.server_messages import Error, Welcome
-from tests.protocol.client.puppet import PONG
+from tests.protocol.client.puppet import PONG, stay
 from tests.protocol.client.test_requests import SEEDED
 from tests.protocol.samples import SNAPSHOT, TABLE, WELCOME
 
@@ -56,10 +56,6 @@ async def resume(puppet, code="sign_in_required"):
 async def come_back(client):
     await client.wait_until(lambda: not client.online)
     await client.wait_until(lambda: client.online)
-
-
-async def stay(client):
-    await client.wait_until(lambda: False)
 
 
 @pytest.mark.parametrize("code", ["sign_in_required", "unavailable"])

@@ -13,10 +13,10 @@ from moguls.server import costs
 from moguls.server.budget import PEAK, SAVED_UP_S, Budget, Budgets
 from moguls.server.config import Config
 from moguls.server.gateway.rate_limit import address_budgets
-from tests.server.net.raw import eventually
 from tests.support.games import begin
 from tests.support.http import HttpConnection, ask
 from tests.support.peer import Rejected
+from tests.support.waiting import until
 from tests.support.world import open_world
 
 HERE, ELSEWHERE = "192.0.2.1", "198.51.100.7"
@@ -245,7 +245,7 @@ async def test_a_full_address_that_is_in_debt_is_hung_up_on_without_an_answer():
         for _ in range(6):
             await world.stream()
         budget = world.node.connections.players[peer.player].connection.budget
-        await eventually(lambda: world.node.acceptor.sockets.total == 7 and not budget.in_debt)
+        await until(lambda: world.node.acceptor.sockets.total == 7 and not budget.in_debt)
         assert (await world.http("/healthz"))[0] == 429
         budget.charge(1e9)
         assert await (await world.stream()).receive_some() == b""

@@ -2,10 +2,8 @@
 
 import os
 import ssl
-import time
 from contextlib import nullcontext
 
-import jwt
 import pytest
 from click.testing import CliRunner
 from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat, PublicFormat
@@ -13,6 +11,7 @@ from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption,
 from moguls.server.cli import serve
 from tests.server.access.hellos import answer
 from tests.support.provider import certificate_pem, new_key, public_pem
+from tests.support.tokens import signed
 from tests.support.world import open_world
 
 KEYS = ONE, TWO, THREE = [new_key("RS256") for _ in range(3)]
@@ -40,7 +39,7 @@ def start(monkeypatch, tmp_path):
 
 async def let_in(result, keys=KEYS, algorithm="RS256"):
     assert result.sign_in, result.output
-    tokens = [jwt.encode({"sub": "u", "exp": time.time() + 600}, key, algorithm) for key in keys]
+    tokens = [signed(key=key, algorithm=algorithm) for key in keys]
     async with open_world(sign_in=result.sign_in) as world:
         return [
             key for key, token in zip(keys, tokens, strict=True) if await answer(world, token) == "welcome"

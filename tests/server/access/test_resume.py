@@ -1,24 +1,23 @@
 """A `resume` token leads to its seat while the game runs, and nowhere else."""
 
 import json
-import time
 
-import jwt
 import pytest
 import trio
 
 from moguls.server.config import SignIn
 from tests.server.access.hellos import answer, signed_in
 from tests.support.games import begin, catch_up, gather
+from tests.support.tokens import KEY, signed
 from tests.support.world import ShakyStore, open_world
 
-KEY, ADMIN = "k" * 64, "a" * 16
+ADMIN = "a" * 16
 CONFIG = {"sign_in": SignIn(KEY, "HS256"), "admin_token": ADMIN, "ping_interval_s": 1e6}
 pytestmark = pytest.mark.config(**CONFIG)
 
 
-def token(user, lasts_s=600):
-    return jwt.encode({"sub": user, "name": user.title(), "exp": time.time() + lasts_s}, KEY)
+def token(user, **claims):
+    return signed(user, name=user.title(), **claims)
 
 
 async def game(world, users=("ann", "bob", "cy")):
@@ -61,7 +60,7 @@ async def test_it_leads_back_once_the_jwt_has_expired(world):
     first, *_ = await game(world)
     await first.reset()
     again = await world.connect()
-    assert await again.refusal("hello", token=token(first.player, -600)) == "sign_in_required"
+    assert await again.refusal("hello", token=token(first.player, lasts_s=-600)) == "sign_in_required"
     welcome = await again.ask("hello", "welcome", token=first.resume, name="Impostor")
     assert (welcome["player"], welcome["name"]) == (first.player, first.player.title())
     assert (await again.expect("snapshot"))["resume"] == first.resume

@@ -1,6 +1,5 @@
-import time
+from functools import partial
 
-import jwt
 import pytest
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import ec
@@ -9,14 +8,10 @@ from moguls.server.config import SignIn
 from tests.support.games import begin
 from tests.support.peer import Peer
 from tests.support.process import ServerProcess
+from tests.support.tokens import KEY, signed
 
-KEY = "k" * 64
 pytestmark = pytest.mark.config(sign_in=SignIn(KEY, "HS256", audience="moguls"))
-
-
-def token(key=KEY, algorithm="HS256", **claims):
-    claims = {"sub": "user-7", "aud": "moguls", "exp": time.time() + 600, **claims}
-    return jwt.encode({name: value for name, value in claims.items() if value is not None}, key, algorithm)
+token = partial(signed, aud="moguls")
 
 
 async def test_the_token_gives_the_identity_and_a_new_one_returns_to_the_seat(world):
@@ -41,7 +36,7 @@ BAD_TOKENS = {
     "another key": token(key="x" * 64),
     "another algorithm": token(algorithm="HS512"),
     "unsigned": token(key=None, algorithm="none"),
-    "expired": token(exp=time.time() - 60),
+    "expired": token(lasts_s=-60),
     "no expiry": token(exp=None),
     "no subject": token(sub=None),
     "a number as subject": token(sub=7),
@@ -67,7 +62,7 @@ async def test_a_public_key_is_read_from_a_file_however_it_was_saved(tmp_path, e
     (tmp_path / "key.pem").write_text(pem.decode(), encoding, newline="\r\n")
     with ServerProcess("--jwt-key-file", tmp_path / "key.pem", "--jwt-algorithm", "es256") as server:
         peer = await Peer.dial(server.port)
-        await peer.ask("hello", "welcome", token=token(key, "ES256", aud=None))
+        await peer.ask("hello", "welcome", token=token(key=key, algorithm="ES256", aud=None))
         await peer.reset()
 
 

@@ -3,6 +3,7 @@
 import base64
 import json
 import time
+from functools import partial
 
 import jwt
 import pytest
@@ -13,9 +14,9 @@ from moguls.server.config import SignIn
 from tests.server.access.hellos import answer, cause_of_refusal, signed_in
 from tests.support import frames
 from tests.support.games import begin
+from tests.support.tokens import KEY, signed
 from tests.support.world import open_world
 
-KEY = "k" * 64
 ISSUER = "https://accounts.example.com/"
 UUID = "5b0c2f0e-8a1d-4c56-9f3e-7d21a4b6c890"
 pytestmark = pytest.mark.config(sign_in=SignIn(KEY, "HS256", "moguls", ISSUER))
@@ -61,10 +62,7 @@ SHAPES = {
 }
 
 
-def token(key=KEY, algorithm="HS256", header=None, **claims):
-    claims = {"sub": "user-7", "aud": "moguls", "iss": ISSUER, "exp": int(time.time()) + 600, **claims}
-    present = {name: value for name, value in claims.items() if value is not None}
-    return jwt.PyJWS().encode(json.dumps(present).encode(), key, algorithm, header)
+token = partial(signed, aud="moguls", iss=ISSUER)
 
 
 @pytest.mark.parametrize("shape", SHAPES)
@@ -80,8 +78,8 @@ async def test_a_providers_token_gets_in(provider, autojump_clock, shape):
 async def test_supabases_secret_lets_its_users_in_but_not_its_public_anon_key(autojump_clock):
     secret = base64.b64encode(bytes(range(100, 164))).decode()
     async with open_world(sign_in=sign_in(secret, None, "authenticated", SUPABASE["iss"])) as world:
-        assert await answer(world, token(secret, header={"kid": "any"}, **SUPABASE)) == "welcome"
-        anon = token(secret, iss="supabase", role="anon", sub=None, aud=None)
+        assert await answer(world, token(key=secret, header={"kid": "any"}, **SUPABASE)) == "welcome"
+        anon = token(key=secret, iss="supabase", role="anon", sub=None, aud=None)
         assert "no `sub`" in await cause_of_refusal(world, anon)
 
 
@@ -128,7 +126,7 @@ FAULTS = {
     "no signed JWT": with_header({"alg": "HS256", "kid": 7}),
     "malformed": token() + "!",
     "ahead of the server's clock": token(iat=time.time() + 86_400),
-    "it has expired": token(exp=time.time() - 20),
+    "it has expired": token(lasts_s=-20),
     "its `exp` is 'soon'": token(exp="soon"),
     "its `exp` is inf": token(exp=float("inf")),
     "no `exp`": token(exp=None),

@@ -3,11 +3,12 @@
 import pytest
 
 from tests.server.admin.calls import TOKEN, call_process
-from tests.server.cluster.nodes import cluster, eventually
+from tests.server.cluster.nodes import cluster
 from tests.server.observe.reading import moguls
 from tests.support.games import begin
 from tests.support.peer import Peer
 from tests.support.process import ServerProcess
+from tests.support.waiting import eventually
 
 
 def statuses(server):

@@ -1,11 +1,9 @@
 """Dealing with people on the admin page, while it keeps asking the server."""
 
 import json
-import time
 from contextlib import ExitStack
 from datetime import datetime, timedelta
 
-import jwt
 import pytest
 from playwright.sync_api import expect
 from websockets.sync.client import connect
@@ -15,20 +13,20 @@ from moguls.protocol.codec import JSON
 from moguls.server.table.chat import LINES_AT_ONCE, RECENT_CHARS
 from tests.server.admin.calls import TOKEN, call_process
 from tests.server.admin.test_page import NAME, page, sign_in  # noqa: F401
-from tests.server.cluster.nodes import eventually
 from tests.support.process import ServerProcess
+from tests.support.tokens import KEY, signed
+from tests.support.waiting import eventually
 from tests.web.conftest import browser  # noqa: F401
 from tests.web.friend import Friend
 from tests.web.tab import Tab
 
-SECRET = "a secret of thirty-two bytes or more"
 LONG_URL = f"wss://{'node' * 15}.eu-west-1.games.example.com/moguls/ws"
 ODD_ID = "auth0|a/b?c#d%41 é"
 
 
 @pytest.fixture
 def server():
-    with ServerProcess("--admin-token", TOKEN, "--jwt-key", SECRET, "--advertise", LONG_URL) as server:
+    with ServerProcess("--admin-token", TOKEN, "--jwt-key", KEY, "--advertise", LONG_URL) as server:
         yield server
 
 
@@ -45,7 +43,7 @@ def admin(page):  # noqa: F811
 class User(Friend):
     def __init__(self, socket, player, name):
         self.socket = socket
-        self._token = jwt.encode({"sub": player, "name": name, "exp": time.time() + 3600}, SECRET)
+        self._token = signed(player, name=name)
         super().__init__(socket, name)
 
     def ask(self, kind, **fields):

@@ -1,7 +1,7 @@
 """What a backend and an operator leave in a store, and the check that a later release still has it."""
 
 from tests.server.backend.studio import ok
-from tests.support.receiver import until
+from tests.support.waiting import until
 
 
 async def set_backend_scenes(server, hello):

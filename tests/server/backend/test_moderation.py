@@ -9,7 +9,7 @@ from tests.server.admin.calls import TOKEN, call
 from tests.server.backend.studio import STORES, ok, studio
 from tests.server.backend.test_results import finish_a_game
 from tests.support.games import begin, catch_up, gather
-from tests.support.receiver import until
+from tests.support.waiting import until
 from tests.support.world import ShakyStore, open_world, without_threads
 
 pytestmark = pytest.mark.config(admin_token=TOKEN)

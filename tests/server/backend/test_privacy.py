@@ -3,7 +3,6 @@
 import json
 from urllib.parse import quote
 
-import jwt
 import pytest
 
 from moguls.engine.records import verify_record
@@ -15,16 +14,12 @@ from tests.server.cluster.nodes import await_beats
 from tests.server.store.make_fixture import unpack_fixture
 from tests.support.games import begin, catch_up, gather, play_until
 from tests.support.process import ServerProcess
+from tests.support.tokens import KEY, signed
 from tests.support.world import ShakyStore, open_world
 
-KEY = "k" * 32
 ID, NAME, SAID, REMARK = "auth0|zq/7x", "Zebedee", "my phone is 555-0199", "ask my lawyer Quill"
 PATH = f"players/{quote(ID, safe='')}"
 TRACES = ID, NAME, SAID, REMARK
-
-
-def token(player, name):
-    return jwt.encode({"sub": player, "name": name, "exp": 2**32}, KEY)
 
 
 def traces_in(data, traces=TRACES):
@@ -55,9 +50,9 @@ async def talk_in_a_game(zeb, others):
 @pytest.mark.parametrize("kind", STORES)
 async def test_an_erased_player_is_nowhere_and_their_games_still_verify(kind, tmp_path):
     async with studio(kind, tmp_path, "--jwt-key", KEY) as (games, backend, hello):
-        zeb = await hello(token=token(ID, NAME))
+        zeb = await hello(token=signed(ID, name=NAME))
         ann, bob, cy, dee = [
-            await hello(token=token(name.lower(), name)) for name in ("Ann", "Bob", "Cy", "Dee")
+            await hello(token=signed(name.lower(), name=name)) for name in ("Ann", "Bob", "Cy", "Dee")
         ]
 
         closed = await talk_in_a_game(zeb, [ann])
@@ -212,7 +207,9 @@ async def test_an_erasure_that_a_node_has_not_heard_of_is_not_reported_as_done(t
 
 @pytest.mark.config(admin_token=TOKEN, sign_in=SignIn(KEY, "HS256"))
 async def test_a_banned_player_cannot_read_a_games_moves(world):
-    request = f"GET /tables/x/moves HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer {token(ID, NAME)}\r\n\r\n"
+    request = (
+        f"GET /tables/x/moves HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer {signed(ID, name=NAME)}\r\n\r\n"
+    )
     assert (await world.http(request.encode()))[0] == 404
     await call(world, f"{PATH}/ban", {})
     assert (await world.http(request.encode()))[0] == 401

@@ -18,7 +18,8 @@ from tests.server.store.scenes import peers_of
 from tests.server.store.writes import finished
 from tests.support.games import begin, catch_up
 from tests.support.process import ServerProcess
-from tests.support.receiver import SECRET, Receiver, until
+from tests.support.receiver import SECRET, Receiver
+from tests.support.waiting import until
 from tests.support.world import ShakyStore, open_world
 
 pytestmark = pytest.mark.config(admin_token=TOKEN)

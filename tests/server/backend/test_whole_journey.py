@@ -16,7 +16,8 @@ from tests.server.store.scenes import peers_of
 from tests.support.games import play_until
 from tests.support.process import ServerProcess
 from tests.support.provider import Provider
-from tests.support.receiver import SECRET, Receiver, until
+from tests.support.receiver import SECRET, Receiver
+from tests.support.waiting import until
 
 EXAMPLE = Path(__file__).parents[3] / "examples" / "backend.py"
 

@@ -1,14 +1,14 @@
 """Real nodes on a real PostgreSQL, and the load tester's traffic on them."""
 
 import json
-import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 
 from deploy.cluster.traffic import load_test
 from tests.server.store.postgres import new_database, shared_postgres, sql
 from tests.support.peer import Peer
-from tests.support.process import TIMEOUT_S, ServerProcess
+from tests.support.process import ServerProcess
+from tests.support.waiting import eventually
 
 TABLES = 8
 
@@ -33,13 +33,6 @@ def cluster(size, *flags, url=None):
 def require_clean_log(node):
     assert shared_postgres().password not in json.dumps(node.logs)
     assert [line for line in node.logs if line.get("exception")] == node.events("library.message") == []
-
-
-def eventually(condition):
-    deadline = time.monotonic() + TIMEOUT_S
-    while not condition():
-        assert time.monotonic() < deadline, "it never came true"
-        time.sleep(0.1)
 
 
 def await_beats(url):

@@ -9,11 +9,12 @@ import pytest
 import trio
 
 from moguls.server.store.postgres.lease import LEASE_S
-from tests.server.cluster.nodes import cluster, eventually, moves_by_game, require_clean_log
+from tests.server.cluster.nodes import cluster, moves_by_game, require_clean_log
 from tests.server.cluster.relay import relay
 from tests.server.store.postgres import new_database, outage, shared_postgres
 from tests.support.games import act_plainly, begin
 from tests.support.process import TIMEOUT_S, ServerProcess
+from tests.support.waiting import eventually
 
 
 def updates(peer):

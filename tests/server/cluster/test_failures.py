@@ -2,10 +2,11 @@
 
 import signal
 
-from tests.server.cluster.nodes import await_play, cluster, eventually, require_clean_log, tables_of, traffic
+from tests.server.cluster.nodes import await_play, cluster, require_clean_log, tables_of, traffic
 from tests.server.cluster.relay import relay
 from tests.server.store.postgres import outage
 from tests.support.process import ServerProcess
+from tests.support.waiting import eventually
 
 
 def await_takeover(tables, heirs):

@@ -19,8 +19,8 @@ import trio
 from deploy.cluster.postgres import find_programs, free_port
 from moguls.protocol import connect
 from tests.protocol.client.test_live import begin_against_a_bot, play
-from tests.server.cluster.nodes import eventually
 from tests.support.process import TIMEOUT_S
+from tests.support.waiting import eventually
 
 RUN = Path(__file__).parents[3] / "deploy/cluster/run.py"
 

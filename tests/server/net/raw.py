@@ -9,6 +9,7 @@ import trio
 from tests.support import frames
 from tests.support.games import begin
 from tests.support.peer import PATIENCE_S
+from tests.support.waiting import until
 
 
 def message(kind, **fields):
@@ -61,14 +62,8 @@ class Raw:
         self.stream.socket.close()
 
 
-async def eventually(holds):
-    with trio.fail_after(PATIENCE_S):
-        while not holds():  # noqa: ASYNC110 (the server has no event for it)
-            await trio.sleep(0.005)
-
-
 async def all_sockets_closed(world):
-    await eventually(lambda: not world.node.acceptor.sockets.total)
+    await until(lambda: not world.node.acceptor.sockets.total)
 
 
 async def assert_still_serving(world):

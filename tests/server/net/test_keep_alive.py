@@ -8,9 +8,10 @@ import trio.testing
 
 from moguls.server.net.http import MAX_BEARER_BYTES, MAX_REQUEST_BYTES
 from moguls.server.net.keep_alive import IDLE_TIMEOUT_S
-from tests.server.net.raw import Raw, all_sockets_closed, eventually
+from tests.server.net.raw import Raw, all_sockets_closed
 from tests.support.http import HttpConnection, ask
 from tests.support.peer import Peer
+from tests.support.waiting import until
 
 HEALTH = b"GET /healthz HTTP/1.1\r\nHost: x\r\n\r\n"
 
@@ -47,7 +48,7 @@ async def test_answers_do_not_pile_up_for_a_client_that_reads_none(live, monkeyp
     monkeypatch.setattr(live.node.metrics, "render", lambda _: pages.append(1) or bytes(2**23))
     monkeypatch.setattr("moguls.server.http.acceptor.SEND_TIMEOUT_S", 0.1)
     await Raw.sending(live, HEALTH.replace(b"healthz", b"metrics") * 20)
-    await eventually(lambda: pages)
+    await until(lambda: pages)
     await all_sockets_closed(live)
     assert len(pages) == 1
 

@@ -7,9 +7,9 @@ import trio
 
 from moguls.protocol.server_messages import Notice
 from moguls.server.net.transport import OUTBOX_BYTES, OUTBOX_MESSAGES
-from tests.server.net.raw import eventually
 from tests.support.games import begin, play_until
 from tests.support.peer import PATIENCE_S, Closed
+from tests.support.waiting import until
 
 PADDING = "x" * 20_000
 
@@ -33,7 +33,7 @@ async def test_a_player_who_stops_reading_is_dropped_while_the_table_plays_on_an
         (slow.player, "slow_reader")
     ]
     await mover.act("roll")
-    await eventually(lambda: live.node.acceptor.sockets.total == 2)
+    await until(lambda: live.node.acceptor.sockets.total == 2)
     peers[-1] = await live.come_back(slow)
     await peers[1].catch_up()
     await play_until(peers, lambda state: state["round"] == 2)

@@ -1,9 +1,7 @@
 """Every way to be resigned, explained from the default level's lines alone."""
 
 import json
-import time
 
-import jwt
 import pytest
 import trio
 
@@ -13,9 +11,10 @@ from tests.server.admin.calls import TOKEN, call
 from tests.server.observe.reading import as_written, moguls
 from tests.support.games import begin, gather, play_until
 from tests.support.peer import Rejected
+from tests.support.tokens import KEY, signed
 from tests.support.world import open_world
 
-HOME, KEY = "198.51.100.7", "k" * 32
+HOME = "198.51.100.7"
 
 
 async def ann_at_a_table(world, **settings):
@@ -96,16 +95,13 @@ async def test_a_refused_connection_is_named(world):
 
 @pytest.mark.config(sign_in=SignIn(KEY, "HS256"))
 async def test_an_expired_jwt_is_named_but_a_forged_one_names_nobody(world):
-    def token(lasts_s, key=KEY, user="u1"):
-        return jwt.encode({"sub": user, "name": "Ann", "exp": time.time() + lasts_s}, key)
-
     ann = await world.connect()
-    await ann.ask("hello", "welcome", token=token(600))
+    await ann.ask("hello", "welcome", token=signed("u1", name="Ann"))
     await begin([ann], bots=1, turn_seconds=0)
     await ann.reset()
     again = await world.connect()
-    await again.refusal("hello", token=token(-600))
-    await again.refusal("hello", token=token(-600, key="x" * 32, user="u2"))
+    await again.refusal("hello", token=signed("u1", name="Ann", lasts_s=-600))
+    await again.refusal("hello", token=signed("u2", name="Ann", lasts_s=-600, key="x" * 32))
     await trio.sleep(61)
     assert why(ann, world.logs).endswith("their JWT had expired.")
     assert [line["player"] for line in world.events("hello.expired")] == ["u1"]

@@ -6,10 +6,8 @@ import json
 import re
 import subprocess
 import sys
-import time
 from contextlib import closing
 
-import jwt
 import pytest
 import trio
 
@@ -18,20 +16,11 @@ from moguls.server.table.saved.history import History
 from tests.server.observe.catalogue import documented
 from tests.server.store.postgres import new_database, shared_postgres
 from tests.support.games import begin, play_until
-from tests.support.peer import Peer, Rejected
+from tests.support.peer import Peer, Rejected, greeted
 from tests.support.process import QUICK, TIMEOUT_S, ServerProcess
+from tests.support.tokens import KEY, signed
 
-ADMIN_TOKEN, METRICS_TOKEN, JWT_KEY = "admin-token-0123456789", "metrics-token-0123456789", "k" * 40
-
-
-async def greeted(port, encoding="cbor", **hello):
-    peer = await Peer.dial(port, encoding)
-    await peer.ask("hello", "welcome", **hello)
-    return peer
-
-
-def signed(user, lasts_s=600):
-    return jwt.encode({"sub": user, "exp": time.time() + lasts_s}, JWT_KEY)
+ADMIN_TOKEN, METRICS_TOKEN = "admin-token-0123456789", "metrics-token-0123456789"
 
 
 @pytest.mark.parametrize("setup", ["guests on sqlite", "jwt on postgres"])
@@ -39,12 +28,12 @@ async def test_at_debug_every_line_is_in_the_catalogue_and_none_has_a_secret(set
     guests = setup.startswith("guests")
     store = str(tmp_path / "games.db") if guests else new_database()
     flags = ["--store", store, "--admin-token", ADMIN_TOKEN, "--metrics-token", METRICS_TOKEN]
-    with ServerProcess(*flags, "--log-level", "debug", *([] if guests else ["--jwt-key", JWT_KEY])) as server:
+    with ServerProcess(*flags, "--log-level", "debug", *([] if guests else ["--jwt-key", KEY])) as server:
         hellos = [{"name": user} if guests else {"token": signed(user)} for user in ("ann", "bob")]
         peers = await begin([await greeted(server.port, "json", **hello) for hello in hellos])
         await play_until(peers, lambda state: state["round"] == 3)
         await peers[0].ask("chat", "chat", text="a private remark")
-        stranger, expired = await Peer.dial(server.port), signed("cy", -600)
+        stranger, expired = await Peer.dial(server.port), signed("cy", lasts_s=-600)
         await stranger.refusal("hello", token=expired)
         await stranger.refusal("hello", token=peers[0].token, name=7)
         await stranger.refusal(peers[0].token)
@@ -58,7 +47,7 @@ async def test_at_debug_every_line_is_in_the_catalogue_and_none_has_a_secret(set
     with closing(open_store(store, read_only=True)) as opened:
         history = History(opened.read(peers[0].table["table"]))
     secret, log = history.head.secret, json.dumps(server.logs)
-    secrets = [ADMIN_TOKEN, METRICS_TOKEN, JWT_KEY, expired, "a private remark", *(p.token for p in peers)]
+    secrets = [ADMIN_TOKEN, METRICS_TOKEN, KEY, expired, "a private remark", *(p.token for p in peers)]
     secrets += [secret.hex(), base64.b64encode(secret).decode()] + (
         [] if guests else [shared_postgres().password]
     )

@@ -14,13 +14,13 @@ from moguls.server.store.postgres import upkeep as postgres_upkeep
 from moguls.server.store.sqlite import store as sqlite_store
 from moguls.server.store.sqlite import upkeep as sqlite_upkeep
 from moguls.server.store.sqlite.journal import read_moves
-from tests.server.cluster.nodes import eventually
 from tests.server.store.make_fixture import unpack_fixture
 from tests.server.store.postgres import new_database, sql
 from tests.server.store.scenes import check_scenes, peers_of
 from tests.server.store.test_commands import moguls_store
 from tests.server.store.writes import entries, moves, pack_all, sweep, table
 from tests.support.process import ServerProcess
+from tests.support.waiting import eventually
 
 
 @pytest.fixture(params=["sqlite", "postgres"])

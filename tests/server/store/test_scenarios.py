@@ -12,8 +12,9 @@ from tests.server.store.postgres import new_database
 from tests.server.store.scenes import peers_of
 from tests.support.games import begin
 from tests.support.process import ServerProcess
-from tests.support.receiver import Receiver, until
+from tests.support.receiver import Receiver
 from tests.support.scenarios import record, stage
+from tests.support.waiting import until
 
 # From square 3 of the small board: to the park, to the tax, and then to a Headline.
 SCRIPT = {"dice": [[2, 2], [1, 1], [1, 2]], "headline": ["green2"]}

@@ -12,7 +12,6 @@ import trio
 from moguls.server.store.interface import AppendMove, Disk, Space
 from moguls.server.store.opening import open_store
 from moguls.server.store.space import CHECK_EVERY_S, MB
-from tests.server.cluster.nodes import eventually
 from tests.server.observe.scraping import scrape
 from tests.server.store.make_fixture import unpack_fixture
 from tests.server.store.postgres import new_database, sql
@@ -20,6 +19,7 @@ from tests.server.store.test_commands import moguls_store
 from tests.server.store.writes import pack_all, sweep, table
 from tests.support.games import begin
 from tests.support.process import ServerProcess
+from tests.support.waiting import eventually
 
 config = pytest.mark.config
 

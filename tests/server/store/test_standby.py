@@ -8,9 +8,9 @@ import pytest
 from deploy.cluster.postgres import find_programs, temporary_postgres
 from moguls.server.store.interface import StoreError
 from moguls.server.store.postgres import PostgresStore
-from tests.server.cluster.nodes import eventually
 from tests.server.store.postgres import new_database, sql
 from tests.server.store.writes import claim_all, entries, moves, table
+from tests.support.waiting import eventually
 
 EITHER_ORDER = pytest.mark.parametrize("order", [1, -1], ids=["primary first", "standby first"])
 

@@ -7,11 +7,11 @@ from contextlib import closing
 import pytest
 import trio
 
-from tests.server.cluster.nodes import eventually
 from tests.server.store.postgres import new_database, sql
 from tests.server.store.scenes import peers_of
 from tests.support.games import begin
 from tests.support.process import ServerProcess
+from tests.support.waiting import eventually
 
 ROLL = {"id": 1, "action": {"type": "roll"}}
 

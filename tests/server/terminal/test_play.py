@@ -4,7 +4,6 @@ import json
 import os
 import pty
 import signal
-import socket
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -28,13 +27,6 @@ ENTER = "\n" * 3000
 def server():
     with ServerProcess() as server:
         yield server
-
-
-@pytest.fixture
-def silent_port():
-    with socket.socket() as ours:
-        ours.bind(("127.0.0.1", 0))
-        yield str(ours.getsockname()[1])
 
 
 def play(typed, *flags, **env):
