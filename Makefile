@@ -1,12 +1,15 @@
 PYTHON ?= python3
 BIN := .venv/bin
 NEWEST := 3.15
-QUICK := tests/engine/rules tests/engine/records tests/engine/cli tests/protocol/test_codec.py \
+NEWEST_TESTS := tests/engine/rules tests/engine/records tests/engine/cli tests/protocol/test_codec.py \
 	tests/server/table tests/server/tables tests/server/gateway tests/server/store/test_sqlite_file.py \
 	tests/server/observe/test_writing.py tests/server/test_embedding.py tests/server/test_garbage.py \
 	tests/server/test_flags.py tests/server/access/test_jwt_keys.py tests/loadtest/test_timings.py tests/portable
 
-.PHONY: run play test quick newest lint bench greedy kills simulation autobahn cluster
+# The tests start hundreds of Python processes, and each would compile the project afresh.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: run play test test-slow newest lint bench greedy kills simulation autobahn cluster
 
 run: $(BIN)/moguls  ## Start a server; ARGS="--port 9000" passes flags
 	$(BIN)/moguls serve $(ARGS)
@@ -14,14 +17,14 @@ run: $(BIN)/moguls  ## Start a server; ARGS="--port 9000" passes flags
 play: $(BIN)/moguls  ## Play against bots in the terminal
 	$(BIN)/moguls play $(ARGS)
 
-test: .venv/dev node_modules  ## Run the tests, and say which were skipped and why
-	$(BIN)/pytest $(ARGS)
+test: .venv/dev node_modules  ## Run all but the slow tests, in parallel; ARGS="tests/web" runs all in that path
+	$(BIN)/pytest --fast --numprocesses logical --maxprocesses 8 --dist loadfile $(ARGS)
 
-quick: .venv/dev  ## Run the quick tests, which need nothing but Python
-	$(BIN)/pytest $(QUICK) $(ARGS)
+test-slow: .venv/dev node_modules  ## Run the slow tests, one at a time
+	$(BIN)/pytest -m slow $(ARGS)
 
-newest: .tools/python$(NEWEST)/dev  ## Run the quick tests on the newest Python, which micromamba fetches
-	$(<D)/bin/python -m pytest $(QUICK) $(ARGS)
+newest: .tools/python$(NEWEST)/dev  ## Run the core tests on the newest Python, which micromamba fetches
+	$(<D)/bin/python -m pytest $(NEWEST_TESTS) $(ARGS)
 
 lint: .venv/dev node_modules
 	$(BIN)/ruff check .

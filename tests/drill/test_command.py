@@ -20,6 +20,8 @@ from moguls.server.drill.checklist import INVARIANTS, STEPS
 from moguls.server.drill.waiting import wait
 from tests.drill.running import DRILL, ROOT, SAMPLE, TIMEOUT_S, drill
 
+pytestmark = pytest.mark.slow
+
 LINES = STEPS + INVARIANTS
 
 # It ignores SIGTERM, and so does its child. Both say who they are.

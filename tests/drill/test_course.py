@@ -13,6 +13,8 @@ from moguls.protocol.codec import EVENTS
 from moguls.server.drill.checklist import INVARIANTS, STEPS
 from tests.drill.running import ROOT, SAMPLE, drill
 
+pytestmark = pytest.mark.slow
+
 AT_ONCE = 20
 LINES = {line.name: line for line in STEPS + INVARIANTS}
 

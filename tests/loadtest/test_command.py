@@ -16,6 +16,8 @@ from moguls.loadtest.net.address import resolve
 from moguls.server.cli.loadtest import command
 from tests.loadtest.running import MOGULS, finish, loadtest, serving, start_loadtest
 
+pytestmark = pytest.mark.slow
+
 
 def test_it_starts_a_server_plays_whole_games_and_reports(tmp_path):
     flags = "--tables 3 --spectators 1 --duration 3 --think 0 --rounds 3 --encoding both --processes 2"

@@ -2,9 +2,13 @@
 
 from dataclasses import replace
 
+import pytest
+
 from moguls.loadtest.plan import Fault, Plan
 from moguls.loadtest.running.run import Run
 from moguls.loadtest.running.server_process import serve_command, started
+
+pytestmark = pytest.mark.slow
 
 
 def play_until(tmp_path, plan, enough):

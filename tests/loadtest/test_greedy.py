@@ -26,6 +26,8 @@ from moguls.server.cli.loadtest import _complete_plan
 from moguls.server.limits import Bucket
 from tests.loadtest.running import loadtest, serving
 
+pytestmark = pytest.mark.slow
+
 # For each behaviour, a count that it reaches only once it is past its preparations.
 UNDER_WAY = {
     "play": ("moves", 50),

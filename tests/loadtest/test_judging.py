@@ -10,6 +10,8 @@ from moguls.loadtest.running.run import Run
 from tests.loadtest.meddler import meddling, unchanged
 from tests.loadtest.running import loadtest, serving
 
+pytestmark = pytest.mark.slow
+
 
 def play(url, enough=lambda results: results.problems, **plan):
     """Plays until there is `enough` to judge."""

@@ -12,6 +12,8 @@ from moguls.loadtest.running.run import Run
 from moguls.loadtest.running.server_process import serve_command, started
 from moguls.protocol.checksum import checksum
 
+pytestmark = pytest.mark.slow
+
 KILLS = int(os.environ.get("MOGULS_TEST_KILLS", "20"))
 LONGEST_S = 120 + 20 * KILLS
 

@@ -17,10 +17,13 @@ ROOT = Path(__file__).parents[2]
 PAGE = (ROOT / "docs/generating-types.md").read_text(encoding="utf-8")
 GENERATED = Path("protocol/js/src/generated")
 
-pytestmark = pytest.mark.skipif(
-    not (shutil.which("npm") and (ROOT / "node_modules/@asyncapi").exists()),
-    reason="no generators: install node and npm, and run `npm ci`",
-)
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(
+        not (shutil.which("npm") and (ROOT / "node_modules/@asyncapi").exists()),
+        reason="no generators: install node and npm, and run `npm ci`",
+    ),
+]
 
 PARSE = """
 import { readFileSync } from "node:fs";

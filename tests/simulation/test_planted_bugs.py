@@ -5,6 +5,8 @@ import pytest
 from tests.simulation.bugs import BUGS
 from tests.simulation.run import simulate
 
+pytestmark = pytest.mark.slow
+
 SEEDS = range(1000)  # Most bugs show in the first few. Any change to the server or the bots reshuffles them.
 
 

@@ -9,6 +9,8 @@ from tests.server.cluster.nodes import cluster
 from tests.support.games import gather
 from tests.support.peer import Peer
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def nodes():

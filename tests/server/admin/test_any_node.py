@@ -10,6 +10,8 @@ from tests.support.peer import Peer
 from tests.support.process import ServerProcess
 from tests.support.waiting import eventually
 
+pytestmark = pytest.mark.slow
+
 
 def statuses(server):
     return {node["node"]: node for node in call_process(server, "status")[1]["nodes"]}

@@ -69,6 +69,7 @@ async def seat_players(server):
 
 
 # Apart, so that the games are still there to be read.
+@pytest.mark.slow
 @pytest.mark.parametrize("methods", ["--include-method=GET", "--exclude-method=GET"])
 async def test_schemathesis_finds_no_5xx_and_no_answer_that_breaks_it(methods, tmp_path):
     flags = "--admin-token", TOKEN, "--store", tmp_path / "games.db", "--ping-interval", 600

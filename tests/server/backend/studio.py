@@ -4,13 +4,15 @@ import subprocess
 from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
 
+import pytest
+
 from deploy.cluster.postgres import find_programs
 from tests.server.admin.calls import TOKEN, call_process
 from tests.server.cluster.nodes import cluster
 from tests.server.store.scenes import peers_of
 from tests.support.process import ServerProcess
 
-STORES = ["sqlite", "cluster"]
+STORES = ["sqlite", pytest.param("cluster", marks=pytest.mark.slow)]
 
 
 def ok(server, method, path, body=None):

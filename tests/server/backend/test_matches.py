@@ -179,6 +179,7 @@ async def test_a_wrong_request_names_its_cause_and_opens_nothing(world, body, ca
     assert cause in answer["message"]
 
 
+@pytest.mark.slow
 async def test_in_a_cluster_a_draining_node_passes_the_request_on_and_any_node_knows_the_reference(tmp_path):
     async with studio("cluster", tmp_path) as (one, other, _):
         ok(one, "POST", "drain")

@@ -194,6 +194,7 @@ async def test_a_damaged_table_is_named_and_holds_up_no_other(world, part):
     assert (data["tables"], data["damaged"]) == ([], tables[:1])
 
 
+@pytest.mark.slow
 async def test_an_erasure_that_a_node_has_not_heard_of_is_not_reported_as_done(tmp_path):
     async with studio("cluster", tmp_path) as (games, backend, hello):
         games.stop()

@@ -175,6 +175,7 @@ async def test_games_finish_while_name_lookups_hold_all_the_shared_threads():
         assert world.events("table.finished")
 
 
+@pytest.mark.slow
 async def test_nodes_share_the_sending_and_send_each_result_once(tmp_path):
     with Receiver() as receiver:
         async with studio("cluster", tmp_path, *receiver.flags) as (*nodes, hello):

@@ -19,6 +19,8 @@ from tests.support.provider import Provider
 from tests.support.receiver import SECRET, Receiver
 from tests.support.waiting import until
 
+pytestmark = pytest.mark.slow
+
 EXAMPLE = Path(__file__).parents[3] / "examples" / "backend.py"
 
 

@@ -11,6 +11,8 @@ from tests.server.cluster.nodes import await_beats, cluster
 from tests.server.store.postgres import sql
 from tests.support.games import begin, gather, play_to_the_end
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def nodes():

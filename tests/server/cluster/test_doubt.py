@@ -16,6 +16,8 @@ from tests.support.games import act_plainly, begin
 from tests.support.process import TIMEOUT_S, ServerProcess
 from tests.support.waiting import eventually
 
+pytestmark = pytest.mark.slow
+
 
 def updates(peer):
     return [message["seq"] for message in peer.seen if message["type"] == "update"]

@@ -2,11 +2,15 @@
 
 import signal
 
+import pytest
+
 from tests.server.cluster.nodes import await_play, cluster, require_clean_log, tables_of, traffic
 from tests.server.cluster.relay import relay
 from tests.server.store.postgres import outage
 from tests.support.process import ServerProcess
 from tests.support.waiting import eventually
+
+pytestmark = pytest.mark.slow
 
 
 def await_takeover(tables, heirs):

@@ -3,12 +3,15 @@
 import signal
 
 import psycopg
+import pytest
 
 from moguls.server.cluster.shared import TABLES_PER_PEER
 from tests.server.cluster.nodes import cluster, tables_of
 from tests.support.games import act_plainly, begin
 from tests.support.process import TIMEOUT_S
 from tests.support.waiting import eventually
+
+pytestmark = pytest.mark.slow
 
 
 async def test_games_play_on_until_an_heir_has_time_for_them(guests):

@@ -24,10 +24,13 @@ from tests.support.waiting import eventually
 
 RUN = Path(__file__).parents[3] / "deploy/cluster/run.py"
 
-pytestmark = pytest.mark.skipif(
-    not (find_programs() and shutil.which("nginx", path=f"{os.environ['PATH']}:/usr/sbin")),
-    reason="PostgreSQL or nginx is not installed",
-)
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(
+        not (find_programs() and shutil.which("nginx", path=f"{os.environ['PATH']}:/usr/sbin")),
+        reason="PostgreSQL or nginx is not installed",
+    ),
+]
 
 
 class Trial:

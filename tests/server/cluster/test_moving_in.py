@@ -2,12 +2,16 @@
 
 import json
 
+import pytest
+
 from tests.server.cluster.nodes import cluster, tables_of
 from tests.server.observe.reading import moguls
 from tests.server.store.postgres import new_database
 from tests.support.games import begin, catch_up, play_until
 from tests.support.process import ServerProcess
 from tests.support.waiting import eventually
+
+pytestmark = pytest.mark.slow
 
 
 async def test_a_game_begun_on_sqlite_is_finished_on_nodes_that_start_together(guests, tmp_path):

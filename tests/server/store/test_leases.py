@@ -11,6 +11,8 @@ from moguls.server.store.postgres import PostgresStore, schema
 from tests.server.store.postgres import new_database, outage, shared_postgres, sql
 from tests.server.store.writes import claim_all, entries, moves, pack_all, table
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def url():

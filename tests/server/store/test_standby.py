@@ -12,6 +12,8 @@ from tests.server.store.postgres import new_database, sql
 from tests.server.store.writes import claim_all, entries, moves, table
 from tests.support.waiting import eventually
 
+pytestmark = pytest.mark.slow
+
 EITHER_ORDER = pytest.mark.parametrize("order", [1, -1], ids=["primary first", "standby first"])
 
 

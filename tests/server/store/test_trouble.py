@@ -13,6 +13,8 @@ from tests.support.games import begin
 from tests.support.process import ServerProcess
 from tests.support.waiting import eventually
 
+pytestmark = pytest.mark.slow
+
 ROLL = {"id": 1, "action": {"type": "roll"}}
 
 

@@ -10,6 +10,8 @@ from moguls.server.store.interface import StoreError
 from moguls.server.store.postgres.database import Database
 from tests.server.store.postgres import shared_postgres
 
+pytestmark = pytest.mark.slow
+
 
 def test_a_frozen_database_is_given_up_on_and_the_next_statement_gets_a_new_connection():
     with closing(Database(shared_postgres().url(), connections=1, patience_s=1)) as database:
