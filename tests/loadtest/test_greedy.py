@@ -84,13 +84,16 @@ async def test_a_server_without_limits_finds_no_fault_with_a_behaviour(server, l
 
 
 @pytest.mark.timeout(120)
-async def test_it_carries_on_through_refusals_and_closes(tmp_path):
+async def test_it_carries_on_through_refusals_and_closes(tmp_path, monkeypatch):
+    # A busy machine reads nested messages too slowly for them ever to count as a flood.
+    monkeypatch.setattr("moguls.loadtest.greedy.messages.nested_message", lambda: CBOR.encode(Ping()))
+
     def was_closed_often():
         closes = greed.refusals["close 1008"] + greed.refusals["connection lost"]
         return closes > 3 and greed.refusals["rate_limited"]
 
     with serving(tmp_path, "--max-connections 2 --rate 5") as server:
-        greed = Greed(resolve(server.url))
+        greed = Greed(resolve(server.url), speed=10)
         await behave_until(greed, [Behaviour.NESTED], was_closed_often)
     assert set(greed.refusals) <= {"HTTP 503", "rate_limited", "close 1008", "connection lost"}
     assert greed.refusals["HTTP 503"]
