@@ -35,6 +35,7 @@ def landings(number, rolls):
         yield "jammed" if player.jam else player.at
 
 
+@pytest.mark.slow
 def test_a_million_rolls_land_within_a_tenth_of_a_per_cent_of_the_known_odds():
     counts = Counter(end for number in range(100) for end in landings(number, 10_000))
     known = {"jammed": JAMMED, **dict(enumerate(map(float, SQUARES.split())))}

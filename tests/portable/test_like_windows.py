@@ -21,6 +21,8 @@ from moguls.server.store.location import describe, postgres_url
 from moguls.server.store.sqlite import SqliteStore, file
 from tests.support.process import ServerProcess
 
+pytestmark = pytest.mark.slow
+
 LIKE_WINDOWS = {
     "PYTHONPATH": str(Path(__file__).with_name("like_windows")),
     "PYTHONIOENCODING": "cp1252",

@@ -16,5 +16,10 @@ def signed(sub="user-7", *, key=KEY, algorithm="HS256", lasts_s=DAY_S, header=No
     return jwt.PyJWS().encode(payload, key, algorithm, without_nones(header or {}))
 
 
+def player_token(player="ada", **claims):
+    """A token whose `name` is the player's id with a capital letter."""
+    return signed(player, name=player.title(), **claims)
+
+
 def without_nones(fields):
     return {name: value for name, value in fields.items() if value is not None}

@@ -8,8 +8,8 @@ import subprocess
 import pytest
 
 from moguls.engine.records import verify_record
-from tests.protocol.client.test_live_sign_in import KEY, signed
 from tests.support.process import ServerProcess
+from tests.support.tokens import KEY, player_token
 from tests.web.tab import ROOT
 
 pytestmark = pytest.mark.skipif(
@@ -124,7 +124,7 @@ def test_the_packed_client_has_its_types(project):
 
 def test_the_packed_client_resumes_a_game_and_then_signs_in_again_for_the_rematch(project):
     (project / "resume.mjs").write_text(RESUME_AND_REMATCH)
-    good = signed(groups="x" * 12_000)
+    good = player_token(groups="x" * 12_000)
     with ServerProcess("--jwt-key", KEY) as site:
-        output = run("node", "resume.mjs", site.ws_url, good, signed(lasts_s=-60), cwd=project)
+        output = run("node", "resume.mjs", site.ws_url, good, player_token(lasts_s=-60), cwd=project)
     assert output.split() == ["true", "true", "sign_in_required", "lobby", "false"]

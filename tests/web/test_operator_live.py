@@ -6,9 +6,9 @@ import httpx
 import pytest
 from playwright.sync_api import expect
 
-from tests.protocol.client.test_live_sign_in import KEY, signed
 from tests.server.terminal.test_play import play, playing, read_until
 from tests.support.process import TIMEOUT_S, ServerProcess
+from tests.support.tokens import KEY, player_token
 from tests.web.seat import ADMIN_TOKEN
 from tests.web.test_coming_and_going import resign, start_against_a_bot
 
@@ -36,14 +36,14 @@ def test_a_backends_link_seats_its_players_and_an_erasure_leaves_no_trace_in_the
     table = admin(site, "POST", "tables", players=["ada", "zebedee"])["table"]
     link = f"{site.http_url}/#table={table}&token="
     ada, stranger = new_tab(), new_tab()
-    ada.page.goto(link + signed("ada"))
+    ada.page.goto(link + player_token("ada"))
     expect(ada.page.locator(".lobby")).to_contain_text("Waiting for 1 more player")
     expect(ada.page).to_have_url(f"{site.http_url}/#table={table}")
-    stranger.page.goto(link + signed("cy"))
+    stranger.page.goto(link + player_token("cy"))
     stranger.is_told("reserved for other players")
     expect(stranger.page.get_by_role("button", name="Take a seat")).to_have_count(0)
 
-    with playing("--table", link + signed("zebedee")) as terminal:
+    with playing("--table", link + player_token("zebedee")) as terminal:
         assert "Everyone is here" in read_until(terminal, "In turn order")
         resign(ada)
         ada.sees("Zebedee wins")
@@ -75,9 +75,9 @@ def test_a_banned_guest_is_the_same_player_after_an_unban_and_a_reload(new_tab, 
 def test_a_banned_users_link_works_after_an_unban_and_a_reload(new_tab, site):
     admin(site, "POST", "players/ada/ban", reason="Spam")
     tab = new_tab()
-    tab.page.goto(f"{site.http_url}/#token={signed()}")
+    tab.page.goto(f"{site.http_url}/#token={player_token()}")
     tab.sees("You are banned")
-    run = play("", "--url", site.http_url, "--token", signed())
+    run = play("", "--url", site.http_url, "--token", player_token())
     assert (run.returncode, b"Spam" in run.stderr) == (1, True)
     admin(site, "POST", "players/ada/unban")
     tab.page.reload()
@@ -104,7 +104,7 @@ def test_no_tab_of_an_erased_guest_comes_back_as_a_new_one(new_tab, server):
 )
 @pytest.mark.parametrize("bots", ["1", "2"])
 def test_the_terminal_stops_and_says_why(site, method, path, words, bots):
-    with playing("--url", site.http_url, "--token", signed(), "--bots", bots) as terminal:
+    with playing("--url", site.http_url, "--token", player_token(), "--bots", bots) as terminal:
         read_until(terminal, "[roll] >")
         admin(site, method, path)
         terminal.wait(TIMEOUT_S)
@@ -116,7 +116,7 @@ def test_the_terminal_stops_and_says_why(site, method, path, words, bots):
 def test_an_announcement_reaches_a_later_arrival_and_goes_when_it_is_withdrawn(new_tab, site):
     admin(site, "POST", "announce", text="Noon.")
     tab = new_tab()
-    tab.page.goto(f"{site.http_url}/#token={signed()}")
+    tab.page.goto(f"{site.http_url}/#token={player_token()}")
     expect(tab.banner).to_contain_text("Noon.")
     tab.press("Play the bots")
     tab.sees("Your table")

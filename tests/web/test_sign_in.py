@@ -3,8 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.protocol.client.test_live_sign_in import KEY, signed
 from tests.support.process import ServerProcess
+from tests.support.tokens import KEY, player_token
 from tests.web.test_coming_and_going import resign
 
 _SWAP_TOKEN = """(token) => localStorage.setItem(
@@ -22,12 +22,12 @@ def site(tmp_path):
 def ada(new_tab, site):
     """In a game, with a stored token that has expired."""
     tab = new_tab()
-    tab.page.goto(f"{site.http_url}/#token={signed()}")
+    tab.page.goto(f"{site.http_url}/#token={player_token()}")
     tab.press("Play the bots")
     tab.press("Start the game")
     tab.dock.locator("[data-move=roll]").click()
     expect(tab.log).to_contain_text("You rolled")
-    tab.page.evaluate(_SWAP_TOKEN, signed(lasts_s=-60))
+    tab.page.evaluate(_SWAP_TOKEN, player_token(lasts_s=-60))
     return tab
 
 
@@ -65,20 +65,20 @@ def test_the_seat_outlives_the_token_and_afterwards_the_page_asks_for_a_sign_in(
     ada.press("Front page")
     ada.sees("Sign in to play")
     expect(ada.page.locator(".welcome")).to_contain_text("Your sign-in has expired")
-    ada.page.goto(f"{site.http_url}/#token={signed()}")
+    ada.page.goto(f"{site.http_url}/#token={player_token()}")
     ada.press("Rematch")
     ada.sees("Your table")
 
 
 def test_the_same_users_expired_link_still_leads_to_the_seat(ada, site):
     ada.page.goto(f"{site.http_url}/healthz")
-    ada.page.goto(f"{site.http_url}/#token={signed(lasts_s=-60)}")
+    ada.page.goto(f"{site.http_url}/#token={player_token(lasts_s=-60)}")
     is_playing(ada)
 
 
 def test_another_users_link_never_leads_to_the_seat(ada, site):
     ada.page.goto(f"{site.http_url}/healthz")
-    ada.page.goto(f"{site.http_url}/#token={signed('bo', lasts_s=-60)}")
+    ada.page.goto(f"{site.http_url}/#token={player_token('bo', lasts_s=-60)}")
     ada.press("Sign in", ada.dialog)
     ada.sees("Sign in to play")
     assert len(site.events("player.connected")) == 1
@@ -86,7 +86,7 @@ def test_another_users_link_never_leads_to_the_seat(ada, site):
     is_playing(ada)
 
     other = ada.another()
-    other.page.goto(f"{site.http_url}/#token={signed('bo')}")
+    other.page.goto(f"{site.http_url}/#token={player_token('bo')}")
     other.press("Sign in", other.dialog)
     expect(other.page.locator(".whoami")).to_have_text("Playing as Bo")
     # Ada's own tab comes back, and must not leave her resume token where Bo's reload finds it.
@@ -95,14 +95,14 @@ def test_another_users_link_never_leads_to_the_seat(ada, site):
     site.start()
     is_playing(ada)
     other.page.goto(f"{site.http_url}/healthz")  # The page's own reconnect would store the good token again.
-    other.page.evaluate(_SWAP_TABS_TOKEN, signed("bo", lasts_s=-60))
+    other.page.evaluate(_SWAP_TABS_TOKEN, player_token("bo", lasts_s=-60))
     other.page.goto(site.http_url)
     other.sees("Sign in to play")
 
 
 def test_a_tab_that_stood_aside_takes_up_a_game_that_began_in_another(new_tab, site):
     first = new_tab()
-    first.page.goto(f"{site.http_url}/#token={signed()}")
+    first.page.goto(f"{site.http_url}/#token={player_token()}")
     expect(first.page.locator(".whoami")).to_have_text("Playing as Ada")
     second = first.another()
     second.page.goto(site.http_url)

@@ -5,8 +5,8 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.protocol.client.test_live_sign_in import KEY, signed
 from tests.support.process import ServerProcess
+from tests.support.tokens import KEY, player_token
 from tests.web.line import Line
 from tests.web.seat import ADMIN_TOKEN
 from tests.web.test_operator_live import admin
@@ -24,7 +24,7 @@ def reserve(site, players=("ann", "bob"), **settings):
 
 def follow(tab, site, player, table=None, **claims):
     place = f"table={table}&" if table else ""
-    tab.page.goto(f"{site.http_url}/#{place}token={signed(player, **claims)}")
+    tab.page.goto(f"{site.http_url}/#{place}token={player_token(player, **claims)}")
     return tab
 
 
@@ -154,7 +154,7 @@ def test_the_lobby_names_who_is_away_and_their_page_joins_again_after_the_grace(
     ann, bob = follow(new_tab(), site, "ann", table), new_tab()
     waiting = ann.page.locator(".next-step")
     with Line(site.port) as line:
-        bob.page.goto(f"{line.url}/#table={table}&token={signed('bob')}")
+        bob.page.goto(f"{line.url}/#table={table}&token={player_token('bob')}")
         is_seated(bob, "bob", "lobby")
         line.cut()
         expect(waiting).to_contain_text("1 more player, and for Bob to come back")

@@ -19,6 +19,8 @@ from tests.support.nginx import free_ports, running_nginx
 from tests.support.process import TIMEOUT_S, ServerProcess
 from tests.web.tab import ROOT
 
+pytestmark = pytest.mark.slow
+
 # The last two are not prefixes, but other names for the socket itself.
 PATHS = ["/moguls/", "/moguls", "/moguls/ws", "/socket", "/socket/"]
 

@@ -1,7 +1,6 @@
 """Tokens that expire, against a real server."""
 
 import threading
-from functools import partial
 
 import pytest
 import trio
@@ -10,9 +9,7 @@ from moguls.engine import Resign
 from moguls.protocol import Refusal, Settings, connect
 from moguls.protocol.client import credentials
 from tests.support.process import ServerProcess
-from tests.support.tokens import KEY, signed
-
-adas_token = partial(signed, "ada", name="Ada")
+from tests.support.tokens import KEY, player_token
 
 
 @pytest.fixture
@@ -40,16 +37,16 @@ async def resign(client):
 
 
 async def test_a_resumed_game_leads_on_to_a_rematch_once_the_function_has_a_good_token(server):
-    token = adas_token()
+    token = player_token()
     async with connect(server.ws_url, token=lambda: token) as client:
         await begin(client)
-        first, token = client.table.table, adas_token(lasts_s=-60)
+        first, token = client.table.table, player_token(lasts_s=-60)
         await restart(server, client)
         assert (client.token, client.table.table, client.table.status) == (token, first, "running")
         await resign(client)
         with pytest.raises(Refusal, match="sign_in_required"):
             await client.rematch()
-        token = adas_token()
+        token = player_token()
         assert await client.rematch() != first
         assert [game.table for game in (await client.history()).games] == [first]
 
@@ -58,7 +55,7 @@ async def test_a_new_token_that_is_no_better_fails_the_request_clearly(server):
     lasts_s = 3600
 
     async def fresh():
-        return adas_token(lasts_s=lasts_s)
+        return player_token(lasts_s=lasts_s)
 
     async with connect(server.ws_url, token=lambda: fresh()) as client:
         await begin(client)
@@ -72,7 +69,7 @@ async def test_a_new_token_that_is_no_better_fails_the_request_clearly(server):
 async def test_a_plain_function_that_blocks_does_not_cost_the_seat(server, monkeypatch):
     may_answer = threading.Event()
     may_answer.set()
-    async with connect(server.ws_url, token=lambda: may_answer.wait() and adas_token()) as client:
+    async with connect(server.ws_url, token=lambda: may_answer.wait() and player_token()) as client:
         await begin(client)
         monkeypatch.setattr(credentials, "TOKEN_WITHIN_S", 0.1)
         may_answer.clear()
@@ -84,7 +81,7 @@ async def test_a_plain_function_that_blocks_does_not_cost_the_seat(server, monke
 
 
 async def test_a_token_of_16_kb_gets_in(server):
-    token = adas_token(groups="x" * 12_000)
+    token = player_token(groups="x" * 12_000)
     assert 16_000 < len(token) <= 16_384
     async with connect(server.ws_url, token=token) as client:
         assert client.player == "ada"

@@ -8,7 +8,7 @@ import trio
 from moguls.server.config import SignIn
 from tests.server.access.hellos import answer, signed_in
 from tests.support.games import begin, catch_up, gather
-from tests.support.tokens import KEY, signed
+from tests.support.tokens import KEY, player_token
 from tests.support.world import ShakyStore, open_world
 
 ADMIN = "a" * 16
@@ -16,13 +16,9 @@ CONFIG = {"sign_in": SignIn(KEY, "HS256"), "admin_token": ADMIN, "ping_interval_
 pytestmark = pytest.mark.config(**CONFIG)
 
 
-def token(user, **claims):
-    return signed(user, name=user.title(), **claims)
-
-
 async def game(world, users=("ann", "bob", "cy")):
     """The players in seat order, each with their `resume`."""
-    peers = await begin([await signed_in(world, token(user)) for user in users], turn_seconds=0)
+    peers = await begin([await signed_in(world, player_token(user)) for user in users], turn_seconds=0)
     for peer in peers:
         peer.resume = peer.seen[-1]["resume"]
     return peers
@@ -43,13 +39,13 @@ async def test_guests_get_none(world):
 
 async def test_only_its_player_sees_it(world):
     first, second, _ = await game(world)
-    table, watcher = first.table["table"], await signed_in(world, token("dee"))
+    table, watcher = first.table["table"], await signed_in(world, player_token("dee"))
     assert "resume" not in await watcher.ask("watch", "snapshot", table=table)
     await first.act("roll")
     await catch_up([second, watcher])
     pages = [
         await request(world, "GET", f"/admin/api/tables/{table}", ADMIN),
-        await request(world, "GET", f"/tables/{table}/moves", token("dee")),
+        await request(world, "GET", f"/tables/{table}/moves", player_token("dee")),
     ]
     assert [status for status, _ in pages] == [200, 200]
     assert "resume-" not in str([pages, watcher.seen, world.logs])
@@ -60,7 +56,7 @@ async def test_it_leads_back_once_the_jwt_has_expired(world):
     first, *_ = await game(world)
     await first.reset()
     again = await world.connect()
-    assert await again.refusal("hello", token=token(first.player, lasts_s=-600)) == "sign_in_required"
+    assert await again.refusal("hello", token=player_token(first.player, lasts_s=-600)) == "sign_in_required"
     welcome = await again.ask("hello", "welcome", token=first.resume, name="Impostor")
     assert (welcome["player"], welcome["name"]) == (first.player, first.player.title())
     assert (await again.expect("snapshot"))["resume"] == first.resume
@@ -81,7 +77,7 @@ async def test_it_leads_back_after_a_restart(autojump_clock):
 async def test_a_forged_one_is_refused(world):
     first, *_ = await game(world)
     other, _ = await game(world, ("dee", "eve"))
-    lobby = await gather([await signed_in(world, token("fay"))])
+    lobby = await gather([await signed_in(world, player_token("fay"))])
     _, table, mac = first.resume.split("-")
     for forged in [
         f"resume-{table}-{mac[::-1]}",

@@ -5,21 +5,21 @@ import socket
 import pytest
 
 from moguls.server.terminal.pasted import token_in
-from tests.protocol.client.test_live_sign_in import KEY, signed
 from tests.server.terminal.test_play import play, playing, read_until, transcript
 from tests.support.process import ServerProcess
+from tests.support.tokens import KEY, player_token
 
 
 @pytest.fixture(scope="module")
 def site():
     # The player's variable is set for the server too, which must not take it for a slip.
-    with ServerProcess("--jwt-key", KEY, env={"MOGULS_TOKEN": signed()}) as server:
+    with ServerProcess("--jwt-key", KEY, env={"MOGULS_TOKEN": player_token()}) as server:
         yield server
 
 
 @pytest.mark.parametrize("way", ["flag", "variable", "link"])
 def test_a_token_signs_in(site, way):
-    token, stale = signed(way), {"MOGULS_TOKEN": signed(lasts_s=-60)}
+    token, stale = player_token(way), {"MOGULS_TOKEN": player_token(lasts_s=-60)}
     flags, env = {
         "flag": (["--url", site.http_url, "--token", token], stale),
         "variable": (["--url", site.http_url], {"MOGULS_TOKEN": f"\ufeff{token}\r\n"}),
@@ -32,7 +32,7 @@ def test_a_token_signs_in(site, way):
     ("flags", "words"),
     [
         ([], "MOGULS_TOKEN"),
-        (["--token", signed(lasts_s=-60)], "expired"),
+        (["--token", player_token(lasts_s=-60)], "expired"),
         (["--token", " "], "one word"),
         (["--token", "x" * 16_385], "at most 16,384"),
     ],
@@ -45,7 +45,7 @@ def test_a_missing_or_bad_token_is_explained(site, flags, words):
 
 
 def test_a_token_leads_back_to_its_seat_and_a_wrong_link_does_not_resign_it(site):
-    flags = ["--url", site.http_url, "--token", signed("bo")]
+    flags = ["--url", site.http_url, "--token", player_token("bo")]
     with playing(*flags, "--bots", "1") as process:
         read_until(process, "[roll] >")
         process.kill()
@@ -62,9 +62,11 @@ def test_a_link_without_a_token_has_none():
 
 
 def test_a_whole_link_serves_as_the_token_and_names_the_server(site):
-    assert "Cy" in transcript("quit\n", "--token", f"{site.http_url}/#token={signed('cy')}", "--bots", "1")
+    assert "Cy" in transcript(
+        "quit\n", "--token", f"{site.http_url}/#token={player_token('cy')}", "--bots", "1"
+    )
     assert site.wait_for("player.joined", player="cy")
-    run = play("", "--token", f"{site.http_url}/#table=nowhere&token={signed('cy')}")
+    run = play("", "--token", f"{site.http_url}/#table=nowhere&token={player_token('cy')}")
     assert b"no such table" in run.stderr
     assert b"give it to --url" in play("", "--token", f"{site.http_url}/#table=abc2").stderr
 
@@ -73,6 +75,6 @@ def test_a_token_with_no_server_starts_no_private_game():
     with socket.socket() as ours:
         ours.bind(("127.0.0.1", 0))
         port = ours.getsockname()[1]
-        run = play("", "--port", str(port), "--token", signed())
+        run = play("", "--port", str(port), "--token", player_token())
     assert (run.returncode, run.stdout) == (1, b"")
     assert f"No Moguls server answers on port {port}" in run.stderr.decode()
