@@ -79,7 +79,8 @@ async def test_a_stop_does_not_wait_for_the_end_of_a_search_or_of_compacting(sto
         work(*arguments)
         ended.append(work)
 
-    store.commit([table(f"t{n}", live=False) for n in range(6000)])
+    for first in range(0, 6000, 200):  # On a busy machine, one commit of them all would time out.
+        store.commit([table(f"t{n}", live=False) for n in range(first, first + 200)])
     calls, ended = [(store.personal_data.tables_with, b"head", False)], []
     if isinstance(store.personal_data, SqlitePersonalData):
         calls.append((store.personal_data.compact,))
