@@ -54,7 +54,7 @@ class Colyseus:
 
     def __init__(self, address: Address, number: int) -> None:
         first = _post(address, "/matchmake/create/table", {"seat": 0})
-        room, process = first["room"]["roomId"], first["room"]["processId"]
+        room, process = first["roomId"], first["processId"]
         rest = [_post(address, f"/matchmake/joinById/{room}", {"seat": seat}) for seat in range(1, SEATS)]
         self.paths = [f"/{process}/{room}?sessionId={each['sessionId']}" for each in (first, *rest)]
 

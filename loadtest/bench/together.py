@@ -71,7 +71,7 @@ class Load:
 
 
 @contextmanager
-def loaded(contenders: Sequence[Contender], plan: Plan) -> Iterator[list[Load]]:
+def _loaded(contenders: Sequence[Contender], plan: Plan) -> Iterator[list[Load]]:
     """A fresh server for each, with a driver playing the plan against it."""
     with ExitStack() as stack:
         servers = [stack.enter_context(each.serving(plan)) for each in contenders]
@@ -88,7 +88,7 @@ def measure(
     contenders: Sequence[Contender], plan: Plan, cores: Cores, warm_up_s: float, windows: int
 ) -> list[Measured]:
     """The plan's duration is divided into `windows`. They begin once every server is under its full load."""
-    with loaded(contenders, replace(plan, duration_s=math.inf)) as loads:
+    with _loaded(contenders, replace(plan, duration_s=math.inf)) as loads:
         _wait(loads, lambda: all(each.run.results.window[0] < math.inf for each in loads))
         with cores.pinned(*(each.server for each in loads)):
             start = perf_counter() + warm_up_s

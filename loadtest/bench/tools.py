@@ -21,6 +21,7 @@ RELEASED = "73bb5d3"
 
 _TOOLS = ROOT / ".tools" / "bench"
 _CURRENT_PYTHON, _CURRENT_NODE = "3.15", "26"
+_OLDEST_NODE = 22  # For Colyseus.
 
 
 class Python(NamedTuple):
@@ -77,10 +78,12 @@ def node_with_peers() -> Path:
     """A current Node.js if there is micromamba to fetch it, and otherwise the machine's own."""
     if has_micromamba():
         node = _from_conda("nodejs", _CURRENT_NODE) / "node"
-    elif (found := shutil.which("node")) and shutil.which("npm"):
+    elif (found := shutil.which("node")) and int(node_version(Path(found)).split(".")[0]) >= _OLDEST_NODE:
         node = Path(found)
     else:
-        raise CannotRun("The peers need Node.js. Install micromamba, or Node.js 22 or later with npm.")
+        raise CannotRun(
+            f"The peers need Node.js {_OLDEST_NODE} or later. Install it, or micromamba to fetch it."
+        )
     if not _is_installed(folder := PEERS / "node_modules", recipe := _digest(PEERS / "package-lock.json")):
         with _installing(folder, recipe, "the peers"):
             _run("npm", "ci", "--ignore-scripts", "--no-audit", "--no-fund", cwd=PEERS, first=node.parent)

@@ -3,17 +3,23 @@
 
 const { createServer } = require("node:http");
 const { Room, Server } = require("@colyseus/core");
-const { schema } = require("@colyseus/schema");
+const { schema, t } = require("@colyseus/schema");
 const { WebSocketTransport } = require("@colyseus/ws-transport");
 const { SEATS, opening, move } = require("./game");
 const { port, announce } = require("./listening");
 
-const Player = schema({ cash: "int32", at: "uint8" });
-const State = schema({ seq: "uint32", turn: "uint8", dice: ["uint8"], players: [Player], told: "string" });
+const Player = schema({ cash: t.int32(), at: t.uint8() });
+const State = schema({
+  seq: t.uint32(),
+  turn: t.uint8(),
+  dice: t.array("uint8"),
+  players: t.array(Player),
+  told: t.string(),
+});
 
 class Table extends Room {
   maxClients = SEATS;
-  patchRate = 0;
+  patchRate = 2 ** 31 - 1; // The longest timer. With 0, each room would tick its clock 60 times a second.
 
   onCreate() {
     const { turn, dice, players } = opening();
