@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from moguls.protocol.client_messages import Act, ClientMessage, Ping
 from moguls.protocol.codec import Codec
 from moguls.protocol.errors import ErrorCode
+from moguls.protocol.frames import BINARY, TEXT, from_server
 from moguls.protocol.server_messages import Error, Ok, Pong, ServerMessage
 from moguls.server import costs
 from moguls.server.log import get_logger
-from moguls.server.net.frames import data_frame
 from moguls.server.net.websocket import WebSocket
 from moguls.server.observe.messages import MessageLog, log_sent
 from moguls.server.observe.metrics import Metrics
@@ -81,7 +81,7 @@ def broadcast(message: ServerMessage, connections: Iterable[Connection]) -> floa
     for connection in connections:
         codec = connection.codec
         if (frame := frames.get(codec)) is None:
-            frame = frames[codec] = data_frame(codec.encode(message), codec.text)
+            frame = frames[codec] = from_server(TEXT if codec.text else BINARY, codec.encode(message))
             cost += len(frame) * costs.BYTE_ENCODED
         connection.websocket.send(frame)
         cost += costs.RECEIVER + len(frame) * costs.BYTE_SENT

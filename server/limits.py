@@ -1,7 +1,6 @@
 """Two ways to bound something: by how often it happens, and by how many there are at once."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from msgspec import Struct
 
 
 class Bucket:
@@ -83,10 +82,19 @@ class Quota:
         if address is not None and (left := self._counts.pop(address) - 1):
             self._counts[address] = left
 
-    @contextmanager
-    def holding(self, address: str | None) -> Iterator[None]:
-        self.add(address)
-        try:
-            yield
-        finally:
-            self.remove(address)
+    def holding(self, address: str | None) -> "_Held":
+        """Counts one thing for the length of a `with` block."""
+        return _Held(self, address)
+
+
+class _Held(Struct):
+    """A class, since every connection is in two such blocks, and a generator takes ten times the memory."""
+
+    quota: Quota
+    address: str | None
+
+    def __enter__(self) -> None:
+        self.quota.add(self.address)
+
+    def __exit__(self, *_: object) -> None:
+        self.quota.remove(self.address)

@@ -5,9 +5,9 @@ from typing import Any, Protocol
 
 import msgspec
 
-from moguls.loadtest.net import frames
 from moguls.loadtest.net.address import Address
 from moguls.loadtest.net.connection import RawConnection
+from moguls.protocol import frames
 
 SEATS = 4
 

@@ -8,9 +8,9 @@ import trio
 
 from moguls.loadtest.greedy.context import CONNECTION_RATE, RETRY_S, Greed
 from moguls.loadtest.greedy.link import Interrupted, Link
-from moguls.loadtest.net import frames
 from moguls.loadtest.net.connection import upgrade_request
 from moguls.loadtest.sign_in import new_subject
+from moguls.protocol import frames
 from moguls.protocol.codec import CBOR
 from moguls.protocol.errors import CloseCode, ErrorCode
 
@@ -22,7 +22,7 @@ _TRY_AGAIN = {ErrorCode.RATE_LIMITED, ErrorCode.UNAVAILABLE, ErrorCode.OVERLOADE
 
 
 def frame_of(message: object) -> bytes:
-    return frames.build(frames.BINARY, CBOR.encode(message))
+    return frames.from_client(frames.BINARY, CBOR.encode(message))
 
 
 class Client:
@@ -53,7 +53,7 @@ class Client:
         """Gives up its seat, if the server still reads."""
         if self._link is not None:
             with suppress(Interrupted):
-                self._link.send_nowait(frames.build(frames.CLOSE, CloseCode.NORMAL.to_bytes(2)))
+                self._link.send_nowait(frames.from_client(frames.CLOSE, CloseCode.NORMAL.to_bytes(2)))
         self.drop()
 
     @property
@@ -185,7 +185,7 @@ class Client:
                 if payload.startswith(_ERROR_MARK, 1):
                     self.greed.refusals[CBOR.load(payload)["code"]] += 1
             elif opcode == frames.PING:
-                self._open_link().send_nowait(frames.build(frames.PONG, payload))
+                self._open_link().send_nowait(frames.from_client(frames.PONG, payload))
             elif opcode == frames.CLOSE:
                 raise Interrupted(f"close {int.from_bytes(payload[:2])}")
         return payloads

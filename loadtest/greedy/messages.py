@@ -14,7 +14,7 @@ from moguls.loadtest.greedy.context import ODD_FRAME_BURST, ODD_FRAME_RATE, RETR
 from moguls.loadtest.greedy.link import Interrupted
 from moguls.loadtest.greedy.pace import Pace
 from moguls.loadtest.greedy.tables import SETTINGS, Game, Scene, for_each, keep_table, open_lobby
-from moguls.loadtest.net import frames
+from moguls.protocol import frames
 from moguls.protocol.codec import CBOR
 from moguls.protocol.values import MAX_MESSAGE_BYTES, MAX_PLAYERS
 
@@ -221,7 +221,7 @@ def nested_message() -> bytes:
 
 
 async def nested(greed: Greed, share: Share) -> None:
-    same = itertools.repeat(frames.build(frames.BINARY, nested_message()))
+    same = itertools.repeat(frames.from_client(frames.BINARY, nested_message()))
 
     async def work(client: Client) -> None:
         await client.make_free()
@@ -231,8 +231,10 @@ async def nested(greed: Greed, share: Share) -> None:
 
 
 async def odd_frames(greed: Greed, share: Share) -> None:
-    pings = frames.build(frames.PING, bytes(_PING_BYTES)) * _FRAMES_AT_ONCE
-    fragments = frames.build_fragments(CBOR.encode({"type": "ping", "pad": "x" * 4000}), _FRAMES_AT_ONCE + 1)
+    pings = frames.from_client(frames.PING, bytes(_PING_BYTES)) * _FRAMES_AT_ONCE
+    fragments = frames.fragments_from_client(
+        CBOR.encode({"type": "ping", "pad": "x" * 4000}), _FRAMES_AT_ONCE + 1
+    )
 
     async def work(client: Client) -> None:
         await client.make_free()

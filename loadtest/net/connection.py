@@ -12,9 +12,9 @@ from random import randbytes
 from selectors import EVENT_READ, EVENT_WRITE
 from typing import Protocol
 
-from moguls.loadtest.net import frames
 from moguls.loadtest.net.address import Address, tls_context
 from moguls.loadtest.net.loop import Loop
+from moguls.protocol import frames
 from moguls.protocol.errors import CloseCode
 
 _READ_BYTES = 65536
@@ -65,7 +65,7 @@ class RawConnection:
             self._fail_soon(error)
 
     def send(self, payload: bytes, opcode: int = frames.BINARY) -> None:
-        self._unsent += frames.build(opcode, payload)
+        self._unsent += frames.from_client(opcode, payload)
         self._flush()
 
     def close(self, code: int = CloseCode.NORMAL) -> None:

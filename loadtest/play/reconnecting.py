@@ -5,11 +5,11 @@ from time import perf_counter
 from typing import Any
 from urllib.parse import urljoin
 
-from moguls.loadtest.net import frames
 from moguls.loadtest.net.address import other_loopback, resolve
 from moguls.loadtest.net.connection import RawConnection
 from moguls.loadtest.plan import CannotRun, Fault
 from moguls.loadtest.play.context import LoadContext
+from moguls.protocol import frames
 from moguls.protocol.codec import Codec
 from moguls.protocol.errors import CloseCode
 

@@ -19,21 +19,28 @@ class Connections:
         # By player, the table last asked for a seat. The store may not know of that seat yet.
         self.last_joined: WeakValueDictionary[str, TableHandle] = WeakValueDictionary()
         self.closing = False
-        self._open: dict[Seat, trio.Event] = {}  # Each with the event of its end.
+        self._open: dict[Seat, trio.Event | None] = {}  # With the event of its end, if anyone waits for that.
         self._evicted_at: dict[str, float] = {}
 
     def add(self, seat: Seat) -> None:
-        self._open[seat] = trio.Event()
+        self._open[seat] = None
 
     def remove(self, seat: Seat) -> None:
         self.players.pop(seat.connection.player, None)
-        self._open.pop(seat).set()
+        if (ended := self._open.pop(seat)) is not None:
+            ended.set()
+
+    async def _close(self, seat: Seat, code: CloseCode) -> None:
+        """Returns once its table has been told."""
+        seat.connection.websocket.close(code, code.name.lower())
+        if (ended := self._open[seat]) is None:
+            ended = self._open[seat] = trio.Event()
+        await ended.wait()
 
     async def identify(self, seat: Seat, player: str, name: str) -> None:
         """Make this the player's only connection, once an earlier one's table has been told of its end."""
         while (earlier := self.players.get(player)) is not None:
-            earlier.connection.websocket.close(CloseCode.REPLACED, "replaced")
-            await self._open[earlier].wait()
+            await self._close(earlier, CloseCode.REPLACED)
         self.players[player] = seat
         seat.connection.player, seat.connection.name = player, name
 
@@ -43,8 +50,7 @@ class Connections:
         recent = {other: at for other, at in self._evicted_at.items() if at > now - _EVICTION_MEMORY_S}
         self._evicted_at = recent | {player: now}
         if (seat := self.players.get(player)) is not None:
-            seat.connection.websocket.close(code, code.name.lower())
-            await self._open[seat].wait()
+            await self._close(seat, code)
 
     def evicted_since(self, player: str, since: float) -> bool:
         """If so, what a `hello` has read of the player since then may be out of date."""

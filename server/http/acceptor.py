@@ -114,10 +114,10 @@ class Acceptor:
         subprotocol = next((name for name in _subprotocols(request) if name in CODECS), None)
         session = partial(self._gateway.serve, codec=CODECS.get(subprotocol or "", CBOR), address=address)
         websocket = WebSocket(transport, self._heartbeat)
-        serving = websocket.serve(request.raw, request.rest, subprotocol, session)
-        del request, received  # They would stay in memory for as long as the connection.
         with self.websockets.holding(address):
-            await serving
+            if await websocket.accept(request.raw, request.rest, subprotocol):
+                del request, received  # They would stay in memory for as long as the connection.
+                await websocket.serve(session)
         return CLOSE_TIMEOUT_S
 
     async def _answer(self, transport: Transport, request: HttpRequest, address: str) -> bool:

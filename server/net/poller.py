@@ -2,14 +2,13 @@
 
 import select
 import socket
-from collections.abc import Callable
 from typing import Any
 
 import outcome
 import trio
 from trio.lowlevel import Abort, Task
 
-from moguls.server.net.transport import READ_BYTES
+from moguls.server.net.transport import READ_BYTES, Taker
 
 HAS_EPOLL = hasattr(select, "epoll")
 _select: Any = select  # Its names vary with the system.
@@ -26,7 +25,7 @@ class Poller:
     def __init__(self) -> None:
         self._epoll = _select.epoll()
         self._buffer = memoryview(bytearray(READ_BYTES))
-        self._readers: dict[int, tuple[socket.socket, Callable[[bytes], bool], Task]] = {}
+        self._readers: dict[int, tuple[socket.socket, Taker, Task]] = {}
 
     async def run(self) -> None:
         with self._epoll:
@@ -34,15 +33,12 @@ class Poller:
                 await trio.lowlevel.wait_readable(self._epoll.fileno())
                 while ready := self._epoll.poll(0):
                     gather_s = min(len(self._readers) * _GATHER_S_PER_SOCKET, _LONGEST_GATHER_S)
-                    next_round_at = trio.current_time() + gather_s
-                    for fd, _ in ready:
-                        if fd in self._readers:
-                            self._read(fd)
+                    self._read(ready, now := trio.current_time())
                     if gather_s < _SHORTEST_SLEEP_S:
                         break
-                    await trio.sleep_until(next_round_at)
+                    await trio.sleep_until(now + gather_s)
 
-    async def pump(self, sock: socket.socket, take: Callable[[bytes], bool]) -> None:
+    async def pump(self, sock: socket.socket, take: Taker) -> None:
         """As `Transport.pump`. What `take` raises is raised here, so a fault stays with its connection."""
         await trio.lowlevel.checkpoint_if_cancelled()
         fd = sock.fileno()
@@ -55,24 +51,28 @@ class Poller:
 
         await trio.lowlevel.wait_task_rescheduled(abort)
 
-    def _read(self, fd: int) -> None:
-        sock, take, task = self._readers[fd]
-        try:
-            data = self._buffer[: sock.recv_into(self._buffer)].tobytes()
-        except BlockingIOError:
-            return
-        except OSError:
-            data = b""
-        try:
-            if not take(data):
-                return
-            result: outcome.Outcome[None] = outcome.Value(None)
-        except Exception as error:
-            result = outcome.Error(error)
-        if fd in self._readers:  # Unless `take` has cancelled its own task.
-            self._forget(fd)
-            trio.lowlevel.reschedule(task, result)
+    def _read(self, ready: list[tuple[int, int]], now: float) -> None:
+        readers, buffer = self._readers, self._buffer
+        for fd, _ in ready:
+            if fd not in readers:
+                continue
+            sock, take, _task = readers[fd]
+            try:
+                data = buffer[: sock.recv_into(buffer)].tobytes()
+            except BlockingIOError:
+                continue
+            except OSError:
+                data = b""
+            try:
+                if take(data, now):
+                    self._wake(fd, outcome.Value(None))
+            except Exception as error:
+                self._wake(fd, outcome.Error(error))
 
-    def _forget(self, fd: int) -> None:
-        del self._readers[fd]
+    def _wake(self, fd: int, result: outcome.Outcome[None]) -> None:
+        if fd in self._readers:  # Unless `take` has cancelled its own task.
+            trio.lowlevel.reschedule(self._forget(fd), result)
+
+    def _forget(self, fd: int) -> Task:
         self._epoll.unregister(fd)
+        return self._readers.pop(fd)[2]

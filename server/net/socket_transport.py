@@ -1,12 +1,12 @@
 """A real socket's transport. It saves a task switch for each write and, with epoll, for each read."""
 
 import socket
-from collections.abc import Callable
+from collections.abc import Coroutine
 
 import trio
 
 from moguls.server.net.poller import Poller
-from moguls.server.net.transport import Transport
+from moguls.server.net.transport import Taker, Transport
 
 
 class SocketTransport(Transport):
@@ -32,5 +32,5 @@ class SocketTransport(Transport):
             data = data[sent:]
         return super().send(data)
 
-    async def pump(self, take: Callable[[bytes], bool]) -> None:
-        await (self._poller.pump(self._socket, take) if self._poller else super().pump(take))
+    def pump(self, take: Taker) -> Coroutine[None, None, None]:
+        return self._poller.pump(self._socket, take) if self._poller else super().pump(take)

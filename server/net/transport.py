@@ -14,6 +14,8 @@ OUTBOX_BYTES = 262_144
 CLOSE_TIMEOUT_S = 2.0
 READ_BYTES = 4096
 
+Taker = Callable[[bytes, float], bool]
+
 _BROKEN = (trio.BrokenResourceError, trio.ClosedResourceError)
 
 
@@ -62,9 +64,9 @@ class Transport:
         except _BROKEN:
             return b""
 
-    async def pump(self, take: Callable[[bytes], bool]) -> None:
-        """Hand `take` whatever `receive` would return, until it answers True."""
-        while not take(await self.receive()):
+    async def pump(self, take: Taker) -> None:
+        """Hand `take` whatever `receive` would return, and the time, until it answers True."""
+        while not take(await self.receive(), trio.current_time()):
             pass
 
     async def pay_for(self, received: bytes) -> None:

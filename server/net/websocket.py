@@ -7,23 +7,24 @@ from collections.abc import Awaitable, Callable
 from typing import Any, NamedTuple, TypeVar
 
 import trio
-from trio_websocket import WebSocketConnection
+from wsproto import events
 
+from moguls.protocol import frames
 from moguls.protocol.errors import CloseCode
-from moguls.protocol.values import MAX_MESSAGE_BYTES, MAX_SCENARIO_BYTES
+from moguls.protocol.values import MAX_MESSAGE_BYTES
 from moguls.server import costs
 from moguls.server.limits import Bucket
-from moguls.server.net import frames
-from moguls.server.net.http import BadRequest
-from moguls.server.net.stream_adapter import StreamAdapter, accept_handshake
+from moguls.server.net.frame_reader import FrameReader
+from moguls.server.net.handshake import accept_handshake
 from moguls.server.net.transport import Transport
 
 T = TypeVar("T")
 
-HANDSHAKE_TIMEOUT_S = 10.0
 # Pings and fragments are not messages, so no other limit would notice a flood of them.
 ODD_FRAMES_PER_S = 100
 ODD_FRAMES_AT_ONCE = 1000
+
+_PING_FRAME = frames.from_server(frames.PING, b"")
 
 
 class Heartbeat(NamedTuple):
@@ -45,57 +46,57 @@ class Ending(NamedTuple):
 
 
 class WebSocket:
-    _adapter: StreamAdapter
-    _on_message: Callable[[bytes, bool], Any]
+    __slots__ = (
+        "_buffer",
+        "_heartbeat",
+        "_odd_frames",
+        "_on_message",
+        "_put_off_at",
+        "_reader",
+        "_result",
+        "_scope",
+        "_silence",
+        "_transport",
+        "budget",
+        "ending",
+        "heard_at",
+        "max_bytes",
+    )
 
     def __init__(
         self, transport: Transport, heartbeat: Heartbeat, max_bytes: int = MAX_MESSAGE_BYTES
     ) -> None:
         self._transport, self.budget = transport, transport.budget
         self._heartbeat = heartbeat
-        self.max_bytes = max_bytes  # The handler may raise it as far as MAX_SCENARIO_BYTES.
+        self.max_bytes = max_bytes  # The handler may change it.
         self._scope = trio.CancelScope()
         self._silence = trio.CancelScope()
-        self._library: WebSocketConnection | None = None
         self._buffer = b""
+        self._on_message: Callable[[bytes, bool], Any] = _ignore
         self._result: Any = None
-        self._frame: frames.Header | None = None  # The frame that is being fed to the library.
-        self._frame_left = 0
-        self._message_bytes: int | None = None  # The size so far of the message that it is reading.
-        self._extra_frames = Bucket(ODD_FRAMES_PER_S, burst=ODD_FRAMES_AT_ONCE)
+        self._reader: FrameReader | None = None
+        self._odd_frames = Bucket(ODD_FRAMES_PER_S, burst=ODD_FRAMES_AT_ONCE)
         self.ending: Ending | None = None
         self.heard_at = self._put_off_at = 0.0
 
-    async def serve(
-        self,
-        head: bytes,
-        rest: bytes,
-        subprotocol: str | None,
-        handler: Callable[["WebSocket"], Awaitable[None]],
-    ) -> None:
-        """Accept the request `head`, which the bytes `rest` followed, and run `handler` until the end."""
-        self._adapter, self._buffer = StreamAdapter(head, self._library_sends, self._library_closes), rest
-        self._scope.relative_deadline = HANDSHAKE_TIMEOUT_S
+    async def accept(self, request: bytes, rest: bytes, subprotocol: str | None) -> bool:
+        """Answer the `request`, which `rest` followed. False if it is refused. Raises BadRequest."""
+        self._buffer = rest
+        return await accept_handshake(request, subprotocol, self.send)
+
+    async def serve(self, handler: Callable[["WebSocket"], Awaitable[None]]) -> None:
+        """Run `handler` until the end."""
         try:
             with self._scope:
-                async with trio.open_nursery() as nursery:
-                    self._library = await accept_handshake(
-                        nursery, self._adapter, subprotocol, max(self.max_bytes, MAX_SCENARIO_BYTES)
-                    )
-                    self._scope.deadline = float("inf")
-                    await handler(self)
-                    self.close(CloseCode.NORMAL, "done")
-        except Exception as error:
-            if self._library is None:
-                raise BadRequest("The WebSocket handshake is malformed.") from error
+                await handler(self)
+                self.close(CloseCode.NORMAL, "done")
+        except Exception:
             self.close(CloseCode.SERVER_FAULT, "server_fault")
             raise
         finally:
             self._end(CloseCode.LOST, "cancelled")
-            # These refer back to this object, and would keep it until the next full garbage collection.
-            self._library = None
+            # It refers back to this object, and would keep it until the next full garbage collection.
             self._on_message = _ignore
-            del self._adapter
 
     def send(self, frame: bytes) -> None:
         """Send a whole frame without waiting. A client that has fallen too far behind is dropped."""
@@ -103,7 +104,7 @@ class WebSocket:
             self._end(CloseCode.LOST, "slow_reader")
 
     def close(self, code: int, cause: str) -> None:
-        self.send(frames.close_frame(code, cause))
+        self.send(frames.close_from_server(code, cause))
         self._end(code, cause)
 
     def _end(self, code: int, cause: str) -> None:
@@ -122,10 +123,10 @@ class WebSocket:
             if self._buffer:
                 await self.budget.wait()
                 self.heard_at = trio.current_time()  # Or the wait would pass for a slow table.
-                self._read_plain_messages()
+                self._read_plain_messages(self._buffer)
             else:
                 await trio.lowlevel.checkpoint()
-            if self._result is None and self.ending is None and not await self._read_through_library():
+            if self._result is None and self.ending is None and not self._read_other_frame():
                 await self._listen()
             if self._result is not None:
                 result: T = self._result
@@ -138,82 +139,71 @@ class WebSocket:
         while (ping_at := self.heard_at + interval_s) > trio.current_time():
             with trio.move_on_at(ping_at) as self._silence:
                 return await self._transport.pump(self._take)
-        self.send(frames.PING_FRAME)
+        self.send(_PING_FRAME)
         for _ in range(2):  # In two waits, so that a process that was frozen meanwhile still reads the pong.
             with trio.move_on_after(timeout_s / 2):
-                self._take(await self._transport.receive())
+                self._take(await self._transport.receive(), trio.current_time())
                 return None
         return self.close(CloseCode.GOING_AWAY, "no_heartbeat")
 
-    def _take(self, data: bytes) -> bool:
+    def _take(self, data: bytes, now: float) -> bool:
+        """Returns whether there is work for the connection's own task."""
         if not data:
             self._end(CloseCode.LOST, "link_lost")
             return True
-        self.heard_at = now = trio.current_time()
+        self.heard_at = now
         if now > self._put_off_at:  # Putting the ping off, now and then, is cheaper than waking the task.
             self._silence.deadline = now + self._heartbeat.interval_s
-            self._put_off_at = now + self._heartbeat.interval_s / 4
-        self._buffer += data
-        self._read_plain_messages()
-        return self._result is not None or bool(self._buffer)
+            self._put_off_at = now + self._heartbeat.interval_s / 2
+        return self._read_plain_messages(self._buffer + data)
 
-    def _read_plain_messages(self) -> None:
-        if self._frame is not None or self._message_bytes is not None:
-            return
-        while self._buffer and self._result is None and self.ending is None:
-            plain = frames.plain_message(self._buffer)
-            if plain is None or not self.budget.take(costs.PLAIN_MESSAGE):
-                return
-            payload, text, size = plain
-            self._buffer = self._buffer[size:]
-            self._result = self._on_message(payload, text)
+    def _read_plain_messages(self, data: bytes) -> bool:
+        """Keeps the rest in the buffer. Returns whether there is a rest, or a result."""
+        while self._reader is None and self.ending is None and (plain := frames.plain_message(data)):
+            if not self.budget.take(costs.PLAIN_MESSAGE):
+                break
+            payload, text, data = plain
+            self._result = result = self._on_message(payload, text)
+            if result is not None or not data:
+                self._buffer = data
+                return result is not None
+        self._buffer = data
+        return True
 
-    async def _read_through_library(self) -> bool:
-        """Give the library what there is of one frame. False if more bytes have to come first."""
+    def _read_other_frame(self) -> bool:
+        """Read what there is of one frame. False if more bytes have to come first."""
         if not self._buffer:
             return False
         if not self.budget.take(costs.OTHER_FRAME):
             return True
-        if self._frame is None and (header := frames.header_of(self._buffer)):
-            self._begin_frame(header)
-        if (frame := self._frame) is None:
-            return False
-        piece, self._buffer = self._buffer[: self._frame_left], self._buffer[self._frame_left :]
-        self._frame_left -= len(piece)
-        self.budget.charge(len(piece) * costs.FRAME_BYTE)
-        await self._adapter.feed(piece)
-        if self._frame_left == 0:
-            self._frame = None
-            if frame.final and not frame.control:
-                assert self._library is not None
-                self._message_bytes = None
-                message = await self._library.get_message()
-                payload = message.encode() if isinstance(message, str) else bytes(message)
-                self._result = self._on_message(payload, isinstance(message, str))
+        reader = self._reader or FrameReader()
+        if not reader.frame_left:
+            if (header := frames.header_of(self._buffer)) is None:
+                return False
+            reader.begin(header)
+            if (reader.message_bytes or 0) > self.max_bytes:
+                self.close(CloseCode.TOO_BIG, "too_big")
+            elif (header.control or not header.final) and not self._odd_frames.take(self.heard_at):
+                self.close(CloseCode.POLICY, "flood")
+        if self.ending is None:
+            self._feed(reader)
+            self._reader = None if reader.is_idle else reader
         return True
 
-    def _begin_frame(self, header: frames.Header) -> None:
-        if not header.control:
-            # The library keeps empty fragments too, so each counts as a byte.
-            self._message_bytes = (self._message_bytes or 0) + max(header.payload_bytes, not header.final)
-        if (self._message_bytes or 0) > self.max_bytes:
-            self.close(CloseCode.TOO_BIG, "too_big")
-        elif (header.control or not header.final) and not self._extra_frames.take(self.heard_at):
-            self.close(CloseCode.POLICY, "flood")
-        else:
-            self._frame, self._frame_left = header, header.frame_bytes
-
-    def _library_sends(self, data: bytes) -> None:
-        self.send(data)
-        if self._library is not None and self._library.closed and frames.is_close_frame(data):
-            self._end(self._library.closed.code, "closed")
-
-    def _library_closes(self) -> None:
-        if self._library is None or self._library.closed is None:
-            self._end(CloseCode.LOST, "bad_handshake")
-        else:  # The library hangs up on a bad frame without saying why.
-            self.close(self._library.closed.code, "bad_frame")
+    def _feed(self, reader: FrameReader) -> None:
+        piece, self._buffer = self._buffer[: reader.frame_left], self._buffer[reader.frame_left :]
+        self.budget.charge(len(piece) * costs.FRAME_BYTE)
+        match reader.feed(piece):
+            case (bytes(payload), bool(text)):
+                self._result = self._on_message(payload, text)
+            case events.Ping() as ping:
+                self.send(reader.answer(ping))
+            case events.CloseConnection(code=code) as close if reader.peer_closed:
+                self.send(reader.answer(close))
+                self._end(code, "closed")
+            case events.CloseConnection(code=code):
+                self.close(code, "bad_frame")
 
 
 def _ignore(payload: bytes, text: bool) -> None:
-    """Stands in for `on_message` after the end."""
+    """Stands in for `on_message` before the start and after the end."""

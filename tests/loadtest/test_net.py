@@ -12,8 +12,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from wsproto.frame_protocol import FrameProtocol
 
-from moguls.loadtest.net import frames
 from moguls.loadtest.net.address import resolve
+from moguls.protocol import frames
 from tests.loadtest.meddler import meddling
 from tests.loadtest.running import loadtest
 
@@ -23,7 +23,7 @@ payloads = st.binary(max_size=300) | st.sampled_from([125, 126, 65535, 65536]).m
 @given(payloads)
 def test_a_built_frame_is_read_by_wsproto(payload):
     server = FrameProtocol(client=False, extensions=[])
-    server.receive_bytes(frames.build(frames.BINARY, payload))
+    server.receive_bytes(frames.from_client(frames.BINARY, payload))
     assert [frame.payload for frame in server.received_frames()] == [payload]
 
 
@@ -48,7 +48,7 @@ def test_a_url_may_be_written_in_the_usual_ways(url):
 @given(payloads, st.integers(1, 5))
 def test_fragments_are_joined_by_wsproto(payload, count):
     server = FrameProtocol(client=False, extensions=[])
-    server.receive_bytes(frames.build_fragments(payload, count))
+    server.receive_bytes(frames.fragments_from_client(payload, count))
     pieces = list(server.received_frames())
     assert b"".join(piece.payload for piece in pieces) == payload
     assert [piece.message_finished for piece in pieces] == [False] * (count - 1) + [True]

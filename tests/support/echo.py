@@ -1,14 +1,18 @@
 """Our transport with nothing behind it: every message is sent back."""
 
-from moguls.server.net.frames import data_frame
+from moguls.protocol.frames import BINARY, TEXT, from_server
 from moguls.server.net.http import read_request
 from moguls.server.net.websocket import Heartbeat, WebSocket
 
 
 async def echo(transport, peer, *, max_bytes):
     async def send_back(websocket):
-        await websocket.receive(lambda payload, text: websocket.send(data_frame(payload, text)))
+        await websocket.receive(
+            lambda payload, text: websocket.send(from_server(TEXT if text else BINARY, payload))
+        )
 
     if request := await read_request(transport):
-        await WebSocket(transport, Heartbeat(), max_bytes).serve(request.raw, request.rest, None, send_back)
+        websocket = WebSocket(transport, Heartbeat(), max_bytes)
+        if await websocket.accept(request.raw, request.rest, None):
+            await websocket.serve(send_back)
         await transport.finish()

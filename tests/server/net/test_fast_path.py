@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from wsproto import ConnectionType, events
 from wsproto.connection import Connection
 
-from moguls.server.net import frames as fast
+from moguls.protocol import frames as fast
 from moguls.server.net.listener import serve_stream
 from tests.server.net.raw import Raw
 from tests.support import frames
@@ -98,7 +98,7 @@ def test_the_fast_path_takes_exactly_the_short_plain_messages_and_reads_them_ali
     if isinstance(event, events.Message) and event.message_finished:
         payload, text = as_bytes(event.data), isinstance(event, events.TextMessage)
         if len(payload) <= 125 and (payload.isascii() or not text):
-            expected = payload, text, len(frame)
+            expected = payload, text, following
     assert fast.plain_message(frame + following) == expected
     assert not any(fast.plain_message(frame[:cut]) for cut in range(len(frame)))
 
@@ -119,7 +119,9 @@ def test_a_header_tells_where_its_frame_ends_or_nothing(frame):
 @example(65_536, False)
 def test_our_data_frames_are_the_librarys_byte_for_byte(size, text):
     message = events.TextMessage("x" * size) if text else events.BytesMessage(b"x" * size)
-    assert fast.data_frame(b"x" * size, text) == Connection(ConnectionType.SERVER).send(message)
+    assert fast.from_server(TEXT if text else BINARY, b"x" * size) == Connection(ConnectionType.SERVER).send(
+        message
+    )
 
 
 @repeatable(max_examples=100)
@@ -127,8 +129,8 @@ def test_our_data_frames_are_the_librarys_byte_for_byte(size, text):
 @example(3000, "x" * 124)
 def test_our_control_frames_are_the_librarys_byte_for_byte(code, reason):
     library = Connection(ConnectionType.SERVER)
-    assert library.send(events.Ping()) == fast.PING_FRAME
-    assert library.send(events.CloseConnection(code, reason)) == fast.close_frame(code, reason)
+    assert library.send(events.Ping()) == fast.from_server(PING, b"")
+    assert library.send(events.CloseConnection(code, reason)) == fast.close_from_server(code, reason)
 
 
 @repeatable(max_examples=200)
