@@ -68,6 +68,11 @@ def plain_message(data: bytes) -> tuple[bytes, bool, bytes] | None:
     return payload, text, data[end:]
 
 
+def is_empty_pong(data: bytes) -> bool:
+    """Whether a client's bytes are just the answer to a ping that had no payload."""
+    return len(data) == 6 and data[0] == FINAL | PONG and data[1] == _MASKED
+
+
 class Header(NamedTuple):
     """As much of a frame as tells where it ends. The frame may still be invalid."""
 

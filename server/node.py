@@ -160,6 +160,7 @@ class Node:
         tables = await self.adopt()
         self.clock.resume()
         _log.info("server.restored", tables=tables, seconds=round(trio.current_time() - began_at, 3))
+        start_soon(self.acceptor.heartbeat.run)
         start_soon(self._table_list.run)
         start_soon(self._finished.run)
         start_soon(self._announcement.run)

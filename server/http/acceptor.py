@@ -16,10 +16,11 @@ from moguls.server.http.responses import text_response
 from moguls.server.limits import Buckets, Quota
 from moguls.server.log import get_logger
 from moguls.server.net.asgi import SEND_TIMEOUT_S, Exchange, send_last
+from moguls.server.net.heartbeat import Heartbeat
 from moguls.server.net.http import BadRequest, HttpRequest, read_request
 from moguls.server.net.keep_alive import IdleConnections
 from moguls.server.net.transport import CLOSE_TIMEOUT_S, Transport
-from moguls.server.net.websocket import Heartbeat, WebSocket
+from moguls.server.net.websocket import WebSocket
 from moguls.server.observe.metrics import Metrics
 
 SPARE_SOCKETS = 500  # Beyond the WebSockets, so that a full server still answers its health checks.
@@ -35,7 +36,7 @@ class Acceptor:
 
     def __init__(self, config: Config, gateway: Gateway, app: ASGIApp, metrics: Metrics) -> None:
         self._config, self._gateway, self._app, self._metrics = config, gateway, app, metrics
-        self._heartbeat = Heartbeat(config.ping_interval_s, config.pong_timeout_s)
+        self.heartbeat = Heartbeat(config.ping_interval_s, config.pong_timeout_s)
         self.websockets = Quota(config.max_connections, config.per_address)
         # A browser opens six more connections while it loads the page.
         self.sockets = Quota(config.max_connections + SPARE_SOCKETS, 7 * config.per_address)
@@ -113,7 +114,7 @@ class Acceptor:
         transport.budget.charge(costs.HANDSHAKE)
         subprotocol = next((name for name in _subprotocols(request) if name in CODECS), None)
         session = partial(self._gateway.serve, codec=CODECS.get(subprotocol or "", CBOR), address=address)
-        websocket = WebSocket(transport, self._heartbeat)
+        websocket = WebSocket(transport, self.heartbeat)
         with self.websockets.holding(address):
             if await websocket.accept(request.raw, request.rest, subprotocol):
                 del request, received  # They would stay in memory for as long as the connection.

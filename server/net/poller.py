@@ -16,7 +16,7 @@ _select: Any = select  # Its names vary with the system.
 # A turn of the event loop costs as much as a move, so a crowded server lets messages gather for a moment.
 _GATHER_S_PER_SOCKET = 2e-6
 _SHORTEST_SLEEP_S = 0.001
-_LONGEST_GATHER_S = 0.002
+_LONGEST_GATHER_S = 0.008
 
 
 class Poller:

@@ -16,6 +16,7 @@ from moguls.server import costs
 from moguls.server.limits import Bucket
 from moguls.server.net.frame_reader import FrameReader
 from moguls.server.net.handshake import accept_handshake
+from moguls.server.net.heartbeat import Heartbeat
 from moguls.server.net.transport import Transport
 
 T = TypeVar("T")
@@ -23,15 +24,6 @@ T = TypeVar("T")
 # Pings and fragments are not messages, so no other limit would notice a flood of them.
 ODD_FRAMES_PER_S = 100
 ODD_FRAMES_AT_ONCE = 1000
-
-_PING_FRAME = frames.from_server(frames.PING, b"")
-
-
-class Heartbeat(NamedTuple):
-    """Ping after `interval_s` of silence, and give up after `timeout_s` more."""
-
-    interval_s: float = 15.0
-    timeout_s: float = 25.0
 
 
 class Ending(NamedTuple):
@@ -51,16 +43,15 @@ class WebSocket:
         "_heartbeat",
         "_odd_frames",
         "_on_message",
-        "_put_off_at",
         "_reader",
         "_result",
         "_scope",
-        "_silence",
         "_transport",
         "budget",
         "ending",
         "heard_at",
         "max_bytes",
+        "silent_ticks",
     )
 
     def __init__(
@@ -70,14 +61,13 @@ class WebSocket:
         self._heartbeat = heartbeat
         self.max_bytes = max_bytes  # The handler may change it.
         self._scope = trio.CancelScope()
-        self._silence = trio.CancelScope()
         self._buffer = b""
         self._on_message: Callable[[bytes, bool], Any] = _ignore
         self._result: Any = None
         self._reader: FrameReader | None = None
         self._odd_frames = Bucket(ODD_FRAMES_PER_S, burst=ODD_FRAMES_AT_ONCE)
         self.ending: Ending | None = None
-        self.heard_at = self._put_off_at = 0.0
+        self.heard_at, self.silent_ticks = 0.0, 0
 
     async def accept(self, request: bytes, rest: bytes, subprotocol: str | None) -> bool:
         """Answer the `request`, which `rest` followed. False if it is refused. Raises BadRequest."""
@@ -134,17 +124,12 @@ class WebSocket:
                 return result
 
     async def _listen(self) -> None:
-        """Read until there is work for this task, and meanwhile notice a dead connection."""
-        interval_s, timeout_s = self._heartbeat
-        while (ping_at := self.heard_at + interval_s) > trio.current_time():
-            with trio.move_on_at(ping_at) as self._silence:
-                return await self._transport.pump(self._take)
-        self.send(_PING_FRAME)
-        for _ in range(2):  # In two waits, so that a process that was frozen meanwhile still reads the pong.
-            with trio.move_on_after(timeout_s / 2):
-                self._take(await self._transport.receive(), trio.current_time())
-                return None
-        return self.close(CloseCode.GOING_AWAY, "no_heartbeat")
+        """Read until there is work for this task."""
+        self._heartbeat.sockets[self], self.silent_ticks = None, 0
+        try:
+            await self._transport.pump(self._take)
+        finally:
+            del self._heartbeat.sockets[self]
 
     def _take(self, data: bytes, now: float) -> bool:
         """Returns whether there is work for the connection's own task."""
@@ -152,9 +137,10 @@ class WebSocket:
             self._end(CloseCode.LOST, "link_lost")
             return True
         self.heard_at = now
-        if now > self._put_off_at:  # Putting the ping off, now and then, is cheaper than waking the task.
-            self._silence.deadline = now + self._heartbeat.interval_s
-            self._put_off_at = now + self._heartbeat.interval_s / 2
+        if self.silent_ticks:  # So one pong is free for each tick of the heartbeat.
+            self.silent_ticks = 0
+            if frames.is_empty_pong(data) and not self._buffer and self._reader is None:
+                return False
         return self._read_plain_messages(self._buffer + data)
 
     def _read_plain_messages(self, data: bytes) -> bool:

@@ -14,8 +14,9 @@ from moguls.server.actors.registry import Registry
 from moguls.server.connection import Connection
 from moguls.server.gateway.router import Router
 from moguls.server.limits import Quota
+from moguls.server.net.heartbeat import Heartbeat
 from moguls.server.net.transport import Transport
-from moguls.server.net.websocket import Ending, WebSocket
+from moguls.server.net.websocket import Ending
 from moguls.server.store.async_store import AsyncStore
 from moguls.server.store.interface import SaveTable
 from moguls.server.store.memory import MemoryStore
@@ -247,4 +248,7 @@ def a_socket_waits_for_ever_to_be_closed(patch):
 
 @caught_by("leak")
 def a_dead_connection_is_never_noticed(patch):
-    patch.setattr(WebSocket, "_listen", lambda websocket: websocket._transport.pump(websocket._take))
+    async def never_beats(heartbeat):
+        await trio.sleep_forever()
+
+    patch.setattr(Heartbeat, "run", never_beats)

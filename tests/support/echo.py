@@ -1,8 +1,9 @@
 """Our transport with nothing behind it: every message is sent back."""
 
 from moguls.protocol.frames import BINARY, TEXT, from_server
+from moguls.server.net.heartbeat import Heartbeat
 from moguls.server.net.http import read_request
-from moguls.server.net.websocket import Heartbeat, WebSocket
+from moguls.server.net.websocket import WebSocket
 
 
 async def echo(transport, peer, *, max_bytes):
