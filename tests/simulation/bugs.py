@@ -26,7 +26,7 @@ from moguls.server.table.match import Match
 from moguls.server.table.messages import NO_TIMER, Command
 from moguls.server.table.presence import Presence
 from moguls.server.table.saved.history import History
-from moguls.server.table.table import Table
+from moguls.server.table.state import TableState
 
 BUGS = {}
 
@@ -84,25 +84,25 @@ def a_restart_forgets_the_used_ids(patch):
 
 @caught_by("diverged")
 def a_patch_leaves_out_the_deeds(patch):
-    broadcast = Table._broadcast
+    broadcast = TableState.broadcast
 
     def without_deeds(table, message):
         if isinstance(message, Update):
             message.patch.pop("squares", None)
         broadcast(table, message)
 
-    patch.setattr(Table, "_broadcast", without_deeds)
+    patch.setattr(TableState, "broadcast", without_deeds)
 
 
 @caught_by("order")
 def an_update_is_not_sent(patch):
-    broadcast = Table._broadcast
+    broadcast = TableState.broadcast
 
     def all_but_the_third(table, message):
         if not (isinstance(message, Update) and message.seq == 3):
             broadcast(table, message)
 
-    patch.setattr(Table, "_broadcast", all_but_the_third)
+    patch.setattr(TableState, "broadcast", all_but_the_third)
 
 
 @caught_by("departure")
@@ -204,8 +204,8 @@ def a_refused_request_gets_an_ok_too(patch):
 
 @caught_by("log")
 def a_resignation_is_logged_twice(patch):
-    log = Table._log
-    patch.setattr(Table, "_log", lambda *args, **fields: [log(*args, **fields), log(*args, **fields)])
+    log = TableState.log
+    patch.setattr(TableState, "log", lambda *args, **fields: [log(*args, **fields), log(*args, **fields)])
 
 
 @caught_by("finish")

@@ -8,7 +8,7 @@ ROOT = Path(__file__).parents[3]
 LEVELS = {"debug": "debug", "info": "info", "warning": "warning", "error": "error", "exception": "error"}
 # What each `**` in a call to the log stands for.
 SPREADS = {
-    r".*log_fields\(\).*|who|self\._who\(member\)": {"conn", "player"},
+    r".*log_fields\(\).*|who|table\.who\(member\)": {"conn", "player"},
     r"times": {"seconds", "queue_s", "commit_s"},
     r"self\.who\(\)": {"conn", "player", "table"},
     r"addressees": {"conn", "player", "table", "receivers", "conns", "players"},
@@ -44,7 +44,7 @@ def in_the_source():
 def _levels(call):
     """None for a call that logs nothing."""
     called = ast.unparse(call.func)
-    if called.endswith("self._log"):
+    if called in ("table.log", "self.log"):
         return {call.args[1].value if len(call.args) > 1 else "info"}
     if called == "log":  # The level is chosen as it runs.
         return {"warning", "error"}
@@ -54,7 +54,7 @@ def _levels(call):
 
 def _fields(call):
     called = ast.unparse(call.func)
-    fields = {"table", "seq"} if called.endswith("self._log") else set()
+    fields = {"table", "seq"} if called in ("table.log", "self.log") else set()
     for keyword in call.keywords:
         if keyword.arg is None:
             spread = ast.unparse(keyword.value)

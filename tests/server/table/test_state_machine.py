@@ -127,9 +127,9 @@ def any_message(chance, ids):
 
 
 def state_of(driver):
-    table = driver.table
-    game = table._match and (table._match.checkpoint(), table._match.timer)
-    return pack(driver.head), game, pickle.dumps(vars(table._presence)), table._chat.recent(), driver.timer
+    table = driver.table._state
+    game = table.match and (table.match.checkpoint(), table.match.timer)
+    return pack(driver.head), game, pickle.dumps(vars(table.presence)), table.chat.recent(), driver.timer
 
 
 def test_a_refusal_changes_nothing_and_comes_with_nothing():
