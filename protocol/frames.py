@@ -10,12 +10,20 @@ OPCODE = 0x0F
 _MASKED = 0x80
 _SHORT = 125  # The longest payload whose length fits the second byte.
 _LENGTH_BYTES = {126: 2, 127: 8}
-_WHOLE_TEXT, _WHOLE_BINARY = FINAL | TEXT, FINAL | BINARY
-# By a payload's size, the factor that repeats a four-byte key to cover it, and the bits that then stick out.
-_KEY_REPEATS = [
-    (int.from_bytes(b"\0\0\0\1" * (size // 4 + 1)), 32 - size % 4 * 8) for size in range(_SHORT + 1)
-]
 _number = int.from_bytes
+# By a plain frame's first two bytes: where it ends, its payload's size, and whether that is text. Then the
+# factor that repeats its four-byte key over the payload, and the bits of the last repeat that stick out.
+_PLAIN_FRAMES = {
+    bytes((FINAL | opcode, _MASKED | size)): (
+        6 + size,
+        size,
+        opcode == TEXT,
+        _number(b"\0\0\0\1" * (size // 4 + 1)),
+        32 - size % 4 * 8,
+    )
+    for opcode in (TEXT, BINARY)
+    for size in range(_SHORT + 1)
+}
 
 
 def _head(first: int, size: int, masked: int) -> bytes:
@@ -55,17 +63,13 @@ def plain_message(data: bytes) -> tuple[bytes, bool, bytes] | None:
 
     Plain is whole, short, in one frame, and binary or ASCII.
     """
-    if len(data) < 6 or not _WHOLE_TEXT <= data[0] <= _WHOLE_BINARY:
+    if (layout := _PLAIN_FRAMES.get(data[:2])) is None:
         return None
-    size = data[1] - _MASKED
-    if not 0 <= size <= _SHORT or len(data) < (end := 6 + size):
+    end, size, text, repeat, spare_bits = layout
+    if len(data) < end:
         return None
-    factor, spare_bits = _KEY_REPEATS[size]
-    payload = (_number(data[6:end]) ^ _number(data[2:6]) * factor >> spare_bits).to_bytes(size)
-    text = data[0] == _WHOLE_TEXT
-    if text and not payload.isascii():
-        return None
-    return payload, text, data[end:]
+    payload = (_number(data[6:end]) ^ _number(data[2:6]) * repeat >> spare_bits).to_bytes(size)
+    return None if text and not payload.isascii() else (payload, text, data[end:])
 
 
 def is_empty_pong(data: bytes) -> bool:

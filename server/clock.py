@@ -19,12 +19,14 @@ class PlayClock:
     def __init__(self) -> None:
         self.stops = 0  # It stands still while there are any.
         self.recovered_at = -inf  # When the last stall, outage or slow read ended.
-        self._now = self._read_at = trio.current_time()
+        self.real_time = trio.lowlevel.current_clock().current_time  # A quicker `trio.current_time`.
+        self._now = self.read_at = self.real_time()
         self._skew_s = time.time() - time.monotonic()
 
     def now(self) -> float:
-        read_before, self._read_at = self._read_at, trio.current_time()
-        if (elapsed_s := self._read_at - read_before) > STALL_S:
+        read_at = self.real_time()
+        elapsed_s, self.read_at = read_at - self.read_at, read_at
+        if elapsed_s > STALL_S:
             self._note_stall(elapsed_s)
         elif not self.stops:
             self._now += elapsed_s

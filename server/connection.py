@@ -75,16 +75,18 @@ class Connection:
 
 def broadcast(message: ServerMessage, connections: Iterable[Connection]) -> float:
     """Send the same bytes to all who share an encoding. Never waits. Returns what it has cost."""
-    cost = 0.0
+    cost, codec = 0.0, None
     frames: dict[Codec, bytes] = {}
     logs: list[MessageLog] = []
     for connection in connections:
-        codec = connection.codec
-        if (frame := frames.get(codec)) is None:
-            frame = frames[codec] = from_server(TEXT if codec.text else BINARY, codec.encode(message))
-            cost += len(frame) * costs.BYTE_ENCODED
+        if connection.codec is not codec:
+            if (codec := connection.codec) not in frames:
+                frames[codec] = from_server(TEXT if codec.text else BINARY, codec.encode(message))
+                cost += len(frames[codec]) * costs.BYTE_ENCODED
+            frame = frames[codec]
+            cost_of_each = costs.RECEIVER + len(frame) * costs.BYTE_SENT
         connection.websocket.send(frame)
-        cost += costs.RECEIVER + len(frame) * costs.BYTE_SENT
+        cost += cost_of_each
         if connection.message_log is not None:
             logs.append(connection.message_log)
     if logs:

@@ -61,7 +61,7 @@ class Changes:
         if position.refusing != self._refusing:
             patch["refusing"] = list(position.refusing) or None
             self._refusing = position.refusing
-        return patch, hidden_patch(before, self._hidden)
+        return patch, {} if before == self._hidden else hidden_patch(before, self._hidden)
 
     def _course(self, position: Position) -> Patch:
         patch: Patch = {}

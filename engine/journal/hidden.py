@@ -43,8 +43,9 @@ def hidden_of(play: Play) -> dict[str, Any]:
 
 
 def hidden_patch(before: tuple[Any, ...], after: tuple[Any, ...]) -> Patch:
+    """For two snapshots that differ."""
     if before[1:] == after[1:]:  # Most rolls only use up some of the stream.
-        return {} if before[0] == after[0] else {_KEYS[0]: after[0]}
+        return {_KEYS[0]: after[0]}
     return {key: _plain(new) for key, old, new in zip(_KEYS, before, after, strict=True) if old != new}
 
 

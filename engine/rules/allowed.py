@@ -17,13 +17,18 @@ from moguls.engine.rules.position import Player, Position
 
 _MANAGING = ("build", "sell", "mortgage", "redeem")
 _DEBTOR = ("pay", "bankrupt", "sell", "mortgage")
-_ANSWERS = ("accept", "decline", "withdraw")
+_MAKER, _RECEIVER = ("withdraw",), ("accept", "decline")  # Of an offer.
+_ANSWERS = (*_RECEIVER, *_MAKER)
 
 _ON_TURN: dict[Phase, tuple[str, ...]] = {
     "roll": ("roll", "pay_toll", "use_card", "offer", *_MANAGING),
     "buy": ("buy", "pass"),
     "debt": (*_DEBTOR, "offer"),
     "end": ("end_turn", "offer", *_MANAGING),
+}
+_WITHOUT_SQUARE = {
+    names: tuple(name for name in names if name not in _MANAGING)
+    for names in (*_ON_TURN.values(), _DEBTOR, _MAKER, _RECEIVER)
 }
 _WRONG_PHASE: dict[Phase, Reason] = {
     "roll": Reason.MUST_ROLL,
@@ -56,16 +61,17 @@ def legal(position: Position) -> Legal:
     """Exactly what `refusal` would let through, `resign` aside."""
     found: dict[str, Any] = {}
     for seat, names in _open_moves(position).items():
-        player, choices = position.players[seat], _choices(position, seat)
-        moves = found[str(seat)] = {}
-        for name in names:
-            if name in choices:
-                if choices[name] and (squares := _affordable(position, player, name, choices[name])):
-                    moves[name] = squares
-            elif name not in _CONDITIONS or not _CONDITIONS[name](position, player):
+        player = position.players[seat]
+        moves: dict[str, Any] = {}
+        for name in _WITHOUT_SQUARE[names]:
+            if name not in _CONDITIONS or not _CONDITIONS[name](position, player):
                 moves[name] = True
+        for name, squares in _choices(position, seat).items():
+            if name in names and (affordable := _affordable(position, player, name, squares)):
+                moves[name] = affordable
         if position.refusing and len(position.refusing) == len(position.rivals(seat)):
             moves.pop("offer", None)
+        found[str(seat)] = moves
     return found
 
 
@@ -100,7 +106,7 @@ def refusal(position: Position, seat: int, action: Action) -> Reason | None:
 def _open_moves(position: Position) -> dict[int, tuple[str, ...]]:
     """By seat, the actions for which it is the right moment."""
     if (offer := position.offer) is not None:
-        return {offer.seat: ("withdraw",), offer.to: ("accept", "decline")}
+        return {offer.seat: _MAKER, offer.to: _RECEIVER}
     if (debt := position.debt) is not None and debt.seat != position.turn:
         return {debt.seat: _DEBTOR}
     return {} if position.phase == "over" else {position.turn: _ON_TURN[position.phase]}
@@ -117,14 +123,18 @@ def _wrong_moment(position: Position, seat: int, name: str) -> Reason:
 
 
 def _choices(position: Position, seat: int) -> dict[str, list[int]]:
-    """By action, the squares that its condition allows. Only those near a change are asked about again."""
+    """By action, the squares that its condition allows, if any. Only those near a change are asked about."""
     choices = position.choices[seat]
     if stale := choices.stale:
+        before, choices.squares = choices.squares, {}
         owned = [square for square in stale if position.owners[square] == seat]
         for name, against in _SQUARE_CONDITIONS.items():
-            allowed = [square for square in choices.squares[name] if square not in stale]
-            allowed += [square for square in owned if not against(position, seat, square)]
-            choices.squares[name] = sorted(allowed)
+            allowed = set(before[name]) - stale if name in before else set()
+            for square in owned:
+                if not against(position, seat, square):
+                    allowed.add(square)
+            if allowed:
+                choices.squares[name] = sorted(allowed)
         stale.clear()
     return choices.squares
 

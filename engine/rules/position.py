@@ -58,7 +58,7 @@ class Choices:
     __slots__ = ("squares", "stale")
 
     def __init__(self) -> None:
-        self.squares: dict[str, list[int]] = {"build": [], "sell": [], "mortgage": [], "redeem": []}
+        self.squares: dict[str, list[int]] = {}
         self.stale: set[int] = set()
 
 

@@ -4,8 +4,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from operator import attrgetter
 
-import trio
-
 from moguls.protocol.client_messages import Act
 from moguls.protocol.errors import CloseCode, ErrorCode
 from moguls.protocol.server_messages import Error, Left
@@ -58,18 +56,21 @@ class TableActor:
             self._handle.seats.popitem()[1].connection.websocket.close(CloseCode.RESTART, "restart")
 
     async def _process(self, envelope: Envelope) -> None:
-        message, began_at = envelope.message, trio.current_time()
+        message, handle, clock = envelope.message, self._handle, self._clock
         if type(message) is Timer:
             message = await self._confirm(message)
-        outcome = self._table.handle(message, self._clock.now())  # No I/O, and no await.
-        if outcome.writes and not self._handle.ended:
+        outcome = self._table.handle(message, clock.now())  # No I/O, and no await.
+        began_at = clock.read_at
+        if outcome.writes and not handle.ended:
             await self._store.commit(outcome.writes)  # Nobody hears of what is not stored.
-        if self._cluster.in_doubt() and not self._handle.ended:
+        if self._cluster.in_doubt() and not handle.ended:
             await self._cluster.settle()
-        if not self._handle.ended:
+        if not handle.ended:
             self._deliver(outcome, envelope)
             if type(message) is Command and type(message.request) is Act and not outcome.refusal:
-                self._time_move(message.sent_at, began_at)
+                self._metrics.commands.add(seconds := clock.real_time() - message.sent_at)
+                if seconds > SLOW_S:
+                    self._log_slow_move(seconds, began_at)
         elif envelope.sender is not None:  # Another node has the table, and perhaps this change with it.
             envelope.sender.connection.websocket.close(CloseCode.RESTART, "restart")
 
@@ -112,19 +113,18 @@ class TableActor:
             handle.joining -= type(message) is Joined
             envelope.handled.set()
         elif type(message) is Command and envelope.sender is not None:
-            refusal = outcome.refusal if outcome else handle.refusal()
+            refusal, request = outcome.refusal if outcome else handle.refusal(), message.request
             # Without a `ref`, success needs no answer, and `table_broken` has been one for a move.
-            told = refusal is None or (handle.ended == "broken" and type(message.request) is Act)
-            if message.request.ref is not None or not told:
-                envelope.sender.connection.answer(message.request, refusal, **self._position())
+            if request.ref is not None or (
+                refusal and not (handle.ended == "broken" and type(request) is Act)
+            ):
+                envelope.sender.connection.answer(request, refusal, **self._position())
 
-    def _time_move(self, sent_at: float, began_at: float) -> None:
-        self._metrics.commands.add(seconds := trio.current_time() - sent_at)
-        if seconds > SLOW_S:
-            commit_s = self._store.writer.store_time(began_at, sent_at + seconds)
-            times = {"seconds": seconds, "queue_s": seconds - commit_s, "commit_s": commit_s}
-            times = {name: round(value, 3) for name, value in times.items()}
-            _log.warning("table.slow", **self._position(), **times, inbox=self._handle.depth - 1)
+    def _log_slow_move(self, seconds: float, began_at: float) -> None:
+        commit_s = self._store.writer.store_time(began_at, self._clock.real_time())
+        times = {"seconds": seconds, "queue_s": seconds - commit_s, "commit_s": commit_s}
+        times = {name: round(value, 3) for name, value in times.items()}
+        _log.warning("table.slow", **self._position(), **times, inbox=self._handle.depth - 1)
 
     def _break(self) -> None:
         """A fault ends this table and nothing else. The store keeps what was shown, for the next start."""

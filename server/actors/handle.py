@@ -45,7 +45,11 @@ class TableHandle:
 
     def offer(self, command: Command, sender: "Seat") -> bool:
         """Post a command if there is room. The actor answers the client."""
-        return self.depth < INBOX_COMMANDS and self._put(Envelope(command, sender))
+        if self.closed or self.depth >= INBOX_COMMANDS:
+            return False
+        self._channel.send_nowait(Envelope(command, sender))
+        self.depth += 1
+        return True
 
     async def ask(self, message: Message, sender: "Seat | None" = None) -> Any:
         """Post a message and wait for its answer. Raises Refusal."""

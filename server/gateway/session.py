@@ -1,6 +1,6 @@
 """One connection's task. It decodes each message, sends it where it belongs, and sees that it is answered."""
 
-from typing import cast, get_args
+from typing import Any, cast, get_args
 
 import trio
 
@@ -84,33 +84,32 @@ class Session:
         if text != connection.codec.text:
             websocket.close(CloseCode.WRONG_FRAME_TYPE, "wrong_frame_type")
             return None
-        request: ClientMessage | Error
+        request: Any  # A client's message, or the error that answers it.
         try:
             request = connection.codec.decode_from_client(payload)
         except BadMessage as error:
             request = Error(ErrorCode.BAD_MESSAGE, str(error), error.move_id, error.ref)
         if connection.message_log is not None:
-            connection.message_log.received(None if isinstance(request, Error) else request, len(payload))
-        explain = type(request) is sent.Explain
-        verdict = self._limit.judge(websocket.heard_at, explain) if self._limit else "allowed"
-        if verdict == "flood":
-            websocket.close(CloseCode.POLICY, "flood")
-        elif isinstance(request, Error):
-            connection.refuse(request)
-        elif verdict == "too_fast":
-            connection.answer(request, Refusal(ErrorCode.RATE_LIMITED))
-        elif type(request) is sent.Ping and self._router.store.paused:  # The table would keep it waiting.
+            connection.message_log.received(None if type(request) is Error else request, len(payload))
+        kind, heard_at = type(request), websocket.heard_at
+        verdict = self._limit.judge(heard_at, kind is sent.Explain) if self._limit else "allowed"
+        if verdict != "allowed" or kind is Error:
+            self._turn_away(request, verdict)
+        elif kind is sent.Ping and self._router.store.paused:  # The table would keep it waiting.
             connection.answer(request, Refusal(ErrorCode.UNAVAILABLE))
-        elif not self._post(request):
-            return request
+        else:
+            table = self._seat.table if kind in _POSTED else None
+            if table is None or not table.offer(Command(connection.conn, request, heard_at), self._seat):
+                return cast("ClientMessage", request)
         return None
 
-    def _post(self, request: ClientMessage) -> bool:
-        if type(request) not in _POSTED or (table := self._seat.table) is None:
-            return False
-        connection = self._connection
-        command = Command(connection.conn, cast("TableRequest", request), connection.websocket.heard_at)
-        return table.offer(command, self._seat)
+    def _turn_away(self, request: ClientMessage | Error, verdict: str) -> None:
+        if verdict == "flood":
+            self._connection.websocket.close(CloseCode.POLICY, "flood")
+        elif isinstance(request, Error):
+            self._connection.refuse(request)
+        else:
+            self._connection.answer(request, Refusal(ErrorCode.RATE_LIMITED))
 
     async def _serve(self, request: ClientMessage) -> None:
         connection = self._connection

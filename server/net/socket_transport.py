@@ -24,13 +24,11 @@ class SocketTransport(Transport):
     def send(self, data: bytes) -> bool:
         if self._outbox is None:
             try:
-                sent = self._socket.send(data)
+                if not (data := data[self._socket.send(data) :]):
+                    return True
             except OSError:
-                sent = 0
-            if sent == len(data):
-                return True
-            data = data[sent:]
-        return super().send(data)
+                pass  # The writer task waits for room, or finds the socket broken.
+        return Transport.send(self, data)
 
     def pump(self, take: Taker) -> Coroutine[None, None, None]:
         return self._poller.pump(self._socket, take) if self._poller else super().pump(take)

@@ -1,6 +1,7 @@
 """A game in progress, with its bots, its turn clock and its journal. The rules are the engine's."""
 
 import zlib
+from collections import deque
 from collections.abc import Container
 from math import inf
 
@@ -50,12 +51,13 @@ class Match:
         self._pong, self._excused = Pong(), _NOBODY
         self._clock_waits = self._alone = False
         # The latest journal entries, still packed, which takes less memory and time than their events would.
-        self._past = [pack(entry) for entry in history.entries.values()][-RECENT_MOVES:] if history else []
+        self._past = deque(map(pack, history.entries.values()) if history else (), RECENT_MOVES)
         self._bots = {
             seat: make_bot(member.bot, seat, seat if scenario else zlib.crc32(member.player.encode()))
             for seat, member in enumerate(self.members)
             if member.bot is not None
         }
+        self._step = self.game.step
         self._schedule(now, after_bot=False)
 
     def apply(
@@ -64,24 +66,24 @@ class Match:
         """Make a move. Returns what to store and what to show."""
         if move_id is not None and move_id <= self._last_ids[seat]:
             raise Refusal(ErrorCode.DUPLICATE)
-        game, step = self.game, self.game.step
+        game, step = self.game, self._step
         if self._offers >= OFFERS_PER_TURN and self.seq >= self._staged_seq:
             offer_limit.check(game, seat, action)
         events = game.apply(seat, action)
         patch, hidden_patch = game.take_changes()
         self._offers = offers_after(self._offers, action, patch)
         self.seq = seq = self.seq + 1
+        self._step = game.step
         if move_id is not None:
             self._last_ids[seat] = move_id
-            if game.step != step:
+            if self._step != step:
                 self.clock.note_progress(seat)
         entry = pack(Entry(seat, action, move_id, cause, events, patch, hidden_patch))
         self._past.append(entry)
-        if len(self._past) > RECENT_MOVES:
-            del self._past[0]
-        for bot in self._bots.values():
-            bot.observe(game.position, events)
-        self._schedule(now, after_bot=cause == "bot")
+        if self._bots:
+            for bot in self._bots.values():
+                bot.observe(game.position, events)
+        self._schedule(now, cause == "bot")
         write = AppendMove(self._table, seq, entry, None if seq % CHECKPOINT_MOVES else self.checkpoint())
         return write, Update(seq, seat, events, patch, self._legal(), move_id, cause, self._deadline(now))
 
@@ -174,19 +176,21 @@ class Match:
         return self._pong
 
     def _schedule(self, now: float, after_bot: bool) -> None:
-        self.clock.follow(self.game, now)
-        self.awaited = self.game.awaited
-        if self.awaited in self._bots:
+        self.awaited = awaited = self.game.awaited
+        due = self.clock.follow(awaited, self._step, self.game.position.offer is not None, now)
+        if awaited in self._bots:
             least_s = _LEAST_BOT_DELAY_S * after_bot
             if self.seq == self._staged_seq and (self.game.offer_open or self.game.position.debt):
                 least_s = STAGED_PAUSE_S
             self.timer = Timer(now + max(self._bot_delay_s, least_s), "bot")
         else:
-            waits = self._clock_waits or (self._alone and self.clock.hurries(self.awaited))
-            self.timer = Timer(inf if waits else self.clock.due, "turn")
+            waits = self._clock_waits or (self._alone and self.clock.hurries(awaited))
+            self.timer = Timer(inf if waits else due, "turn")
 
     def _deadline(self, now: float) -> Deadline | None:
-        if self.awaited is None or self.timer.kind == "bot" or self.timer.at == inf:
+        seat, timer = self.awaited, self.timer
+        if seat is None or timer.kind == "bot" or timer.at == inf:
             return None
-        in_ms, missed = max(0, round((self.timer.at - now) * 1000)), self.clock.missed(self.awaited)
-        return Deadline(self.awaited, in_ms, missed, missed > 0 and self.is_final(self.awaited))
+        in_ms = round((timer.at - now) * 1000) if timer.at > now else 0
+        missed = self.clock.missed(seat)
+        return Deadline(seat, in_ms, missed, self.is_final(seat)) if missed else Deadline(seat, in_ms)

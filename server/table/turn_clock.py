@@ -12,36 +12,35 @@ HURRIED_S = 10.0  # The time for each step, for a player who timed out and has n
 
 
 class TurnClock:
-    __slots__ = ("_credit_s", "_lapses", "_offered_at", "_step", "_turn_due", "_turn_s", "due")
+    __slots__ = ("_answer_due", "_credit_s", "_lapses", "_offered_at", "_step", "_turn_due", "_turn_s")
 
     def __init__(self, turn_s: float) -> None:
         self._turn_s = turn_s
         self._step: int | None = None
-        self._turn_due = self.due = inf
+        self._turn_due = self._answer_due = inf
         self._offered_at: float | None = None
         self._credit_s = 0.0  # How much more waiting for answers is not held against the offers' maker.
         self._lapses: dict[int, set[tuple[int, int]]] = {}  # By seat, the turns in which it timed out.
 
-    def follow(self, game: Game, now: float) -> None:
-        """Call after every move."""
-        seat = game.awaited
-        if seat is None or not self._turn_s:
-            self.due = inf
-            return
-        allowed_s = min(self._turn_s, HURRIED_S) if seat in self._lapses else self._turn_s
-        if game.step != self._step:
-            self._step, self._offered_at, self._credit_s = game.step, None, self._turn_s
-            self._turn_due = now + (self._turn_s if game.offer_open else allowed_s)
-        if game.offer_open:
+    def follow(self, seat: int | None, step: int, offer_open: bool, now: float) -> float:
+        """Call after every move, with the seat that is awaited. Returns when its time is up."""
+        turn_s = self._turn_s
+        if seat is None or not turn_s:
+            return inf
+        allowed_s = min(turn_s, HURRIED_S) if seat in self._lapses else turn_s
+        if step != self._step:
+            self._step, self._offered_at, self._credit_s = step, None, turn_s
+            self._turn_due = now + (turn_s if offer_open else allowed_s)
+        if offer_open:
             if self._offered_at is None:
-                self._offered_at, self.due = now, now + allowed_s
-            return
+                self._offered_at, self._answer_due = now, now + allowed_s
+            return self._answer_due
         if self._offered_at is not None:
             waited_s = min(now - self._offered_at, self._credit_s)
             self._credit_s -= waited_s
             self._turn_due += waited_s
             self._offered_at = None
-        self.due = self._turn_due
+        return self._turn_due
 
     def restart(self) -> None:
         """The present step gets its whole time again."""
@@ -51,7 +50,7 @@ class TurnClock:
         return seat in self._lapses
 
     def missed(self, seat: int) -> int:
-        return len(self._lapses.get(seat, ()))
+        return len(self._lapses[seat]) if seat in self._lapses else 0
 
     def is_final(self, game: Game, seat: int) -> bool:
         """Whether a timeout now makes the seat idle. Unanswered offers, which others can force, never do."""

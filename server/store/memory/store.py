@@ -65,10 +65,11 @@ class MemoryStore:
 
     def commit(self, writes: Sequence[Write]) -> set[str]:
         for write in writes:
+            if type(write) is AppendMove:  # Apart, since a `match` is slow.
+                if table := self._live.get(write.table) or self._finished.get(write.table):
+                    table.append(write)
+                continue
             match write:
-                case AppendMove():
-                    if table := self._live.get(write.table) or self._finished.get(write.table):
-                        table.append(write)
                 case SaveTable():
                     self._save(write)
                 case DropTable():
