@@ -78,8 +78,9 @@ class Game:
         """Take an action and say what happened, or raise `Refused` and change nothing."""
         if reason := allowed.refusal(self.position, seat, action):
             raise Refused(reason)
-        events = self._play.events = []
-        _EFFECTS[type(action)](self._play, self.position.players[seat], action)
+        play = self._play
+        _EFFECTS[type(action)](play, self.position.players[seat], action)
+        events, play.events = play.events, []
         return events
 
     def legal(self) -> Legal:

@@ -1,4 +1,4 @@
-"""One client's connection, as sessions and tables send to it."""
+"""Clients' connections, as sessions and tables send to them."""
 
 from collections.abc import Iterable
 
@@ -9,6 +9,7 @@ from moguls.protocol.frames import BINARY, TEXT, from_server
 from moguls.protocol.server_messages import Error, Ok, Pong, ServerMessage
 from moguls.server import costs
 from moguls.server.log import get_logger
+from moguls.server.net.transport import Transport
 from moguls.server.net.websocket import WebSocket
 from moguls.server.observe.messages import MessageLog, log_sent
 from moguls.server.observe.metrics import Metrics
@@ -51,7 +52,7 @@ class Connection:
         self.message_log: MessageLog | None = None  # Only at the level `debug`.
 
     def send(self, message: ServerMessage) -> None:
-        self.budget.charge(broadcast(message, (self,)))
+        self.budget.charge(Audience((self,)).send(message))
 
     def answer(self, request: ClientMessage, refusal: Refusal | None = None, **context: object) -> None:
         """The last word on a request: its `error`, or `ok` if it has a `ref`."""
@@ -73,22 +74,37 @@ class Connection:
         return {"conn": self.conn, "player": self.player} if self.player else {"conn": self.conn}
 
 
-def broadcast(message: ServerMessage, connections: Iterable[Connection]) -> float:
-    """Send the same bytes to all who share an encoding. Never waits. Returns what it has cost."""
-    cost, codec = 0.0, None
-    frames: dict[Codec, bytes] = {}
-    logs: list[MessageLog] = []
-    for connection in connections:
-        if connection.codec is not codec:
-            if (codec := connection.codec) not in frames:
-                frames[codec] = from_server(TEXT if codec.text else BINARY, codec.encode(message))
-                cost += len(frames[codec]) * costs.BYTE_ENCODED
-            frame = frames[codec]
-            cost_of_each = costs.RECEIVER + len(frame) * costs.BYTE_SENT
-        connection.websocket.send(frame)
-        cost += cost_of_each
-        if connection.message_log is not None:
-            logs.append(connection.message_log)
-    if logs:
-        log_sent(message, logs)
-    return cost
+class Audience:
+    """Connections that get the same messages. A table keeps its own for as long as nobody comes or goes.
+
+    It writes to their transports directly, since fetching each object in between from memory costs more
+    than the code does.
+    """
+
+    __slots__ = ("_by_codec", "_connections", "_logs")
+
+    def __init__(self, connections: Iterable[Connection]) -> None:
+        self._connections = list(connections)
+        by_codec: dict[Codec, list[Transport]] = {}
+        for connection in self._connections:
+            by_codec.setdefault(connection.codec, []).append(connection.websocket.transport)
+        self._by_codec = tuple((codec, tuple(transports)) for codec, transports in by_codec.items())
+        self._logs = tuple(each.message_log for each in self._connections if each.message_log is not None)
+
+    def send(self, message: ServerMessage) -> float:
+        """Send the same bytes to all who share an encoding. Never waits. Returns what it has cost."""
+        cost = 0.0
+        for codec, transports in self._by_codec:
+            frame = from_server(TEXT if codec.text else BINARY, codec.encode(message))
+            for transport in transports:
+                if not transport.send(frame):
+                    self._drop(transport)
+            size = len(frame)
+            cost += size * costs.BYTE_ENCODED + len(transports) * (costs.RECEIVER + size * costs.BYTE_SENT)
+        if self._logs:
+            log_sent(message, self._logs)
+        return cost
+
+    def _drop(self, transport: Transport) -> None:
+        websockets = (connection.websocket for connection in self._connections)
+        next(each for each in websockets if each.transport is transport).drop_slow_reader()

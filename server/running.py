@@ -10,10 +10,12 @@ import trio
 from moguls.server.config import Config
 from moguls.server.log import logging_as
 from moguls.server.net.listener import bind, listen
+from moguls.server.net.poller import LONGEST_GATHER_S
 from moguls.server.net.transport import CLOSE_TIMEOUT_S
 from moguls.server.node import Node, open_node
 from moguls.server.store.interface import Store, StoreError
 from moguls.server.store.opening import open_store
+from moguls.server.store.writer import COMMIT_GATHER_S
 
 
 class CannotStart(Exception):
@@ -69,7 +71,9 @@ async def run_node(config: Config, listener: socket.socket, store: Store) -> Asy
     config = replace(config, advertise=url)
     with logging_as(url):
         async with open_node(config, store, bound_to=host) as node, trio.open_nursery() as nursery:
-            nursery.start_soon(listen, listener, node.acceptor.admit, node.acceptor.drops)
+            # A move that has to wait for the next commit may as well wait in its socket, where that is free.
+            gather_s = COMMIT_GATHER_S if store.blocking else LONGEST_GATHER_S
+            nursery.start_soon(listen, listener, node.acceptor.admit, node.acceptor.drops, gather_s)
             yield node
             await node.stop()
             with trio.move_on_after(CLOSE_TIMEOUT_S):  # For the close frames to reach their clients.

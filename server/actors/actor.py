@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from operator import attrgetter
 
 from moguls.protocol.client_messages import Act
 from moguls.protocol.errors import CloseCode, ErrorCode
@@ -13,7 +12,6 @@ from moguls.server.actors.timers import Alarm
 from moguls.server.budget import UNLIMITED, Budget
 from moguls.server.clock import PlayClock
 from moguls.server.cluster.interface import Cluster
-from moguls.server.connection import broadcast
 from moguls.server.log import get_logger
 from moguls.server.observe.metrics import Metrics
 from moguls.server.store.async_store import AsyncStore
@@ -23,7 +21,6 @@ from moguls.server.table.table import Table
 
 SLOW_S = 0.25
 
-_connection_of = attrgetter("connection")
 _log = get_logger()
 
 
@@ -52,8 +49,8 @@ class TableActor:
         self._alarm.reset()
         if self._handle.ended == "lost":
             _log.warning("table.lost", **self._position())
-        while self._handle.seats:  # Their table goes on elsewhere, or after the restart.
-            self._handle.seats.popitem()[1].connection.websocket.close(CloseCode.RESTART, "restart")
+        for seat in self._handle.remove_all_seats():  # Their table goes on elsewhere, or after the restart.
+            seat.connection.websocket.close(CloseCode.RESTART, "restart")
 
     async def _process(self, envelope: Envelope) -> None:
         message, handle, clock = envelope.message, self._handle, self._clock
@@ -86,13 +83,13 @@ class TableActor:
         handle, envelope.outcome, cost = self._handle, outcome, outcome.cost
         for delivery in outcome.deliveries:
             if isinstance(delivery, Send) and delivery.to is None:
-                cost += broadcast(delivery.message, map(_connection_of, handle.seats.values()))
+                cost += handle.broadcast(delivery.message)
             elif isinstance(delivery, Admit) and envelope.sender:
                 envelope.sender.admitted(handle)
-            elif isinstance(delivery, Send) and delivery.to in handle.seats:
+            elif isinstance(delivery, Send) and delivery.to is not None and delivery.to in handle.seats:
                 handle.seats[delivery.to].connection.send(delivery.message)
-            elif isinstance(delivery, Dismiss) and delivery.conn in handle.seats:
-                handle.seats.pop(delivery.conn).dismissed()
+            elif isinstance(delivery, Dismiss) and (seat := handle.remove_seat(delivery.conn)):
+                seat.dismissed()
         if envelope.sender is not None:
             self._payer = envelope.sender.connection.budget
         self._payer.charge(cost)
@@ -130,8 +127,7 @@ class TableActor:
         """A fault ends this table and nothing else. The store keeps what was shown, for the next start."""
         _log.exception("table.broken", **self._position())
         self._handle.close("broken")
-        while self._handle.seats:
-            _, seat = self._handle.seats.popitem()
+        for seat in self._handle.remove_all_seats():
             seat.connection.refuse(Error(ErrorCode.TABLE_BROKEN, ErrorCode.TABLE_BROKEN.sentence))
             seat.connection.send(Left("broken"))
             seat.dismissed()

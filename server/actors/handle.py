@@ -1,5 +1,6 @@
 """How the rest of the server reaches a table: by its handle, and for a connection through its seat."""
 
+from collections.abc import Mapping
 from math import inf
 from typing import Any, Literal, Self
 
@@ -7,8 +8,8 @@ import trio
 from msgspec import Struct
 
 from moguls.protocol.errors import CloseCode, ErrorCode
-from moguls.protocol.server_messages import Listing, Person
-from moguls.server.connection import Connection
+from moguls.protocol.server_messages import Listing, Person, ServerMessage
+from moguls.server.connection import Audience, Connection
 from moguls.server.limits import Quota
 from moguls.server.net.websocket import Ending
 from moguls.server.refusal import Refusal
@@ -33,7 +34,9 @@ class TableHandle:
     def __init__(self, listing: Listing) -> None:
         self.id, self.listing = listing.table, listing
         self.people: tuple[Person, ...] = ()
-        self.seats: dict[int, Seat] = {}  # By connection, those that get the table's messages.
+        self._seats: dict[int, Seat] = {}
+        self.seats: Mapping[int, Seat] = self._seats  # By connection, those that get the table's messages.
+        self._audience: Audience | None = None
         self.closed = False  # To new messages.
         self.ended: Literal["closed", "broken", "lost"] | None = None  # Then queued ones are refused too.
         self.depth = self.joining = 0  # The messages that are not dealt with yet, and the joins among them.
@@ -62,6 +65,24 @@ class TableHandle:
         if refusal := envelope.outcome.refusal:
             raise Refusal(refusal.code, refusal.message)
         return envelope.outcome.answer
+
+    def add_seat(self, seat: "Seat") -> None:
+        self._seats[seat.connection.conn], self._audience = seat, None
+
+    def remove_seat(self, conn: int) -> "Seat | None":
+        self._audience = None
+        return self._seats.pop(conn, None)
+
+    def remove_all_seats(self) -> list["Seat"]:
+        seats, self._audience = list(self._seats.values()), None
+        self._seats.clear()
+        return seats
+
+    def broadcast(self, message: ServerMessage) -> float:
+        """Returns what it has cost."""
+        if self._audience is None:
+            self._audience = Audience(seat.connection for seat in self._seats.values())
+        return self._audience.send(message)
 
     def close(self, ended: Literal["closed", "broken", "lost"] | None = None) -> None:
         """Unless the table has `ended`, its actor finishes the inbox, and leaves it in the store as it is."""
@@ -121,10 +142,10 @@ class Seat:
     def admitted(self, table: TableHandle) -> None:
         """Completes `move_to`. The actor calls it, since the session may have been cancelled by now."""
         if self._origin is not None and self._origin is not table:
-            self._origin.seats.pop(self.connection.conn, None)
+            self._origin.remove_seat(self.connection.conn)
             self._origin.post(self._farewell)
         self.table, self._origin, self._destination = table, None, None
-        table.seats[self.connection.conn] = self
+        table.add_seat(self)
 
     def dismissed(self) -> None:
         self.table = None

@@ -8,7 +8,7 @@ import trio
 from moguls.protocol.errors import CloseCode
 from moguls.protocol.server_messages import ServerMessage
 from moguls.server.actors.handle import Seat, TableHandle
-from moguls.server.connection import broadcast
+from moguls.server.connection import Audience
 
 _EVICTION_MEMORY_S = 60.0  # Longer than any `hello` takes.
 
@@ -57,7 +57,7 @@ class Connections:
         return self._evicted_at.get(player, -inf) > since
 
     def tell_everyone(self, message: ServerMessage) -> None:
-        broadcast(message, [seat.connection for seat in self.players.values()])
+        Audience(seat.connection for seat in self.players.values()).send(message)
 
     def close_all(self) -> None:
         """Ask every client to come back later."""

@@ -12,7 +12,7 @@ from moguls.protocol.values import Status
 from moguls.server import costs
 from moguls.server.actors.registry import Registry
 from moguls.server.cluster.interface import Cluster
-from moguls.server.connection import Connection, broadcast
+from moguls.server.connection import Audience, Connection
 
 PAGE_TABLES = 20
 REFRESH_S = 1.0
@@ -49,7 +49,7 @@ class TableList:
                     behind.append(connection)
                     self._followers[connection] = wanted, page
             for page, behind in pages.values():
-                broadcast(page, behind)
+                Audience(behind).send(page)
 
     def _page(self, wanted: ListTables) -> Tables:
         statuses: tuple[Status, ...] = (wanted.status,) if wanted.status else ("lobby", "running")

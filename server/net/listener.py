@@ -9,7 +9,7 @@ from functools import partial
 import trio
 
 from moguls.server.log import get_logger
-from moguls.server.net.poller import HAS_EPOLL, Poller
+from moguls.server.net.poller import HAS_EPOLL, LONGEST_GATHER_S, Poller
 from moguls.server.net.socket_transport import SocketTransport
 from moguls.server.net.transport import Transport
 
@@ -39,6 +39,7 @@ async def listen(
     listener: socket.socket,
     handler: Handler,
     drops: Callable[[str], bool] = lambda peer: False,
+    longest_gather_s: float = LONGEST_GATHER_S,
     *,
     use_epoll: bool = HAS_EPOLL,
 ) -> None:
@@ -47,7 +48,7 @@ async def listen(
     A peer that `drops` picks out is hung up on at once, which costs far less than a task and an answer.
     """
     async with trio.open_nursery() as nursery:
-        poller = Poller() if use_epoll else None
+        poller = Poller(longest_gather_s) if use_epoll else None
         if poller is not None:
             nursery.start_soon(poller.run)
         exhausted = False

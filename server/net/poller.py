@@ -16,13 +16,14 @@ _select: Any = select  # Its names vary with the system.
 # A turn of the event loop costs as much as a move, so a crowded server lets messages gather for a moment.
 _GATHER_S_PER_SOCKET = 2e-6
 _SHORTEST_SLEEP_S = 0.001
-_LONGEST_GATHER_S = 0.008
+LONGEST_GATHER_S = 0.002
 
 
 class Poller:
     """Calls back for each socket that has something to read, while the socket's own task sleeps."""
 
-    def __init__(self) -> None:
+    def __init__(self, longest_gather_s: float) -> None:
+        self._longest_gather_s = longest_gather_s
         self._epoll = _select.epoll()
         self._buffer = memoryview(bytearray(READ_BYTES))
         self._readers: dict[int, tuple[socket.socket, Taker, Task]] = {}
@@ -32,7 +33,7 @@ class Poller:
             while True:
                 await trio.lowlevel.wait_readable(self._epoll.fileno())
                 while ready := self._epoll.poll(0):
-                    gather_s = min(len(self._readers) * _GATHER_S_PER_SOCKET, _LONGEST_GATHER_S)
+                    gather_s = min(len(self._readers) * _GATHER_S_PER_SOCKET, self._longest_gather_s)
                     self._read(ready, now := trio.current_time())
                     if gather_s < _SHORTEST_SLEEP_S:
                         break

@@ -22,7 +22,7 @@ class SocketTransport(Transport):
         self._poller = poller
 
     def send(self, data: bytes) -> bool:
-        if self._outbox is None:
+        if self._outbox is None and not self.muted:
             try:
                 if not (data := data[self._socket.send(data) :]):
                     return True

@@ -22,10 +22,11 @@ _BROKEN = (trio.BrokenResourceError, trio.ClosedResourceError)
 class Transport:
     """Works on any stream. `SocketTransport` does the same for a socket, with fewer task switches.
 
-    `budget` is that of the peer's address, once that is known.
+    `budget` is that of the peer's address, once that is known. Once it is `muted`, it discards what it is
+    given to send.
     """
 
-    __slots__ = ("_broken", "_emptied", "_nursery", "_outbox", "_stream", "_unsent_bytes", "budget")
+    __slots__ = ("_broken", "_emptied", "_nursery", "_outbox", "_stream", "_unsent_bytes", "budget", "muted")
 
     def __init__(self, stream: trio.abc.HalfCloseableStream, nursery: trio.Nursery) -> None:
         self._stream = stream
@@ -34,9 +35,12 @@ class Transport:
         self._emptied: trio.Event | None = None
         self._unsent_bytes, self._broken = 0, False
         self.budget = UNLIMITED
+        self.muted = False
 
     def send(self, data: bytes) -> bool:
         """Send `data` whole. Returns False, having sent none of it, if the outbox is full."""
+        if self.muted:
+            return True
         if self._outbox is None:
             self._outbox, self._emptied = [], trio.Event()
             self._nursery.start_soon(self._write, self._outbox, self._emptied)

@@ -46,18 +46,18 @@ class WebSocket:
         "_reader",
         "_result",
         "_scope",
-        "_transport",
         "budget",
         "ending",
         "heard_at",
         "max_bytes",
         "silent_ticks",
+        "transport",
     )
 
     def __init__(
         self, transport: Transport, heartbeat: Heartbeat, max_bytes: int = MAX_MESSAGE_BYTES
     ) -> None:
-        self._transport, self.budget = transport, transport.budget
+        self.transport, self.budget = transport, transport.budget
         self._heartbeat = heartbeat
         self.max_bytes = max_bytes  # The handler may change it.
         self._scope = trio.CancelScope()
@@ -89,9 +89,13 @@ class WebSocket:
             self._on_message = _ignore
 
     def send(self, frame: bytes) -> None:
-        """Send a whole frame without waiting. A client that has fallen too far behind is dropped."""
-        if self.ending is None and not self._transport.send(frame):
-            self._end(CloseCode.LOST, "slow_reader")
+        """Send a whole frame without waiting."""
+        if not self.transport.send(frame):
+            self.drop_slow_reader()
+
+    def drop_slow_reader(self) -> None:
+        """For a client that has fallen so far behind that its outbox is full."""
+        self._end(CloseCode.LOST, "slow_reader")
 
     def close(self, code: int, cause: str) -> None:
         self.send(frames.close_from_server(code, cause))
@@ -100,6 +104,7 @@ class WebSocket:
     def _end(self, code: int, cause: str) -> None:
         if self.ending is None:
             self.ending = Ending(int(code), cause)
+            self.transport.muted = True
             self._scope.cancel()
 
     async def receive(self, on_message: Callable[[bytes, bool], T | None]) -> T:
@@ -127,7 +132,7 @@ class WebSocket:
         """Read until there is work for this task."""
         self._heartbeat.sockets[self], self.silent_ticks = None, 0
         try:
-            await self._transport.pump(self._take)
+            await self.transport.pump(self._take)
         finally:
             del self._heartbeat.sockets[self]
 

@@ -10,7 +10,7 @@ from moguls.server.observe.metrics import Metrics
 from moguls.server.store.interface import BadWrite, StoreError, Write
 from moguls.server.store.outages import OutageMonitor
 
-_GATHER_S = 0.006  # Under load, commits begin this far apart, so that each one serves more moves.
+COMMIT_GATHER_S = 0.008  # Under load, commits begin this far apart, so that each one serves more moves.
 
 
 class _GroupCommit:
@@ -69,7 +69,7 @@ class StoreWriter:
                 self._metrics.committed(trio.current_time() - began_at, len(group.writes))
             group.waiting.unpark_all()
             if group.owners + self._next.owners > 1:
-                next_at = began_at + _GATHER_S
+                next_at = began_at + COMMIT_GATHER_S
 
     async def _store_apart(self, group: _GroupCommit) -> None:
         """Commit each owner's writes alone, so that a bad one holds up no other."""
