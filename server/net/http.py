@@ -72,10 +72,10 @@ async def read_request(transport: Transport, raw: bytes = b"") -> HttpRequest | 
                 head = event
             elif isinstance(event, h11.Data):
                 body += event.data
+                transport.budget.charge(event.chunk_end * costs.HTTP_CHUNK_READ)
                 if (chunks := chunks + event.chunk_end) > MAX_CHUNKS:
                     raise BadRequest(f"A request may have {MAX_CHUNKS} chunks.", 413)
             elif head is not None and isinstance(event, h11.EndOfMessage):
-                transport.budget.charge(chunks * costs.HTTP_CHUNK_READ)
                 rest = parser.trailing_data[0]
                 return HttpRequest(parser, head, *_target(head), body, raw[: len(raw) - len(rest)], rest)
             elif len(raw) >= MAX_REQUEST_BYTES and len(raw) - _bearer_bytes(raw) >= MAX_REQUEST_BYTES:

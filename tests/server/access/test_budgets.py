@@ -122,6 +122,15 @@ async def chunks(world, peer):
     return costs.SOCKET + costs.HTTP_ANSWER + 200 * (2 * costs.HTTP_ITEM_READ + costs.HTTP_CHUNK_READ)
 
 
+async def too_many_chunks(world, peer):
+    stream = await world.stream()
+    head = b"GET /healthz HTTP/1.1\r\nHost: x\r\nTransfer-Encoding: chunked\r\n\r\n"
+    await stream.send_all(head + b"1\r\na\r\n" * 201)
+    assert (await stream.receive_some()).startswith(b"HTTP/1.1 413")
+    await stream.aclose()
+    return costs.SOCKET + costs.HTTP_ANSWER + 201 * (2 * costs.HTTP_ITEM_READ + costs.HTTP_CHUNK_READ)
+
+
 async def sockets(world, peer):
     stream = await world.stream()
     await stream.send_all(b"nonsense\r\n\r\n")
@@ -131,7 +140,9 @@ async def sockets(world, peer):
 
 
 @default_limits
-@pytest.mark.parametrize("request_one", [large_messages, snapshots, pings, files, chunks, sockets])
+@pytest.mark.parametrize(
+    "request_one", [large_messages, snapshots, pings, files, chunks, too_many_chunks, sockets]
+)
 async def test_each_kind_of_request_waits_for_the_budget_and_no_other_address_does(world, request_one):
     peer, _ = await begin(await world.players(2), turn_seconds=0)
     mover, _ = await begin(await world.players(2, address=ELSEWHERE), turn_seconds=0)

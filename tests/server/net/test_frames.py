@@ -1,11 +1,15 @@
 """Frames that are faulty, too big or too many get a close code that blames the client."""
 
+import gc
 import json
 
 import cbor2
 import pytest
 import trio
+import wsproto
+from trio_websocket import WebSocketConnection
 
+from moguls.protocol.server_messages import Notice
 from moguls.protocol.values import MAX_MESSAGE_BYTES
 from moguls.server.net.websocket import ODD_FRAMES_AT_ONCE, ODD_FRAMES_PER_S
 from tests.server.net.raw import Raw, message
@@ -82,3 +86,27 @@ async def test_answering_our_close_with_1000_is_no_resignation(live):
     await second.act("roll")
     assert live.events("connection.closed", player=first.player, code=4000, cause="replaced")
     assert live.resignations() == []
+
+
+async def test_a_table_sends_nothing_after_the_close_frame(live):
+    raw = await Raw.sending(live, frames.upgrade(), message("hello", name="Ann"), message("create"))
+    await raw.read(until=lambda raw: len(raw.messages) == 2)
+    [table] = live.node.registry.handles.values()
+    [seat] = table.seats.values()
+    table.broadcast(Notice("before"))
+    seat.connection.websocket.close(4000, "replaced")
+    table.broadcast(Notice("after"))
+    await raw.read()
+    assert (raw.messages[-1]["text"], raw.frames[-1][0]) == ("before", CLOSE)
+
+
+async def test_an_open_connection_keeps_none_of_the_libraries_objects(live):
+    def kept():
+        kinds = (WebSocketConnection, wsproto.Connection)
+        return {id(each) for each in gc.get_objects() if type(each) in kinds}
+
+    gc.collect()
+    before = kept()
+    raw = await Raw.sending(live, frames.upgrade(), frame(PING, b"?"), message("hello", name="Ann"))
+    await raw.read(until=lambda raw: raw.messages)
+    assert kept() <= before

@@ -48,3 +48,23 @@ async def test_a_socket_that_answers_is_kept_and_pinged_again(live):
     await raw.stream.send_all(message("ping"))
     await raw.read(until=lambda raw: len(raw.messages) == 2)
     assert (raw.messages[-1], raw.close_code) == ({"type": "pong"}, None)
+
+
+@pytest.mark.config(ping_interval_s=15, pong_timeout_s=25)
+@pytest.mark.parametrize("begins_at", [0.01, 0.25, 0.49])
+async def test_the_ping_and_the_close_may_come_half_a_second_early_but_never_late(world, begins_at):
+    await trio.sleep(begins_at)
+    raw = await (await Raw.sending(world, GREETING)).read(until=pings)
+    assert 14.5 <= trio.current_time() - begins_at <= 15
+    await raw.read()
+    assert 39.5 <= trio.current_time() - begins_at <= 40
+
+
+@pytest.mark.config(ping_interval_s=15, pong_timeout_s=25)
+async def test_bytes_that_look_like_a_pong_are_part_of_a_frame_that_has_begun(world):
+    looks_like_a_pong, no_mask = frames.frame(frames.PONG, mask=b"abcd"), bytes(4)
+    ping = frames.frame(frames.PING, looks_like_a_pong, mask=no_mask)
+    raw = await (await Raw.sending(world, GREETING, ping[:6])).read(until=pings)
+    await raw.stream.send_all(ping[6:])
+    await raw.read(until=lambda raw: raw.frames[-1][0] == frames.PONG)
+    assert raw.frames[-1] == (frames.PONG, looks_like_a_pong)
