@@ -77,6 +77,9 @@ def run_search(plan: Plan, thresholds: Thresholds, store: str | None = None) -> 
             cut_short.append(f"The search ended early. {error}")
             return None
         summary = trial.summary
+        if trial.interrupted:
+            cut_short.append(f"The search was interrupted at {tables:,} tables, so the server may hold more.")
+            return None
         if not trial.results.kept_pace and not plan.faults:
             summary["passed"] = False
             summary["failures"].append("the tables did not keep their pace")
@@ -85,15 +88,16 @@ def run_search(plan: Plan, thresholds: Thresholds, store: str | None = None) -> 
             f"{'held' if summary['passed'] else 'not held'}"
             f"{' (the generator was a bottleneck)' if summary['generator']['bottleneck'] else ''}"
         )
-        return None if trial.interrupted or summary["desyncs"] else bool(summary["passed"])
+        return None if summary["desyncs"] else bool(summary["passed"])
 
     most = search.most_tables(holds, first=plan.tables)
     chosen = next((trial for trial in trials if trial.results.plan.tables == most), trials[-1])
     chosen = trials[-1] if trials[-1].summary["desyncs"] else chosen
-    if any(trial.summary["generator"]["bottleneck"] and not trial.summary["passed"] for trial in trials):
+    judged = [trial.summary for trial in trials if not trial.interrupted]
+    if any(summary["generator"]["bottleneck"] and not summary["passed"] for summary in judged):
         cut_short.append("The generator limited a trial that failed, so the server may hold more.")
     chosen.summary["notes"] += cut_short
-    chosen.summary["search"] = {"most_tables": most, "trials": [_outline(trial.summary) for trial in trials]}
+    chosen.summary["search"] = {"most_tables": most, "trials": [_outline(summary) for summary in judged]}
     return chosen
 
 

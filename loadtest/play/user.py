@@ -62,7 +62,6 @@ class VirtualUser(ReconnectingClient):
         self.seat: int | None = None
         self.seq: int | None = None
         self.audited_seq = -1
-        self.pinged_at = 0.0
         self.last_act: dict[str, Any] | None = None
         self._listener = listener
         self._hosts = role == "host"
@@ -71,6 +70,7 @@ class VirtualUser(ReconnectingClient):
         self._player: str | None = None
         self._at_table = self._may_start = self._retry_due = False
         self._request: str | None = None
+        self._pinged_at: list[float] = []  # Oldest first. A slow server may owe several pongs.
         self._known_seq = 0
         self._repeated_id = 0
 
@@ -80,6 +80,7 @@ class VirtualUser(ReconnectingClient):
     def detached(self) -> None:
         self.seq = self._request = None
         self._at_table = self._may_start = False
+        self._pinged_at.clear()
 
     def give_up(self, why: str) -> None:
         self._listener.fail("error", why)
@@ -101,7 +102,7 @@ class VirtualUser(ReconnectingClient):
 
     def ping(self) -> None:
         if self.greeted and not self.gone:
-            self.pinged_at = self.pinged_at or perf_counter()
+            self._pinged_at.append(perf_counter())
             self.ask({"type": "ping"})
 
     def received(self, payload: bytes) -> None:
@@ -160,7 +161,7 @@ class VirtualUser(ReconnectingClient):
                 self._listener.lose_place(self, f"the server unseated a client ({message['reason']})")
 
     def _take_pong(self, pong: Document) -> None:
-        pinged_at, self.pinged_at = self.pinged_at, 0
+        pinged_at = self._pinged_at.pop(0) if self._pinged_at else 0
         if self.seq is not None and "seq" in pong:
             self.table.take_pong(pong, self.seq, pinged_at)
             self.audited_seq = pong["seq"]
@@ -199,7 +200,7 @@ class VirtualUser(ReconnectingClient):
             raise Desync(f"seat {self.seat} came back as seat {snapshot['seat']}")
         self.seat = snapshot.get("seat")
         self.seq = self.audited_seq = snapshot["seq"]
-        self.failures, self.pinged_at, self.last_error = 0, 0, ""
+        self.failures, self.last_error = 0, ""
         self.end_silence()
         self.table.take_snapshot(snapshot, self._known_seq)
         self.repeat_act()

@@ -20,10 +20,10 @@ from moguls.server.cli.records import read_record
 @click.option("--keep-going", is_flag=True, help="Carry on past a refused move.")
 @board_option
 def command(file: str, as_json: bool, keep_going: bool, board: Path | None) -> None:
-    """Tell a recorded game, checking every move.
+    """Print the moves of a recorded game, and check each one.
 
     FILE is a record, its URL, or - for standard input. A record that has a board of its own, or that a
-    server wrote, takes no notice of --board.
+    server wrote, ignores --board.
     """
     usual_board = load_board(board)
     with blaming(file):

@@ -13,8 +13,9 @@ from moguls.protocol.schema import Sender, schema_text
     "which", type=click.Choice(["client", "server", "asyncapi"], case_sensitive=False), default="client"
 )
 def command(which: Sender | Literal["asyncapi"]) -> None:
-    """Print the JSON Schema of the messages that a client (the default) or the server sends.
+    """Print the JSON Schema of the protocol's messages.
 
-    `asyncapi` prints an AsyncAPI 3 document that has both.
+    `client` (the default) and `server` each print the messages that this side sends. `asyncapi` prints an
+    AsyncAPI 3 document that has both.
     """
     click.echo(asyncapi_text() if which == "asyncapi" else schema_text(which), nl=False)

@@ -1,12 +1,16 @@
 """What the ledger makes of a crash: a snapshot that is ahead of the clients, behind them, or wrong."""
 
 from time import perf_counter
+from unittest.mock import Mock
 
 import pytest
 
+from moguls.loadtest.plan import Plan
+from moguls.loadtest.play import user
 from moguls.loadtest.play.ledger import Ledger
 from moguls.loadtest.play.steps import Departure, Desync, Move
 from moguls.protocol.checksum import checksum
+from moguls.protocol.codec import JSON
 
 ROLL = {"type": "roll"}
 
@@ -89,3 +93,24 @@ def test_a_missing_resignation_is_held_only_against_a_server_that_answers_prompt
     departure.judge_absence(asked_at=105, now=105.5)  # Swamped.
     with pytest.raises(Desync, match="was not resigned"):
         departure.judge_absence(asked_at=106, now=106.01)
+
+
+def test_each_pong_is_dated_by_its_own_ping_when_several_are_unanswered(monkeypatch):
+    """Or the answer to a ping from before a `leave` would show that the server had ignored it."""
+    table = Mock()
+    player = user.VirtualUser(Mock(plan=Plan(), heard_at={}), table, Mock(), "Load 1", "player", JSON, 0)
+    player.greeted, player.seq = True, 0
+
+    def ping(at):
+        monkeypatch.setattr(user, "perf_counter", lambda: at)
+        player.ping()
+
+    def pong():
+        player.received(JSON.encode({"type": "pong", "seq": 0, "checksum": 0}))
+        return table.take_pong.call_args.args[-1]
+
+    ping(at=1)
+    ping(at=2)
+    assert pong() == 1
+    ping(at=3)
+    assert (pong(), pong()) == (2, 3)

@@ -1,9 +1,11 @@
 """From tallies to figures, notes, pages and the search."""
 
+from unittest.mock import Mock
 from xml.etree import ElementTree
 
 import pytest
 
+from moguls.loadtest import trials
 from moguls.loadtest.bench.markdown import with_results
 from moguls.loadtest.charts import Series, bar_chart, line_chart, sheet
 from moguls.loadtest.plan import CannotRun, Plan
@@ -111,3 +113,16 @@ def test_benchmark_results_replace_only_what_is_between_the_markers():
     assert with_results(document.format("old"), "new") == document.format("new")
     with pytest.raises(CannotRun, match="bench:begin"):
         with_results("no markers", "new")
+
+
+def test_an_interrupted_trial_of_a_search_is_judged_neither_way(monkeypatch):
+    def run_trial(plan, thresholds, store):
+        latency, generator = {"p99": 1}, {"bottleneck": False}
+        summary = {"tables": plan.tables, "latency_ms": latency, "generator": generator, "desyncs": 0}
+        summary |= {"passed": True, "notes": []}
+        return trials.Trial(Mock(plan=plan), summary, interrupted=plan.tables == 20)
+
+    monkeypatch.setattr(trials, "run_trial", run_trial)
+    summary = trials.run_search(Plan(tables=10), Thresholds()).summary
+    assert summary["search"] == {"most_tables": 10, "trials": [{"tables": 10, "p99_ms": 1, "held": True}]}
+    assert summary["notes"] == ["The search was interrupted at 20 tables, so the server may hold more."]
