@@ -118,6 +118,7 @@ def test_the_quick_form_refuses_to_write(tmp_path):
     assert (result.exit_code, "writes nothing" in result.output) == (2, True)
 
 
+@pytest.mark.slow
 def test_without_micromamba_a_part_runs_on_our_own_python_and_writes_its_results(tmp_path):
     document = tmp_path / "results.md"
     document.write_text("Before\n<!-- bench:begin -->\nStale\n<!-- bench:end -->\nAfter\n")
@@ -138,6 +139,7 @@ def test_without_micromamba_a_part_runs_on_our_own_python_and_writes_its_results
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="Only Linux pins processes to cores.")
+@pytest.mark.slow
 def test_servers_that_run_together_are_each_measured_in_every_window():
     allowed = psutil.Process().cpu_affinity()
     server = moguls(tools.own_python(), durable=False)

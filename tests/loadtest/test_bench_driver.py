@@ -6,6 +6,7 @@ import json
 import threading
 from collections import defaultdict
 
+import pytest
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.server import serve
 
@@ -13,6 +14,8 @@ from moguls.loadtest.bench.dialects import Relay
 from moguls.loadtest.bench.peer_table import PeerTable
 from moguls.loadtest.plan import Plan
 from moguls.loadtest.running.run import Run
+
+pytestmark = pytest.mark.slow
 
 
 def drive(audience):

@@ -15,6 +15,8 @@ from moguls.loadtest.sign_in import SignIn
 from moguls.loadtest.trials import run_trial
 from tests.loadtest.running import loadtest
 
+pytestmark = pytest.mark.slow
+
 KEY = "Zq8vN3kTx7Lw2Pb9Rc5Ym1Hd6Gf4Js0AeUo"
 SIGN_IN = SignIn(KEY, "game", "https://site.example")
 

@@ -6,6 +6,8 @@ import pytest
 
 from tests.support.process import ServerProcess
 
+pytestmark = pytest.mark.slow
+
 
 @contextmanager
 def inherited_hangup(handler):

@@ -12,6 +12,8 @@ from tests.support.games import begin, play_to_the_end
 from tests.support.peer import Peer, greeted
 from tests.support.process import ServerProcess
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize(
     ("encodings", "bots"),

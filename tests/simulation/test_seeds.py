@@ -11,16 +11,19 @@ from tests.simulation.actors.person import DROPS
 from tests.simulation.actors.store import OUTAGES
 from tests.simulation.run import simulate
 
-SEEDS = range(200)
+SEEDS, FAST_SEEDS = range(200), range(40)
 
 outcome_of = cache(simulate)
 
 
-@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize(
+    "seed", [pytest.param(seed, marks=() if seed in FAST_SEEDS else pytest.mark.slow) for seed in SEEDS]
+)
 def test_every_invariant_holds(seed):
     assert not outcome_of(seed).violations, f"repeat it with: python -m tests.simulation --seed {seed}"
 
 
+@pytest.mark.slow
 def test_the_seeds_meet_every_kind_of_trouble():
     met = sum((outcome_of(seed).counts for seed in SEEDS), Counter())
     wanted = {

@@ -93,6 +93,7 @@ def test_the_unit_tests_pass(path):
     assert re.search(r"^# pass [1-9]", run("node", "--test", "--test-reporter=tap", path, cwd=ROOT), re.M)
 
 
+@pytest.mark.slow
 def test_the_manuals_bot_finishes_a_game_on_the_packed_client(project, server):
     manual = (ROOT / "docs/javascript.md").read_text()
     (project / "bot.mjs").write_text(re.search(r"```js\n(.*?)```", manual, re.S)[1])

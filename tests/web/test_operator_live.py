@@ -12,6 +12,8 @@ from tests.support.tokens import KEY, player_token
 from tests.web.seat import ADMIN_TOKEN
 from tests.web.test_coming_and_going import resign, start_against_a_bot
 
+pytestmark = pytest.mark.slow
+
 
 def admin(server, method, path, **body):
     headers = {"Authorization": f"Bearer {ADMIN_TOKEN}"}

@@ -124,6 +124,7 @@ def test_the_odds_that_the_bots_compute_are_the_known_ones():
 
 
 @pytest.mark.parametrize(("better", "worse", "games"), [("hard", "normal", 160), ("normal", "easy", 80)])
+@pytest.mark.slow
 def test_each_level_beats_three_of_the_level_below_well_above_par(better, worse, games):
     tally = simulate(Setup((better, worse, worse, worse), seed=5000), games)
     assert tally.wins[better] / games > 1 / 3

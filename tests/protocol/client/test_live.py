@@ -23,6 +23,8 @@ from tests.protocol.client.proxy import Proxy
 from tests.support.games import plain_move
 from tests.support.process import ServerProcess
 
+pytestmark = pytest.mark.slow
+
 ROOT = Path(__file__).parents[3]
 
 

@@ -11,6 +11,8 @@ from moguls.protocol.client import credentials
 from tests.support.process import ServerProcess
 from tests.support.tokens import KEY, player_token
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def server(tmp_path):

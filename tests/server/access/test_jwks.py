@@ -81,6 +81,7 @@ RUBBISH = {
 
 
 @pytest.mark.parametrize("kind", RUBBISH)
+@pytest.mark.slow
 async def test_keys_are_kept_while_the_provider_fails(provider, autojump_clock, kind):
     async with trusting(provider) as world:
         await signed_in(world, provider.token())

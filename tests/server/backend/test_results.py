@@ -100,6 +100,7 @@ def test_the_games_of_a_released_store_are_in_the_feed_and_send_no_webhook(tmp_p
 
 
 @pytest.mark.parametrize("name", ["format-4", "postgres-4"])
+@pytest.mark.slow
 async def test_stored_bans_reservations_cursors_and_webhooks_still_hold(tmp_path, name):
     store, scenes = unpack_fixture(name, tmp_path)
     flags = "--store", store, "--admin-token", TOKEN, "--keep-days", 100_000
@@ -129,6 +130,7 @@ async def test_without_a_webhook_nothing_is_queued(world):
 
 
 @pytest.mark.parametrize("status", [500, 410, 307, None])
+@pytest.mark.slow
 async def test_a_result_is_sent_again_under_one_id_until_it_is_taken(monkeypatch, status):
     if status is None:
         monkeypatch.setattr(webhook, "TIMEOUT_S", 1.0)

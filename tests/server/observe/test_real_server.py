@@ -20,6 +20,8 @@ from tests.support.peer import Peer, Rejected, greeted
 from tests.support.process import QUICK, TIMEOUT_S, ServerProcess
 from tests.support.tokens import KEY, signed
 
+pytestmark = pytest.mark.slow
+
 ADMIN_TOKEN, METRICS_TOKEN = "admin-token-0123456789", "metrics-token-0123456789"
 
 

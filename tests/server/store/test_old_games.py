@@ -20,6 +20,8 @@ from tests.support.games import begin, catch_up, play_until
 from tests.support.process import ServerProcess
 from tests.support.world import ShakyStore, open_world
 
+pytestmark = pytest.mark.slow
+
 COPIES = 450  # More than are indexed at once.
 
 

@@ -16,6 +16,8 @@ from tests.server.store.test_commands import moguls_store
 from tests.support.games import act_plainly, begin, plain_move, play_until
 from tests.support.process import ServerProcess
 
+pytestmark = pytest.mark.slow
+
 
 def inspect(location, table):
     return CliRunner().invoke(main, ["inspect", table, "--store", str(location)]).output

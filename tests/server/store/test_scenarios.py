@@ -16,6 +16,8 @@ from tests.support.receiver import Receiver
 from tests.support.scenarios import record, stage
 from tests.support.waiting import until
 
+pytestmark = pytest.mark.slow
+
 # From square 3 of the small board: to the park, to the tax, and then to a Headline.
 SCRIPT = {"dice": [[2, 2], [1, 1], [1, 2]], "headline": ["green2"]}
 

@@ -11,6 +11,8 @@ from moguls.server.store.opening import open_store
 from tests.server.store.writes import moves, table
 from tests.support.process import ServerProcess
 
+pytestmark = pytest.mark.slow
+
 
 def refusal(store):
     command = [sys.executable, "-m", "moguls.server", "serve", "--port", "0", "--store", store]

@@ -18,6 +18,8 @@ from moguls.protocol import Settings, connect
 from moguls.server.cli import main
 from tests.support.process import ServerProcess
 
+pytestmark = pytest.mark.slow
+
 PLAY = [sys.executable, "-m", "moguls.server", "play", "--name", "Ada"]
 ENV = {name: value for name, value in os.environ.items() if "COLOR" not in name} | {"COLUMNS": "200"}
 ENTER = "\n" * 3000

@@ -9,6 +9,8 @@ from tests.server.terminal.test_play import play, playing, read_until, transcrip
 from tests.support.process import ServerProcess
 from tests.support.tokens import KEY, player_token
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def site():
