@@ -14,7 +14,7 @@ import trio
 _WEIGH_EVERY_S = 5.0
 _GROWTH_ALLOWED = 1.4
 # In connections: about how much of the heap an idle server takes, and a table.
-_IDLE_LOAD = 1300
+_IDLE_LOAD = 3000
 _TABLE_LOAD = 2
 
 

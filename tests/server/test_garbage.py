@@ -44,7 +44,7 @@ async def test_cycles_go_once_the_heap_has_outgrown_its_load(sockets, autojump_c
 @pytest.mark.parametrize("kind", ["sockets", "tables"])
 async def test_a_heap_that_grows_with_its_load_is_not_searched(sockets, tables, kind, autojump_clock):
     load = sockets if kind == "sockets" else tables
-    load += [None] * 1300
+    load += [None] * 3000
     knot = weakref.ref(Knot(sys.getallocatedblocks()))
     await trio.sleep(60)
     assert knot() is not None
