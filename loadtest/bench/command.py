@@ -49,7 +49,7 @@ def command(
     load: float,
     write: Path | None,
 ) -> None:
-    """Measure Moguls against its targets and its peers. A full run takes about 22 minutes."""
+    """Measure Moguls against its targets and its peers. A full run takes about 40 minutes."""
     if quick and (write or set(parts) - {"peers"}):
         raise click.UsageError("--quick runs only the part `peers`, and writes nothing.")
     is_full = not (quick or parts or python) and (against, runs, time, load) == (tools.RELEASED, _RUNS, 1, 1)

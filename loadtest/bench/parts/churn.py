@@ -18,8 +18,8 @@ _FAULTS = (Fault.RESET, Fault.SILENT, Fault.SLOW, Fault.QUIT, Fault.ABANDON)
 
 def run(request: Request) -> Findings:
     """Memory levels off after some thousands of games, so they are very short."""
-    plan = request.plan(100, think_s=0.1, ramp_s=3, duration_s=200)
-    plan = replace(plan, rounds=2, spectators=1, faults=_FAULTS, grace_s=3)
+    plan = request.plan(100, think_s=0.1, ramp_s=3, duration_s=600)
+    plan = replace(plan, rounds=2, spectators=1, faults=_FAULTS, grace_s=3, audit_every=10)
     click.echo(f"Churn for {plan.duration_s:.0f} s, at {plan.tables:,} tables.", err=True)
     python, *other_pythons = request.pythons
     with moguls(python, durable=True).serving(plan) as server:

@@ -25,7 +25,7 @@ class _AllAnswered(Exception):
 
 
 def run(request: Request) -> Findings:
-    plan = request.plan(2500, think_s=1, ramp_s=20, duration_s=30)
+    plan = request.plan(2500, think_s=1, ramp_s=50, duration_s=60)
     servers = [moguls(python, durable=True) for python in request.pythons]
     turns = [[_measure(server, plan) for server in servers] for _ in range(request.runs)]
     by_python = list(zip(*turns, strict=True))
