@@ -134,7 +134,9 @@ def _stopping_on_signal(run: Run) -> Iterator[list[int]]:
         caught.append(number)
         run.stop()
 
-    before = {each: signal.signal(each, handle) for each in stop_signals()}
+    # A shell makes a background job ignore Ctrl-C, which is meant for the job in front.
+    heeded = [each for each in stop_signals() if signal.getsignal(each) != signal.SIG_IGN]
+    before = {each: signal.signal(each, handle) for each in heeded}
     try:
         yield caught
     finally:

@@ -71,6 +71,8 @@ def legal(position: Position) -> Legal:
                 moves[name] = affordable
         if position.refusing and len(position.refusing) == len(position.rivals(seat)):
             moves.pop("offer", None)
+        elif position.debt is not None and "offer" in moves:
+            moves["offer"] = moves.pop("offer")  # A seeded bot may depend on the order.
         found[str(seat)] = moves
     return found
 

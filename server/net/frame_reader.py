@@ -7,7 +7,7 @@ from moguls.protocol.frames import Header
 
 
 class FrameReader:
-    """Takes one frame at a time. It is needed only until it `is_idle`, so most connections have none."""
+    """Takes one frame at a time. Whenever it `is_idle`, plain messages may pass it by."""
 
     def __init__(self) -> None:
         self._library = Connection(ConnectionType.SERVER)

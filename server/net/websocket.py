@@ -41,6 +41,7 @@ class WebSocket:
     __slots__ = (
         "_buffer",
         "_heartbeat",
+        "_in_reader",
         "_odd_frames",
         "_on_message",
         "_reader",
@@ -64,7 +65,9 @@ class WebSocket:
         self._buffer = b""
         self._on_message: Callable[[bytes, bool], Any] = _ignore
         self._result: Any = None
+        # Made on first use. It is then kept, since each one that is dropped leaves a cycle in wsproto.
         self._reader: FrameReader | None = None
+        self._in_reader = False  # Whether it has begun a frame or a message, and so gets the next bytes.
         self._odd_frames = Bucket(ODD_FRAMES_PER_S, burst=ODD_FRAMES_AT_ONCE)
         self.ending: Ending | None = None
         self.heard_at, self.silent_ticks = 0.0, 0
@@ -144,13 +147,13 @@ class WebSocket:
         self.heard_at = now
         if self.silent_ticks:  # So one pong is free for each tick of the heartbeat.
             self.silent_ticks = 0
-            if frames.is_empty_pong(data) and not self._buffer and self._reader is None:
+            if frames.is_empty_pong(data) and not self._buffer and not self._in_reader:
                 return False
         return self._read_plain_messages(self._buffer + data)
 
     def _read_plain_messages(self, data: bytes) -> bool:
         """Keeps the rest in the buffer. Returns whether there is a rest, or a result."""
-        while self._reader is None and self.ending is None and (plain := frames.plain_message(data)):
+        while not self._in_reader and self.ending is None and (plain := frames.plain_message(data)):
             if not self.budget.take(costs.PLAIN_MESSAGE):
                 break
             payload, text, data = plain
@@ -167,7 +170,7 @@ class WebSocket:
             return False
         if not self.budget.take(costs.OTHER_FRAME):
             return True
-        reader = self._reader or FrameReader()
+        self._reader = reader = self._reader or FrameReader()
         if not reader.frame_left:
             if (header := frames.header_of(self._buffer)) is None:
                 return False
@@ -178,7 +181,7 @@ class WebSocket:
                 self.close(CloseCode.POLICY, "flood")
         if self.ending is None:
             self._feed(reader)
-            self._reader = None if reader.is_idle else reader
+            self._in_reader = not reader.is_idle
         return True
 
     def _feed(self, reader: FrameReader) -> None:

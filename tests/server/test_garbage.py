@@ -7,6 +7,8 @@ import weakref
 import pytest
 import trio
 import trio.testing
+from wsproto import events
+from wsproto.frame_protocol import FrameProtocol
 
 from moguls.server.garbage import collect_garbage
 from tests.support.games import begin, play_until
@@ -107,3 +109,24 @@ async def test_refusals_and_pings_away_from_a_table_leave_no_cycles_behind(world
         await peer.refusal("join", table="nowhere")
         await peer.catch_up()
     assert gc.collect() < 50
+
+
+def count_parsers():
+    return sum(type(each) is FrameProtocol for each in gc.get_objects())
+
+
+@pytest.mark.parametrize("kind", ["ping", "long message", "fragments"])
+async def test_frames_that_wsproto_reads_leave_no_cycles_behind(world, sockets, kind):
+    """`gc.collect` counts none of wsproto's cycles, since closing a generator breaks them first."""
+    peer = await world.player(encoding="json")
+    frames = {
+        "ping": [events.Ping(b"x"), events.TextMessage('{"type": "ping"}')],
+        "long message": [events.TextMessage('{"type": "ping"}' + " " * 200)],
+        "fragments": [events.TextMessage('{"type":', message_finished=False), events.TextMessage('"ping"}')],
+    }
+    before = count_parsers()
+    for _ in range(100):
+        for frame in frames[kind]:
+            await peer.emit(frame)
+        await peer.expect("pong")
+    assert count_parsers() <= before + 1

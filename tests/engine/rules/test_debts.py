@@ -24,6 +24,10 @@ def test_a_dollar_short_the_whole_charge_is_a_debt():
     assert scene.refusal("pay") == "not_enough_cash"
 
 
+def test_a_debtors_moves_keep_their_order_for_bots_that_pick_by_index():
+    assert list(owing_the_bank(199, owned(0, 5)).game.legal()["0"]) == ["mortgage", "offer"]
+
+
 def test_a_debtor_may_not_build_or_redeem():
     scene = owing_the_bank(199, owned(0, 1, 3) | owned(0, 6, mortgaged=True))
     assert scene.refusal("build", square=1) == scene.refusal("redeem", square=6) == "must_settle_debt"
