@@ -59,7 +59,9 @@ def run(request: Request) -> Findings:
     by_python = [
         _groups(each, tools.with_commit(each, commit), peers, flat, paced) for each in request.pythons
     ]
-    others = [] if request.quick else [Group(flat, [peers.boardgame_io, peers.ws, peers.colyseus])]
+    # Flat out with many tables, boardgame.io is too busy to accept the last tables' connections.
+    few = replace(flat, tables=math.ceil(flat.tables / 4))
+    others = [] if request.quick else [Group(few, [peers.boardgame_io, peers.ws, peers.colyseus])]
     flat_groups = [group for each in by_python for group in (each.memory, each.sqlite, each.durable)] + others
     paced_groups = [each.paced for each in by_python]
 
@@ -88,6 +90,7 @@ def run(request: Request) -> Findings:
         f"figures come from {flat_samples}. Paced, each has {describe(paced)}, and the figures come from "
         f"{_SAMPLES} windows of {paced.duration_s / _SAMPLES:.2g} s in one run. The peers that need Node.js "
         f"ran on version {tools.node_version(node)}. The next table shows which servers shared the core."
+        + (f" In the group with boardgame.io, each server has {few.tables:,} tables." if others else "")
     )
     return Findings(
         targets(by_python, commit),
