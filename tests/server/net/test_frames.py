@@ -100,13 +100,14 @@ async def test_a_table_sends_nothing_after_the_close_frame(live):
     assert (raw.messages[-1]["text"], raw.frames[-1][0]) == ("before", CLOSE)
 
 
-async def test_an_open_connection_keeps_none_of_the_libraries_objects(live):
+@pytest.mark.parametrize(("pings", "readers"), [(0, 0), (1, 1), (5, 1)])
+async def test_a_connection_has_one_wsproto_reader_and_only_once_it_needs_one(live, pings, readers):
     def kept():
         kinds = (WebSocketConnection, wsproto.Connection)
         return {id(each) for each in gc.get_objects() if type(each) in kinds}
 
     gc.collect()
     before = kept()
-    raw = await Raw.sending(live, frames.upgrade(), frame(PING, b"?"), message("hello", name="Ann"))
+    raw = await Raw.sending(live, frames.upgrade(), frame(PING, b"?") * pings, message("hello", name="Ann"))
     await raw.read(until=lambda raw: raw.messages)
-    assert kept() <= before
+    assert len(kept() - before) == readers

@@ -31,7 +31,7 @@ LIMITS = {
     "A finished table": "server.table.timing:FINISHED_LIFE_S,DESERTED_LIFE_S",
     "A game of bots": "server.table.timing:BOTS_ALONE_S",
     "Turns timed out": "server.table.turn_clock:IDLE_AFTER_TURNS,HURRIED_S",
-    "The least grace": "server.table.timing:RESTART_GRACE_S,LEAST_RESTART_GRACE_S,REPLACED_GRACE_S",
+    "The shortest time": "server.table.timing:RESTART_GRACE_S,LEAST_RESTART_GRACE_S,REPLACED_GRACE_S",
     "A table's stored chat": "server.table.chat:RECENT_LINES,RECENT_CHARS",
     "Offers in one turn": "server.table.offer_limit:OFFERS_PER_TURN",
     "An unused guest": "server.store.sweeper:GUEST_LIFE_DAYS",
