@@ -100,7 +100,7 @@ class TableDriver:
         elif now >= self._ping_at:
             # A pong shows a lost update or a missed resignation, and its absence a dead connection.
             self._ping_at = now + _PING_AFTER_S
-            self.users.ping()
+            self.users.ping_while_waiting(answering_since=now - _PING_AFTER_S)
 
     def storm(self) -> None:
         if self._phase is not _Phase.GATHERING:

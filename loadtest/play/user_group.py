@@ -3,6 +3,7 @@
 from moguls.loadtest.play.context import LoadContext
 from moguls.loadtest.play.ledger import Ledger
 from moguls.loadtest.play.observed import ObservedTable
+from moguls.loadtest.play.steps import Move
 from moguls.loadtest.play.user import Role, UserListener, VirtualUser
 from moguls.protocol.codec import CBOR, JSON
 
@@ -51,6 +52,19 @@ class UserGroup:
     def ping(self) -> None:
         for user in self.all:
             if not user.slow:
+                user.ping()
+
+    def ping_while_waiting(self, answering_since: float) -> None:
+        """Sparingly, or the pings for its late moves would keep a busy server overloaded.
+
+        Nobody has two open at once. On a node that still answers, only a late move's own player sends one.
+        """
+        step = self._table.awaited
+        for user in self.all:
+            is_bystander = isinstance(step, Move) and user.seat != step.seat
+            if is_bystander and self._context.heard_at.get(user.url, 0) > answering_since:
+                continue
+            if not user.slow and user.asked_at is None:
                 user.ping()
 
     def _add(self, role: Role) -> VirtualUser:
