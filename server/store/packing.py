@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from itertools import chain
 
 import msgspec
 
@@ -12,6 +13,7 @@ Moves = list[tuple[int, bytes]]
 
 # A packed row ends at a multiple of this, or with the game, so that reading or packing one is little work.
 MOVES_PER_ROW = 5000
+_MOVES_PER_SLICE = 100
 
 _decode = msgspec.msgpack.Decoder(Moves).decode
 
@@ -24,6 +26,13 @@ def unpack_moves(table: str, rows: Iterable[bytes]) -> dict[int, bytes]:
     """The entries of all the rows, by `seq`."""
     with decoding(table):
         return {seq: entry for packed in rows for seq, entry in _decode(zlib.decompress(packed))}
+
+
+def iterate_compactly(moves: Moves) -> Iterator[tuple[int, bytes]]:
+    """Holds the moves as a few values. As thousands of objects, they could set off a garbage collection."""
+    starts = range(0, len(moves), _MOVES_PER_SLICE)
+    slices = [msgspec.msgpack.encode(moves[start : start + _MOVES_PER_SLICE]) for start in starts]
+    return chain.from_iterable(map(_decode, slices))
 
 
 def between(entries: Mapping[int, bytes], after: int, until: int) -> Moves:

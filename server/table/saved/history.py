@@ -6,6 +6,7 @@ from functools import lru_cache
 from moguls.engine import BadFile, Board, parse_board
 from moguls.engine.patch import merge
 from moguls.server.store.interface import Store, StoredTable
+from moguls.server.store.packing import iterate_compactly
 from moguls.server.table.offer_limit import offers_after
 from moguls.server.table.saved.formats import Checkpoint, Entry, Head, Unreadable, out_because, unpack
 
@@ -33,14 +34,19 @@ def opening_of(head: Head) -> Checkpoint:
 def stored_moves(store: Store, table: str, after: int = 0) -> Iterator[tuple[int, Entry]]:
     """Each move after `after`, with its `seq`. It reads the store as it goes, so it may block."""
     while True:
-        if (entries := store.moves(table, after, MOVES_READ_AT_ONCE)) is None:
-            raise Unreadable("it is no longer in the store")
-        for seq, entry in entries:
+        page_end = after + MOVES_READ_AT_ONCE
+        for seq, entry in _read_page(store, table, after):
             if seq != (after := after + 1):
                 raise Unreadable(f"move {after} is missing")
             yield seq, unpack(entry, Entry)
-        if len(entries) < MOVES_READ_AT_ONCE:
+        if after < page_end:
             return
+
+
+def _read_page(store: Store, table: str, after: int) -> Iterator[tuple[int, bytes]]:
+    if (entries := store.moves(table, after, MOVES_READ_AT_ONCE)) is None:
+        raise Unreadable("it is no longer in the store")
+    return iterate_compactly(entries)  # A slow download keeps its page for a long time.
 
 
 class History:

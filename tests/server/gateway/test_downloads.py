@@ -2,6 +2,8 @@
 
 import gzip
 import json
+import sys
+from types import SimpleNamespace
 
 import pytest
 import trio
@@ -11,6 +13,8 @@ from moguls.engine.records import verify_record
 from moguls.server.http import downloads
 from moguls.server.net.listener import serve_stream
 from moguls.server.store.interface import StoreError
+from moguls.server.table.saved.formats import Entry, pack
+from moguls.server.table.saved.history import stored_moves
 from tests.support.games import begin, catch_up, play_until
 from tests.support.http import HttpConnection, ask
 
@@ -80,6 +84,20 @@ async def test_what_is_not_read_is_not_built_and_a_hang_up_ends_it(world, table,
     await stream.aclose()
     await trio.sleep(0.1)
     assert (reads, world.node.acceptor.sockets.total) == ([0], sockets)
+
+
+def test_a_reader_that_waits_holds_few_objects_and_then_gets_every_move():
+    """The heap is weighed in objects, so thousands for each download would set off a full collection."""
+
+    def moves(table, after, most):
+        seqs = range(after + 1, min(after + most, 12_345) + 1)
+        return [(seq, pack(Entry(0, {"type": "roll"}, seq, None, [], {}, {}))) for seq in seqs]
+
+    before = sys.getallocatedblocks()
+    readers = [stored_moves(SimpleNamespace(moves=moves), "table") for _ in range(12)]
+    assert [next(reader)[0] for reader in readers] == [1] * 12
+    assert sys.getallocatedblocks() - before < 12 * 2000
+    assert [(seq, entry.id) for seq, entry in readers[0]] == [(seq, seq) for seq in range(2, 12_346)]
 
 
 @pytest.mark.config(per_address=100)
